@@ -12,9 +12,9 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
-from uptake.code.changes import FileChange, SymbolChange, symbol_changes
 from uptake.code.languages import language_of
 from uptake.code.references import Reference
+from uptake.code.symbol_diff import FileChange, SymbolChange, symbol_changes
 from uptake.code.symbols import symbols
 from uptake.questions.builtin import Draft, draft_questions
 

@@ -16,8 +16,9 @@ from contextlib import contextmanager
 from benchmarks.floors import Process, Result, always, conditions, measure, print_table, run
 from benchmarks.sandbox import Project, sandbox
 from uptake.code.symbols import Symbol, symbols
-from uptake.core.text import DAY
-from uptake.store import questions, tracking
+from uptake.core.options import BUILTIN
+from uptake.core.times import DAY
+from uptake.store import change_log, questions
 
 COVERAGE_FLOORS, REPORT_FLOORS, PAGE_MEGABYTES = 40, 200, 5
 _OWN, _AGENTS = 6, 2  # functions by a person in every file, and by an agent in some
@@ -54,7 +55,7 @@ def add_card(project: Project, chance: random.Random, path: str, symbol: Symbol,
         kind="predict",
         text=f"What does {symbol.name} do with an order whose total is exactly the limit?",
         key="It raises ValueError, unless the order is exempt.",
-        source=questions.BUILTIN,
+        source=BUILTIN,
         path=path,
         symbol=symbol.name,
         digest=symbol.digest,
@@ -87,7 +88,7 @@ def let_an_agent_work(
                 at = now - chance.uniform(1, 90) * DAY
                 if number % 2 == 0:
                     anchor = path, symbol.name, symbol.digest, symbol.body_digest
-                    tracking.add_change(project.store, "session", *anchor, "agent", at)
+                    change_log.add_change(project.store, "session", *anchor, "agent", at)
                 if number % 5 == 0:
                     add_card(project, chance, path, symbol, at)
     repo.commit({path: files[path].replace("min(owed", "max(owed") for path in paths[::35]})

@@ -30,10 +30,10 @@ from benchmarks.floors import Result, print_table
 from support import processes, sample
 from support.replies import asks, grades, prepares
 from support.repository import Repository
+from uptake.conversation import inbox
 from uptake.core import log
-from uptake.core.text import DAY
+from uptake.core.times import DAY
 from uptake.store import database, lifecycle, pruning, scratch
-from uptake.turns import inbox
 
 SESSIONS, WORKTREES = 16, 4
 STEPS = 25  # of each session in one stage. A lull follows each stage, and then the budgets grow.
@@ -42,7 +42,7 @@ HOOK_SECONDS, MODEL_SECONDS = 5, 6  # so that a hook which waited for a hanging 
 EVENTS_PER_KILL, LULL_SECONDS = 70, 4
 MAX_MINUTES = 50  # hourly budgets are checked against the whole run
 MAX_JOBS, MAX_STATE = 1000, 50
-CONTROL = ("job", "baseline", "touch", "blob", "subject", "offer", "notice", "held", "reading")
+CONTROL = ("job", "baseline", "touch", "blob", "subject", "offer", "notice", "held_delivery", "reading")
 REPLIES = {"grading": grades(), "preparing": prepares(), "signals": {"signals": []}, "pairs": {"pairs": []}}
 
 
@@ -74,7 +74,7 @@ class Run:
 
     def _age_log(self) -> None:
         """Both files start nearly full, so that even a short run has to drop old entries."""
-        line = json.dumps(vars(log.Entry(at=0, kind="hook", name="Stop"))) + "\n"
+        line = json.dumps(vars(log.LogEntry(at=0, kind="hook", name="Stop"))) + "\n"
         (self.repo.private / log.FOLDER).mkdir(exist_ok=True)
         for name in ("events.old.jsonl", "events.jsonl"):
             (self.repo.private / log.FOLDER / name).write_text(line * ((log.MAX_BYTES - 20_000) // len(line)))

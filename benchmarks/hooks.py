@@ -31,7 +31,7 @@ from uptake.core import log
 from uptake.core.files import file_fingerprint
 from uptake.core.ids import new_id
 from uptake.install.hook_settings import hook_command
-from uptake.store import offers, questions, tracking
+from uptake.store import change_log, question_queue, questions
 
 TOOL_FLOORS, BOUNDARY_FLOORS, SLOWDOWN, MEGABYTES = 1.5, 2.0, 0.1, 30
 FILES, EVENTS, MODEL_SECONDS = 7_000, 100_000, 30
@@ -70,25 +70,25 @@ class Player(Conversation):
             self.repo.write(path, f"{source}\nREVISION = {time.time_ns() % 1_000_000}\n")
 
     def has_read_everything(self) -> bool:
-        snapshot = tracking.baseline(self.project.store, self.session, str(self.repo.root))
+        snapshot = change_log.baseline(self.project.store, self.session, str(self.repo.root))
         return bool(snapshot) and all(blob for _, _, blob in snapshot.files.values())
 
     def edit_source(self):
         return self.edit(EDITED, "if self.width <= 0:", "if self.width < 1:")
 
-    def offer_question(self) -> offers.Offer:
+    def offer_question(self) -> question_queue.Offer:
         store, now = self.project.store, time.time()
         question = questions.add(store, _question(sample.PATH, self.session, now))
         root = str(self.repo.root)
         fingerprint = file_fingerprint(root, sample.PATH)
-        offer = offers.Offer(
+        offer = question_queue.Offer(
             question=question.id, session=self.session, worktree=root, at=now, line=2, fingerprint=fingerprint
         )
-        offers.put(store, offer)
+        question_queue.put(store, offer)
         return offer
 
     def open_question(self) -> None:
-        offers.show(self.project.store, self.offer_question(), True, time.time())
+        question_queue.show(self.project.store, self.offer_question(), True, time.time())
 
 
 def _question(path: str, session: str, now: float) -> questions.Question:
@@ -265,7 +265,7 @@ class LongHistory(Setting):
                 store.insert(
                     "change", {"id": new_id(at), "session": session, "at": at, "authorship": "agent"} | anchor
                 )
-                entry = log.Entry(at=at, kind="hook", name="PostToolUse", ms=20.0, session=session)
+                entry = log.LogEntry(at=at, kind="hook", name="PostToolUse", ms=20.0, session=session)
                 entries.append(json.dumps(vars(entry)) + "\n")
         folder = self.project.repo.private / log.FOLDER
         folder.mkdir(exist_ok=True)

@@ -14,7 +14,7 @@ from pathlib import Path
 from benchmarks.floors import Process, Result, Timing, always, conditions, measure, print_table, run
 from benchmarks.lesson_sets import crowd
 from benchmarks.sandbox import Project, Sandbox, sandbox
-from uptake.core.text import timestamp
+from uptake.core.times import timestamp
 
 SMALL, LARGE = 10_000, 100_000
 FORMATS = ("plain", "solokit", "engram", "export")

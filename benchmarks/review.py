@@ -13,7 +13,8 @@ import time
 from benchmarks.floors import Process, Result, always, conditions, measure, print_table, run
 from benchmarks.sandbox import Project, sandbox
 from uptake.code.symbols import symbols
-from uptake.core.text import DAY
+from uptake.core.options import BUILTIN
+from uptake.core.times import DAY
 from uptake.store import questions
 
 TARGET = 8
@@ -47,7 +48,7 @@ def add_cards(project: Project, files: dict[str, str]) -> None:
                     kind="predict",
                     text=f"What does {symbol.name}(0) return?",
                     key="Zero.",
-                    source=questions.BUILTIN,
+                    source=BUILTIN,
                     path=path,
                     symbol=symbol.name,
                     digest=symbol.digest,

@@ -1,4 +1,4 @@
-"""Fit the weights of `select`'s signals, and score them on each repository with that repository left out.
+"""Fit the weights of `select`'s features, and score them on each repository with that repository left out.
 
 The figures are for the ranking of files, under no budget. It needs numpy.
 """
@@ -14,9 +14,9 @@ from benchmarks.floors import print_table
 from benchmarks.sandbox import sandbox
 from benchmarks.select_tasks import MEASURES, Task, percentages, tasks_from_arguments
 from uptake.context.chunks import TEST
-from uptake.context.indexing import with_index
-from uptake.context.ranking import TEST_WEIGHTS, WEIGHTS, Ranked, rank
-from uptake.context.task import read_task
+from uptake.context.select.indexing import with_index
+from uptake.context.select.ranking import TEST_WEIGHTS, WEIGHTS, Ranked, rank
+from uptake.context.select.task import read_task
 from uptake.context.workspace import Workspace
 
 Case = tuple[Task, list[Ranked]]
@@ -32,7 +32,7 @@ def ranked_for(task: Task) -> list[Ranked]:
 
 
 def evidence(ranked: list[Ranked], names: list[str]) -> np.ndarray:
-    rows = [[each.prior * each.signals.get(name, 0) for name in names] for each in ranked]
+    rows = [[each.prior * each.features.get(name, 0) for name in names] for each in ranked]
     return np.array(rows).reshape(-1, len(names))
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks.sandbox import sandbox
 from support.repository import Repository
 from uptake.core.paths import role_of
-from uptake.turns.notes import tokens
+from uptake.text.tokens import tokens
 
 BUDGET = 8000
 

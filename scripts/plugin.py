@@ -4,7 +4,7 @@ import json
 import tomllib
 from pathlib import Path
 
-from uptake.install import claude, slash_commands
+from uptake.install import claude, command_files
 
 ROOT = Path(__file__).parent.parent
 PLUGIN = ROOT / "plugin"
@@ -25,7 +25,7 @@ def files():
     }
     commands = {
         PLUGIN / f"commands/{slash.name}.md": claude.command_file(slash, RUN)
-        for slash in slash_commands.load()
+        for slash in command_files.load()
     }
     return {path: json.dumps(document, indent=2) + "\n" for path, document in documents.items()} | commands
 

@@ -46,7 +46,7 @@ jobs:
             tests: tests
           # The other tests need a POSIX terminal, signals or file names.
           - system: windows-latest
-            tests: tests/code tests/core tests/packaging tests/questions/test_builtin_keys.py
+            tests: tests/code tests/core tests/packaging tests/questions/builtin/test_keys.py
     defaults:
       run:
         shell: bash

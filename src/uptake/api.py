@@ -14,11 +14,13 @@ from uptake import project
 from uptake.core.files import file_error
 from uptake.core.repo import require_repo
 from uptake.core.settings import require_plan
-from uptake.lessons import keeping, ranking, recalling
-from uptake.lessons.drafts import Draft
-from uptake.lessons.sessions import session_for
+from uptake.lessons import edit, lookup
+from uptake.lessons.drafts import LessonDraft
+from uptake.lessons.owning_session import session_for
+from uptake.lessons.search import ranking
 from uptake.store import lessons, proposals
-from uptake.store.standings import STALE, Standing
+from uptake.store.anchor_checks import AnchorCheck, AnchorState
+from uptake.sync.git.folder import pick_up
 
 Scope = Literal["project", "personal"]
 
@@ -68,7 +70,7 @@ class Project:
         with self._opened() as (opened, now):
             require_plan(opened.settings, plan_approved, "plan_approved=True")
             anchors = [anchor_to(opened, file, opened.root) for file in _listed(files)]
-            draft = Draft(
+            draft = LessonDraft(
                 content,
                 title,
                 context,
@@ -79,13 +81,13 @@ class Project:
                 scope,
                 session=session_for(opened, _named(session), now),
             )
-            lesson, _ = keeping.remember(opened, draft, now)
+            lesson, _ = edit.remember(opened, draft, now)
             if proposals.marked(opened.store, lesson.handle):
-                from uptake.consolidation.routing.following import follow
+                from uptake.wrapup.routes.update_files import follow
 
                 follow(opened, lesson, now)
-            keeping.prepare_later(opened, now)
-            return _public(lesson, None, recalling.standings_of(opened, [lesson], now).get(lesson.id))
+            edit.prepare_later(opened, now)
+            return _public(lesson, None, lookup.standings_of(opened, [lesson], now).get(lesson.id))
 
     def recall(
         self,
@@ -100,7 +102,8 @@ class Project:
     ) -> list[Lesson]:
         """The best matches, or with no query the newest lessons."""
         with self._opened() as (opened, now):
-            found = recalling.recall(
+            pick_up(opened, time.time())
+            found = lookup.recall(
                 opened,
                 query,
                 now,
@@ -115,12 +118,12 @@ class Project:
 
     def related(self, lesson: Lesson | str, *, limit: int = 5) -> list[Lesson]:
         """The lessons most like this one, which may be given by its id."""
-        recalling.check_limit(limit)
+        lookup.check_limit(limit)
         with self._opened() as (opened, now):
             hits = ranking.related(
-                opened, keeping.require(opened, lesson if isinstance(lesson, str) else lesson.id), limit
+                opened, edit.require(opened, lesson if isinstance(lesson, str) else lesson.id), limit
             )
-            checked = recalling.standings_of(opened, [hit.lesson for hit in hits], now)
+            checked = lookup.standings_of(opened, [hit.lesson for hit in hits], now)
             return [_public(hit.lesson, hit.score, checked.get(hit.lesson.id)) for hit in hits]
 
     def __enter__(self) -> Self:
@@ -153,13 +156,13 @@ def _listed(given: Sequence[str]) -> list[str]:
     return [given] if isinstance(given, str) else list(given)
 
 
-def _public(lesson: lessons.Lesson, score: float | None, standing: Standing | None) -> Lesson:
+def _public(lesson: lessons.Lesson, score: float | None, standing: AnchorCheck | None) -> Lesson:
     plain = ("content", "title", "context", "category", "topic", "status", "scope", "session")
     return Lesson(
         id=lesson.handle,
         tags=tuple(lesson.tags),
         files=tuple(lesson.places),
-        stale=bool(standing and standing.state == STALE),
+        stale=bool(standing and standing.state == AnchorState.STALE),
         created_at=datetime.fromtimestamp(lesson.at, UTC),
         score=score,
         **{name: getattr(lesson, name) for name in plain},

@@ -7,7 +7,7 @@ import pytest
 
 from support import fake_claude, sample
 from uptake.core.errors import UptakeError
-from uptake.core.text import parse_duration
+from uptake.core.times import parse_duration
 
 TOKEN = "ghp_" + "k3Jx9Qw2Lm8Zr5Tb7Vn1Yc4Hd6Fg0Ps2AeU"
 

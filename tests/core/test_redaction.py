@@ -11,7 +11,7 @@ from benchmarks.more_secret_cases import more_cases
 from benchmarks.redaction import HOSTILE
 from benchmarks.secret_cases import cases
 from benchmarks.secret_parts import ALNUM, BASE32, BASE64
-from uptake.core.redaction import assignments, blocks, idioms, issuers, redact, redact_counted
+from uptake.core.redaction import assignments, idioms, issuers, multiline, redact, redact_counted
 from uptake.core.redaction.scan import Pattern
 
 
@@ -36,7 +36,7 @@ PASSWORD = "Maple" + "otter42"
 KEY_LINES = [draw(64, BASE64, seed) for seed in range(3)] + ["Zm9v=="]
 PATTERNS = {
     pattern.source: pattern
-    for module in (assignments, blocks, idioms, issuers)
+    for module in (assignments, multiline, idioms, issuers)
     for pattern in patterns_in(tuple(vars(module).values()))
 }
 

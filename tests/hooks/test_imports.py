@@ -1,36 +1,25 @@
 """What a hook may import: the standard library only, and none of its slow modules."""
 
-import ast
 import json
 import sys
 from pathlib import Path
-
-import pytest
 
 import uptake
 from support import sample
 from support.conversation import Conversation
 from support.lessons import LOCKFILE, LOCKFILE_PROMPT
+from uptake.install.inventory import hook_imports
 
 SOURCE = Path(uptake.__file__).parent
 SLOW = {"typing", "dataclasses", "pathlib", "subprocess", "hashlib", "contextlib"}
 
 
-def imports_of(file):
-    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            yield node.module
-
-
-@pytest.mark.parametrize("package", ["core", "store", "agents", "turns", "hooks"])
-def test_the_lower_layers_use_the_standard_library_only(package):
-    files = list((SOURCE / package).rglob("*.py"))
-    allowed = {*sys.stdlib_module_names, "uptake"}
-    foreign = [(f.name, name) for f in files for name in imports_of(f) if name.split(".")[0] not in allowed]
-    assert files
-    assert foreign == []
+def test_all_that_a_hook_can_reach_uses_the_standard_library_only():
+    reach = hook_imports()
+    assert {"uptake.lessons.search.matching", "uptake.agents.gemini", "uptake.core.redaction"} <= {
+        *reach["uptake"]
+    }
+    assert reach["other"] == []
 
 
 class Traced(Conversation):

@@ -10,9 +10,9 @@ from support.fake_claude import says
 from support.processes import wait_until
 from support.replies import declines
 from support.repository import EAGER
-from uptake.core.text import DAY, HOUR
+from uptake.core.times import DAY, HOUR
 from uptake.models.backend import ModelError, Request
-from uptake.models.calling import call_model
+from uptake.models.call import call_model
 from uptake.project import Project
 from uptake.store import calls
 

@@ -19,8 +19,8 @@ from uptake.core.options import OPTIONS, PURPOSES
 from uptake.core.settings import Settings
 from uptake.install.disclosure import what_is_sent
 from uptake.models.backend import ModelError, Request, Usage, model_for
+from uptake.models.endpoint import named_server
 from uptake.models.openai import OpenAI
-from uptake.models.server import named_server
 from uptake.project import Project
 from uptake.store import calls
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from uptake.models.backend import ModelError
-from uptake.models.process import run_cli
+from uptake.models.client_process import run_cli
 
 MANY = 401  # files, so that every reader uses several cores
 # As the installed executable does, with the way that macOS and Windows start processes.

@@ -11,14 +11,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from uptake.consolidation.routing.blocks import END, START, Document
 from uptake.core.errors import UptakeError
 from uptake.core.parsing import parse_toml
 from uptake.core.redaction import redact
 from uptake.install.commented_json import blanked
-from uptake.lessons import front_matter
 from uptake.lessons.extraction import comments, markers
-from uptake.store.search.scoring import Query
+from uptake.lessons.search.scoring import Query
+from uptake.text import front_matter
+from uptake.wrapup.routes.managed_section import END, START, Document
 
 CPU_SECONDS = 5
 pytestmark = pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="It needs a CPU timer.")

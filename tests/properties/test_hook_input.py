@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from support.fuzzing import UNSTORABLE, damaged, mutated, samples, text_of
 from uptake.agents import AGENTS, codex, gemini
+from uptake.core import spawn_worker
 from uptake.hooks.run import run
-from uptake.turns import waking
 
 SAID = text_of("/uptake:answer ", "$uptake-skip", "/uptake:pause ", "lockfile", "1h", *UNSTORABLE, size=4)
 
@@ -23,7 +23,7 @@ def hook(repo, monkeypatch):
     repo.remember("npm install corrupts the lockfile.", "--file", "app.py")
     repo.settle()
     monkeypatch.chdir(repo.root)
-    monkeypatch.setattr(waking, "wake", lambda repo: None)
+    monkeypatch.setattr(spawn_worker, "wake", lambda repo: None)
 
     def fire(agent, data):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))

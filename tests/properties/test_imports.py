@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 
 from support.fuzzing import damaged, mutated, text_of
 from uptake.core.errors import UptakeError
-from uptake.exchange import archive
-from uptake.exchange.importing.rehearsal import rehearsal_of
-from uptake.exchange.importing.taking import bring_in
+from uptake.exchange.exporters import jsonl
+from uptake.exchange.importers.dry_run import dry_run_of
+from uptake.exchange.importers.load import bring_in
 from uptake.project import Project
 from uptake.store import lessons
 
 NOW = 1_800_000_000
-SAMPLES = Path(__file__).parent.parent / "importing" / "samples"
+SAMPLES = Path(__file__).parent.parent / "exchange" / "importers" / "samples"
 MARKDOWN = text_of(
     "---\n", "\n## ", "\n- ", "**", ": ", "[", "{a: b}", "&a ", "*a", "2026-13-45", "```", size=3
 )
@@ -51,7 +51,7 @@ def check_import(make_repo, tmp_path):
         def check(name, data):
             path = tmp_path / name
             path.write_bytes(data)
-            with rehearsal_of(empty) as project:
+            with dry_run_of(empty) as project:
                 try:
                     account = bring_in(project, path, None, False, NOW, lambda *_: None)
                 except UptakeError as error:
@@ -65,7 +65,7 @@ def check_import(make_repo, tmp_path):
                 ]
                 assert account.taken["lesson"] == len(stored)
                 assert not +bring_in(project, path, None, False, NOW + 60, lambda *_: None).taken
-                assert all(json.loads(line) for _, line in archive.lines(project, NOW))
+                assert all(json.loads(line) for _, line in jsonl.lines(project, NOW))
 
         yield check
 
@@ -88,7 +88,7 @@ def test_our_own_export(chat, repo, check_import):
     repo.data("note", "No, use pnpm.")
     repo.settle()
     with Project.at(repo.root) as project:
-        rows = [json.loads(line) for _, line in archive.lines(project, NOW)]
+        rows = [json.loads(line) for _, line in jsonl.lines(project, NOW)]
     assert {"lesson", "question", "attempt", "signal"} <= {row["type"] for row in rows}
 
     @given(with_an_odd_line(rows))

@@ -8,14 +8,14 @@ from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from support.fuzzing import damaged, json_values, mutated, text_of
-from uptake.consolidation.routing import blocks, documents
-from uptake.consolidation.routing.blocks import END, START, Document
 from uptake.core.errors import UptakeError
 from uptake.core.repo import Repo
 from uptake.install import commented_json, exclusions
 from uptake.install.hook_settings import HookSettings, hook_command
-from uptake.install.plan import Plan
+from uptake.install.plan import InstallPlan
 from uptake.store.lessons import Lesson
+from uptake.wrapup.routes import documents, managed_section
+from uptake.wrapup.routes.managed_section import END, START, Document
 
 PIECES = ("# Title\n", "- item\n", "```\n", "~~~", "> ", "<!--", "-->", "<pre>", "<<<<<<< a\n", "@file")
 MARKDOWN = text_of(*PIECES, "\udcff", f"{START}\n", f"{END}\n", "## Lessons\n")
@@ -42,7 +42,7 @@ def test_an_entry_is_found_again_and_leaves_no_trace(text, content):
     before = parsed(text)
     entry = documents.entry(Lesson(handle=HANDLE, content=content, context=None))
     after = Document.parse(PATH, before.with_entry(HANDLE, entry).text)
-    assert blocks.digest(after.entry(HANDLE)) == blocks.digest(entry)
+    assert managed_section.digest(after.entry(HANDLE)) == managed_section.digest(entry)
     assert after.with_entry(HANDLE, entry).text == after.text
     removed = after.without_entry(HANDLE)
     assert (removed if before.opening else removed.without_block()).text == text
@@ -53,7 +53,7 @@ def test_only_our_block_of_the_exclude_file_changes(tmp_path):
     path.parent.mkdir()
 
     def hiding(*paths):
-        plan = Plan(Repo(root=str(tmp_path), common=str(tmp_path)), hidden=list(paths))
+        plan = InstallPlan(Repo(root=str(tmp_path), common=str(tmp_path)), hidden=list(paths))
         exclusions.exclude(plan)
         path.write_bytes(plan.contents.get(path, path.read_bytes()))
         return path.read_bytes()
@@ -61,7 +61,11 @@ def test_only_our_block_of_the_exclude_file_changes(tmp_path):
     theirs = text_of("*.log\n", "# uptake: start\n", "# uptake: en", "!keep", "\udcff")
     ends = text_of("*.log\n", "# uptake: end\n", "!keep")
 
-    @given(theirs.map(blocks.encoded), ends.map(blocks.encoded), text_of("a/b", "*", "# uptake: end", size=3))
+    @given(
+        theirs.map(managed_section.encoded),
+        ends.map(managed_section.encoded),
+        text_of("a/b", "*", "# uptake: end", size=3),
+    )
     @example(b"", b"", "a/b\r")
     def check(above, below, hidden):
         path.write_bytes(above)

@@ -2,10 +2,10 @@ from hypothesis import given
 
 from support.fuzzing import UNSTORABLE, text_of
 from support.lessons import LOCKFILE, MIGRATIONS
-from uptake.lessons.recalling import recall
+from uptake.lessons.lookup import recall
+from uptake.lessons.search.matching import match
 from uptake.project import Project
-from uptake.store.search.matching import match
-from uptake.store.search.words import units
+from uptake.text.words import units
 
 NOW = 1_800_000_000
 FTS = (" AND ", " NOT ", "NEAR(", "*", "^", '"', "content:", "-", "%", "_", "{", ")", "'; --", "C++", "a.B_c")

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from support.fuzzing import UNSTORABLE, damaged, mutated, samples, text_of
 from uptake.agents import AGENTS
-from uptake.consolidation import capture
-from uptake.consolidation.capture.transcripts import Transcript
 from uptake.project import Project
+from uptake.wrapup.signals import capture
+from uptake.wrapup.signals.transcripts import Transcript
 
 NOW = 1_800_000_000
 SAID = text_of("No, never use npm. ", "The root cause is ", "<system-reminder>", "/", *UNSTORABLE, size=4)

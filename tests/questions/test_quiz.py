@@ -4,8 +4,8 @@ import pytest
 
 from support import sample
 from support.replies import asks, declines, grades
-from uptake.code.changes import FileChange, symbol_changes
-from uptake.questions.selection import Declined, parse_choice
+from uptake.code.symbol_diff import FileChange, symbol_changes
+from uptake.questions.by_model import Declined, parse_choice
 
 CHANGED = sample.SOURCE.replace(sample.OLD, sample.NEW)
 FULL = "def is_full(size):\n    if size > 10:\n        return True\n    return False\n"

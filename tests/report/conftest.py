@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 
 from support import isolation, sample
 from uptake.code.symbols import symbols
-from uptake.core.text import DAY
+from uptake.core.times import DAY
 from uptake.project import Project
 from uptake.store import questions
 from uptake.store.questions import Question

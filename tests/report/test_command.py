@@ -7,11 +7,11 @@ import pytest
 
 from support import sample
 from support.lessons import LOCKFILE, LOCKFILE_PROMPT, MIGRATIONS
-from uptake.core.text import DAY
+from uptake.core.times import DAY
 from uptake.report import trends
-from uptake.report.gathering import gather
+from uptake.report.gather import gather
 from uptake.report.page import percent, render
-from uptake.report.room import embedded
+from uptake.report.size_budget import embedded
 from uptake.store import calls, cards, proposals, questions
 from uptake.store.proposals import Proposal
 
@@ -25,7 +25,7 @@ def test_by_default_it_leaves_the_work_tree_and_the_record_alone_and_calls_no_mo
     repo.commit()
     repo.remember(MIGRATIONS)
     repo.settle()
-    tables = ("question", "showing", "attempt", "lesson", "revision", "ruling", "model_call", "job")
+    tables = ("question", "showing", "attempt", "lesson", "revision", "pair_decision", "model_call", "job")
     before = [repo.rows(f"SELECT * FROM {table}") for table in tables]
     assert repo.uptake("report").stdout == f"{repo.private / 'report.html'}\n"
     assert repo.git("status", "--porcelain") == ""

@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from support import sample
-from uptake.core.text import DAY
+from uptake.core.times import DAY
 
 _TIMES = {
     "question": ["at"],

@@ -3,7 +3,7 @@
 import pytest
 
 from support.lessons import LOCKFILE, MIGRATIONS, every_byte
-from uptake.understanding.lesson_questions import question_on
+from uptake.review.lesson_questions import question_on
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,8 @@ import pytest
 
 from support import sample
 from support.conversation import Conversation
-from uptake.core.text import DAY
-from uptake.understanding.experiment import newcombe
+from uptake.core.times import DAY
+from uptake.review.experiment import newcombe
 
 
 def test_there_is_no_experiment_unless_it_is_asked_for(chat, repo):

@@ -11,7 +11,7 @@ from support.lessons import LOCKFILE
 from support.mcp_client import COMMAND, serving
 from support.processes import PATIENCE
 from uptake.core.errors import UptakeError
-from uptake.server.locating import folders_of, given_folder, locate
+from uptake.server.client_folder import folders_of, given_folder, locate
 
 PARAMETERS = {
     "recall": "query category tags limit",

@@ -26,7 +26,7 @@ def test_two_writers_that_fill_the_log_together_keep_its_entries(repo, monkeypat
     monkeypatch.setattr(log, "MAX_BYTES", 300)
 
     def write(name):
-        log.log(ours, log.Entry(at=1, kind="hook", name=name))
+        log.log(ours, log.LogEntry(at=1, kind="hook", name=name))
 
     def overtaken(*args, **how):
         file = open(*args, **how)  # noqa: SIM115
@@ -43,7 +43,7 @@ def test_two_writers_that_fill_the_log_together_keep_its_entries(repo, monkeypat
 
 def test_a_removed_worktree_leaves_no_control_data(chat, repo):
     def mentions():
-        rows = repo.rows("SELECT key AS k FROM state UNION ALL SELECT worktree FROM standing")
+        rows = repo.rows("SELECT key AS k FROM state UNION ALL SELECT worktree FROM anchor_check")
         return {tree for tree in (repo, side) for row in rows if row["k"].endswith(os.fspath(tree.root))}
 
     repo.remember("Three tries at most.", "--file", sample.PATH)

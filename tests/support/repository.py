@@ -105,7 +105,7 @@ class Repository:
 
     def configure(self, settings):
         """Like `config set` for each key, without starting a process for it."""
-        from uptake.project.configuring import write_setting
+        from uptake.project.edit_settings import write_setting
 
         for key, value in settings.items():
             write_setting(str(self.private / "config.toml"), "local", key, value)

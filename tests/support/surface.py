@@ -16,7 +16,7 @@ from uptake.cli.main import uptake as root_command
 from uptake.core.options import OPTIONS
 
 FILE = Path(__file__).parents[1] / "compatibility" / "surface.txt"
-_FINDINGS = Path(__file__).parents[1] / "security" / "reports" / "findings.ocsf.json"
+_FINDINGS = Path(__file__).parents[1] / "context" / "findings" / "reports" / "findings.ocsf.json"
 _MERGED = {
     "merged": True,
     "number": 7,

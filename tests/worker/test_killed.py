@@ -16,7 +16,7 @@ from support.holding import no_worker
 from support.processes import wait_until
 from uptake.project import Project
 from uptake.store import jobs
-from uptake.worker import draining, tasks
+from uptake.worker import loop, tasks
 
 DIES_ON_STARTING_A_MODEL = """
 import os, subprocess, sys
@@ -85,6 +85,6 @@ def test_a_full_disk_is_no_bug_and_costs_a_job_no_try(chat, repo, monkeypatch, t
     monkeypatch.setattr(tasks, "run", task)
     with no_worker(repo), Project.at(repo.root) as project:
         jobs.enqueue(project.store, "grade", "an attempt", 0)
-        draining._run(project, jobs.next_job(project.store, "", 0))
+        loop._run(project, jobs.next_job(project.store, "", 0))
     assert repo.rows("SELECT cause, tries FROM job") == [{"cause": cause, "tries": tries}]
     assert ("This is a bug" in repo.uptake("doctor").stdout) == (cause == "crashed")

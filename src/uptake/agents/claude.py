@@ -16,7 +16,7 @@ from uptake.agents.event import (
     event_of,
     hook_output,
 )
-from uptake.core.text import storable
+from uptake.core.plain_text import storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

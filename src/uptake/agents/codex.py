@@ -18,7 +18,8 @@ from uptake.agents.event import (
     event_of,
     hook_output,
 )
-from uptake.core.text import DAY, storable
+from uptake.core.plain_text import storable
+from uptake.core.times import DAY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

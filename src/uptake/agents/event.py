@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from uptake.core.plain_text import storable
 from uptake.core.record import Record
-from uptake.core.text import storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import click
 
+from uptake.cli.framework import Data, Run, command, text_from
 from uptake.cli.questions import attempt_data, question_data
-from uptake.cli.running import Data, Run, command, text_from
 from uptake.core.errors import UptakeError
+from uptake.core.spawn_worker import wake
+from uptake.questions.labels import GRADE_NAMES
 from uptake.store import jobs, questions
-from uptake.turns.asking import GRADE_NAMES
-from uptake.turns.waking import wake
+from uptake.store.jobs import JobKind
 
 
 @command("answer", free_text=True)
@@ -24,13 +25,13 @@ def answer_command(run: Run, id: str, text: tuple[str, ...], confidence: int | N
     """
     from uptake.cli.asking import conclude
     from uptake.questions.answering import answer
-    from uptake.understanding.old_keys import answerable
+    from uptake.review.answerable import answerable
 
     question = questions.require(run.project.store, id)
     question = answerable(run.project, question, run.now)
     attempt = answer(run.project, question, text_from(text, questions.MAX_ANSWER_CHARS), confidence, run.now)
     conclude(run, question, attempt)
-    if jobs.pending(run.project.store, "grade"):
+    if jobs.pending(run.project.store, JobKind.GRADE_ANSWER):
         wake(run.project.repo)
     return question_data(question) | attempt_data(attempt) | {"key": question.key}
 

@@ -8,14 +8,16 @@ from contextlib import suppress
 
 import click
 
+from uptake.cli.framework import Run
 from uptake.cli.questions import SCALE, show_result
-from uptake.cli.running import Run
 from uptake.core.errors import UptakeError
-from uptake.core.text import roughly
+from uptake.core.options import BUILTIN
+from uptake.core.times import roughly
+from uptake.questions.labels import GRADE_NAMES, lesson_hint
+from uptake.questions.typed_answer import is_skip, split_confidence
 from uptake.store import cards, questions
 from uptake.store.cards import PASS
-from uptake.store.questions import BUILTIN, Attempt, Question
-from uptake.turns.asking import GRADE_NAMES, is_skip, lesson_hint, split_confidence
+from uptake.store.questions import Attempt, Question
 
 _HOW = (
     'Two sentences are enough. Type "skip", or press Enter to leave it for later.\n'
@@ -56,7 +58,7 @@ def take_answer(run: Run, question: Question, explain: bool = True) -> bool:
             run.say("Skipped.")
             return True
         from uptake.questions.answering import answer  # the prompt does not wait for these imports
-        from uptake.understanding.old_keys import answerable
+        from uptake.review.answerable import answerable
 
         try:
             question = answerable(run.project, question, time.time())
@@ -75,7 +77,7 @@ def take_answer(run: Run, question: Question, explain: bool = True) -> bool:
 
 
 def say_when_due(run: Run, question: Question, how: str = ", in `uptake review`") -> None:
-    from uptake.understanding.scheduling import refresh
+    from uptake.review.scheduling import refresh
 
     store, now = run.project.store, time.time()
     refresh(store, now)
@@ -105,8 +107,8 @@ def _offer_lesson(run: Run, question: Question, grade: int) -> None:
     if not run.interactive:
         run.say(lesson_hint(question), dim=True)
     elif _read("Keep the key as a lesson for the agent? [y/N] ").lower() in ("y", "yes"):
-        from uptake.lessons.keeping import remember
-        from uptake.understanding.lesson_cards import draft_from
+        from uptake.lessons.edit import remember
+        from uptake.review.lesson_cards import draft_from
 
         try:
             lesson, _ = remember(run.project, draft_from(run.project, question), time.time())

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import click
 
 from uptake.agents import AGENTS
-from uptake.cli.running import Data, Run, Shortfall, command
+from uptake.cli.framework import Data, Run, Shortfall, command
+from uptake.core.plain_text import count
 from uptake.core.repo import find_repo
-from uptake.core.text import count
 
 if TYPE_CHECKING:
     from uptake.install.integrity import Integrity
@@ -97,8 +97,8 @@ def _say_integrity(run: Run, found: Integrity, wheel: Path | None) -> None:
 
 
 def _about_project(run: Run) -> Data:
-    from uptake.install.outlets import outlets
-    from uptake.install.setting_up import installer, new_plan
+    from uptake.install.data_destinations import outlets
+    from uptake.install.setup import installer, new_plan
     from uptake.project import guidance
 
     project, plan = run.project, new_plan(run.project)

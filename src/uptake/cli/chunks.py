@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from uptake.cli.running import Data
+from uptake.cli.framework import Data
 from uptake.context.chunks import Chunk
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from uptake.cli.running import Data, Run, command
+from uptake.cli.framework import Data, Run, command
 from uptake.core.options import OPTIONS
 
 

@@ -6,7 +6,7 @@ import json
 
 import click
 
-from uptake.cli.running import Data, Run, command, format_options
+from uptake.cli.framework import Data, Run, command, format_options
 from uptake.core.options import OPTIONS
 from uptake.core.repo import find_repo
 from uptake.core.settings import Settings, load_settings, settings_files
@@ -44,9 +44,9 @@ def _typed(value: object) -> str:
 
 
 def _write(run: Run, key: str, value: object | None, scope: str) -> Data:
-    from uptake.project.configuring import write_setting
+    from uptake.core.spawn_worker import wake
+    from uptake.project.edit_settings import write_setting
     from uptake.store import jobs
-    from uptake.turns.waking import wake
 
     files = _files(run, needs_repo=scope != "user")
     write_setting(files[scope], scope, key, value)
@@ -71,7 +71,7 @@ def _write(run: Run, key: str, value: object | None, scope: str) -> Data:
 @click.argument("key", type=str.lower)
 def _get(run: Run, key: str) -> Data:
     """Print one setting's value."""
-    from uptake.project.configuring import option_named
+    from uptake.project.edit_settings import option_named
 
     option_named(key)
     settings = _settings(run, _files(run))
@@ -90,7 +90,7 @@ def _set(run: Run, key: str, value: str, scope: str) -> Data:
     uptake config set questions.per_hour 2
     uptake config set privacy.ignore "fixtures/,*.dump" --scope project
     """
-    from uptake.project.configuring import parse_value
+    from uptake.project.edit_settings import parse_value
 
     return _write(run, key, parse_value(key, value), scope)
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from uptake.cli.framework import Data, Run
 from uptake.cli.lessons import gist
-from uptake.cli.running import Data, Run
 from uptake.store import lessons
 from uptake.store.lessons import Lesson
 
@@ -13,11 +13,13 @@ _SHOWN_CHARS = 400
 
 def list_contested(run: Run) -> list[Data]:
     """In the shape of `curate`'s conflicts."""
-    return [show_rivals(run, lesson) for shelf in run.project.shelves for lesson in lessons.contested(shelf)]
+    return [show_rivals(run, lesson) for shelf in run.project.stores for lesson in lessons.contested(shelf)]
 
 
 def show_rivals(run: Run, lesson: Lesson) -> Data:
-    rivals = [lesson.but(**each.fields) for each in lessons.rivals(run.project.shelf(lesson.scope), lesson)]
+    rivals = [
+        lesson.but(**each.fields) for each in lessons.rivals(run.project.store_for(lesson.scope), lesson)
+    ]
     run.say(f"Conflict in {lesson.handle}. {_REASON}", fg="yellow")
     run.table([("In force:", _text(lesson)), *(("Other:", _text(each)) for each in rivals)])
     run.say(

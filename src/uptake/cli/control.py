@@ -6,11 +6,12 @@ import sys
 
 import click
 
-from uptake.cli.running import Data, Run, command
+from uptake.cli.framework import Data, Run, command
 from uptake.core.errors import UptakeError
-from uptake.core.text import parse_duration, roughly, storable, timestamp
+from uptake.core.plain_text import storable
+from uptake.core.spawn_worker import wake
+from uptake.core.times import parse_duration, roughly, timestamp
 from uptake.store import jobs, sessions, state
-from uptake.turns.waking import wake
 
 MAX_REDACTED_BYTES = 100_000_000
 
@@ -85,7 +86,7 @@ def redact_command(run: Run) -> Data:
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def delete_data_command(run: Run, logs_only: bool, yes: bool) -> Data:
     """Delete this project's record, backups and logs. Settings and hooks stay."""
-    from uptake.install import erasing
+    from uptake.install import erase
 
     project, run.logged = run.project, False
     if not yes and not logs_only:
@@ -96,7 +97,7 @@ def delete_data_command(run: Run, logs_only: bool, yes: bool) -> Data:
         if not click.confirm(f"Delete everything that uptake has recorded in {project.name}, for good?"):
             run.say("Nothing was deleted.")
             return {"deleted": []}
-    deleted = erasing.delete_logs(project) if logs_only else erasing.delete_record(project)
+    deleted = erase.delete_logs(project) if logs_only else erase.delete_record(project)
     what = "logs" if logs_only else "record, backups and logs"
     run.say(f"Deleted the {what} in {project.home}." if deleted else "There was nothing to delete.")
     if not logs_only and not project.has_store and project.home.is_dir():

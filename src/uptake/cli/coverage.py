@@ -8,13 +8,14 @@ from collections import Counter, defaultdict
 
 import click
 
+from uptake.changes.agent_symbols import Scope
+from uptake.cli.framework import Data, Run, command
 from uptake.cli.progress import progress_bar
-from uptake.cli.running import Data, Run, command
-from uptake.code.written import Scope
 from uptake.core.errors import UptakeError
-from uptake.core.text import count, timestamp
-from uptake.understanding import coverage
-from uptake.understanding.coverage import (
+from uptake.core.plain_text import count
+from uptake.core.times import timestamp
+from uptake.review import coverage
+from uptake.review.coverage import (
     CHANGED,
     FADING,
     MISSED,

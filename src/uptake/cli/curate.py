@@ -9,18 +9,18 @@ import click
 
 from uptake.cli.contested import list_contested
 from uptake.cli.following import follow, name_leftovers
+from uptake.cli.framework import Data, Run, command
 from uptake.cli.lessons import gist, lesson_data, show_lesson
-from uptake.cli.running import Data, Run, command
 from uptake.core.errors import UptakeError
-from uptake.core.text import count, one_line
-from uptake.lessons import keeping
-from uptake.lessons.curation import settling
+from uptake.core.plain_text import count, one_line
+from uptake.lessons import edit
+from uptake.lessons.curation import merge
 from uptake.store import lessons
-from uptake.store.lessons import ACTIVE
+from uptake.store.lessons import LessonStatus
 
 if TYPE_CHECKING:
-    from uptake.lessons.curation.comparing import Pair
-    from uptake.lessons.curation.curating import Item
+    from uptake.lessons.curation.compare import Pair
+    from uptake.lessons.curation.run import Item
 
 _TEXT_LIMIT, _JSON_LIMIT = 30, 1000
 _SHOWN_CHARS = 400
@@ -51,7 +51,7 @@ _OF_PAIRS = ("merged", "conflicts", "suggested")
 )
 def curate_command(run: Run, dry_run: bool, limit: int | None) -> Data:
     """Merge repeats, list duplicates and conflicts, and archive unused lessons."""
-    from uptake.lessons.curation.curating import curate
+    from uptake.lessons.curation.run import curate
 
     report = curate(run.project, run.now, dry_run)
     if limit is None:
@@ -81,7 +81,7 @@ def curate_command(run: Run, dry_run: bool, limit: int | None) -> Data:
 def _list_pairs(run: Run, found: Sequence[Pair], advice: str) -> list[Data]:
     listed = []
     for pair in found:
-        both = lessons.numbered(run.project.shelf(pair.scope), (pair.first.n, pair.second.n))
+        both = lessons.numbered(run.project.store_for(pair.scope), (pair.first.n, pair.second.n))
         ids = [pair.first.handle, pair.second.handle]
         for lesson in both:
             run.say(f"  {lesson.handle}", end="  ", fg="cyan")
@@ -103,7 +103,7 @@ def _list_pairs(run: Run, found: Sequence[Pair], advice: str) -> list[Data]:
 
 def _list_items(run: Run, found: Sequence[Item], advice: str) -> list[Data]:
     for item in found:
-        for lesson in lessons.numbered(run.project.shelf(item.scope), [item.n]):
+        for lesson in lessons.numbered(run.project.store_for(item.scope), [item.n]):
             run.say(f"  {item.handle}", end="  ", fg="cyan")
             run.say(f"{gist(lesson)} ({item.reason})")
     run.say(f"  {advice}\n" if advice else "", dim=True)
@@ -115,13 +115,13 @@ def _list_items(run: Run, found: Sequence[Item], advice: str) -> list[Data]:
 @click.argument("others", metavar="OTHER...", nargs=-1, required=True)
 def merge_command(run: Run, keep: str, others: tuple[str, ...]) -> Data:
     """Merge lessons into the first, which gains their tags and anchors."""
-    keeper, *rest = (keeping.require(run.project, name) for name in (keep, *others))
-    keeper = settling.merge(run.project, keeper, rest, run.now)
+    keeper, *rest = (edit.require(run.project, name) for name in (keep, *others))
+    keeper = merge.merge(run.project, keeper, rest, run.now)
     merged = list(dict.fromkeys(lesson.handle for lesson in rest))
     run.say(f"Merged {count(len(merged), 'lesson')} into", end=" ")
     show_lesson(run, keeper)
     run.say(f"Undo: {'; '.join(f'uptake restore {handle}' for handle in merged)}", dim=True)
-    written = follow(run, keeper, *(keeping.require(run.project, handle) for handle in merged))
+    written = follow(run, keeper, *(edit.require(run.project, handle) for handle in merged))
     return {"lesson": lesson_data(run, keeper), "merged": merged, "written": written}
 
 
@@ -131,21 +131,21 @@ def merge_command(run: Run, keep: str, others: tuple[str, ...]) -> Data:
 @click.option("--keep", required=True, metavar="A|B|both", help="The id of the one that is right, or `both`.")
 def settle_command(run: Run, a: str, b: str, keep: str) -> Data:
     """Settle a conflict or turn down a suggestion. A lesson that is not kept is archived."""
-    first, second = keeping.require(run.project, a), keeping.require(run.project, b)
+    first, second = edit.require(run.project, a), edit.require(run.project, b)
     choices = {"both": None, "a": first, "b": second}
     word = keep.strip().lower()
-    kept = choices[word] if word in choices else keeping.require(run.project, keep)
+    kept = choices[word] if word in choices else edit.require(run.project, keep)
     if kept and kept.id not in (first.id, second.id):
         hint = f"Use --keep {first.handle}, {second.handle} or both."
         raise UptakeError("bad_choice", f"{kept.handle} is not one of the two.", hint)
-    settled = settling.settle(run.project, first, second, kept, run.now)
-    archived = [lesson.handle for lesson in settled if lesson.status != ACTIVE]
+    settled = merge.settle(run.project, first, second, kept, run.now)
+    archived = [lesson.handle for lesson in settled if lesson.status != LessonStatus.ACTIVE]
     if kept:
         run.say(
             f"Kept {kept.handle} and archived {archived[0]}. `uptake restore {archived[0]}` brings it back."
         )
     else:
         run.say("Kept both. The pair is not listed again until one of them changes.")
-    active = [lesson.handle for lesson in settled if lesson.status == ACTIVE]
-    written = follow(run, *(lesson for lesson in settled if lesson.status != ACTIVE))
+    active = [lesson.handle for lesson in settled if lesson.status == LessonStatus.ACTIVE]
+    written = follow(run, *(lesson for lesson in settled if lesson.status != LessonStatus.ACTIVE))
     return {"kept": active, "archived": archived, "written": written}

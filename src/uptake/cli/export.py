@@ -9,11 +9,11 @@ from pathlib import Path
 
 import click
 
-from uptake.cli.running import Data, Run, command
+from uptake.cli.framework import Data, Run, command
 from uptake.cli.safety import check_write, plan_option
 from uptake.core.errors import UptakeError
 from uptake.core.files import write_whole
-from uptake.core.text import count
+from uptake.core.plain_text import count
 from uptake.store.research import TABLES
 
 _FORMS = ("jsonl", "csv", "anki", "engram")
@@ -68,25 +68,25 @@ def export_command(
 def _parts(run: Run, form: str, rows: Counter[str]) -> Iterator[bytes]:
     """The file, piece by piece. `rows` counts what has gone into it."""
     if form == "jsonl":
-        from uptake.exchange import archive
+        from uptake.exchange.exporters import jsonl
 
-        for kind, line in archive.lines(run.project, run.now):
-            if kind != archive.FORMAT:
+        for kind, line in jsonl.lines(run.project, run.now):
+            if kind != jsonl.FORMAT:
                 rows[kind] += 1
             yield line
     elif form == "anki":
-        from uptake.exchange import anki
+        from uptake.exchange.exporters import anki
 
         yield anki.package(run.project, run.now, rows)
     else:
-        from uptake.exchange import for_engram
+        from uptake.exchange.exporters import engram
 
-        yield from for_engram.parts(run.project, run.now, rows)
+        yield from engram.parts(run.project, run.now, rows)
 
 
 def _tables(run: Run, table: str | None, no_text: bool, output: str | None, plan_approved: bool) -> Data:
-    from uptake.exchange.tables import as_csv
-    from uptake.understanding.scheduling import refresh
+    from uptake.exchange.exporters.research_csv import as_csv
+    from uptake.review.scheduling import refresh
 
     to_folder = bool(output and _is_folder(output))
     names = TABLES if to_folder and not table else (table or TABLES[0],)

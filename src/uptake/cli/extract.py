@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from uptake.cli.framework import Data, Run, command
 from uptake.cli.lessons import lesson_data
-from uptake.cli.running import Data, Run, command
-from uptake.core.text import count, first_few, one_line
+from uptake.core.plain_text import count, first_few, one_line
 
 if TYPE_CHECKING:
     from uptake.lessons.extraction import Extracted
@@ -26,8 +26,8 @@ def extract_command(run: Run, dry_run: bool) -> Data:
     It reads LEARNING: in commits and comments, and the bullets under "Challenges Encountered" and
     "Learnings Captured" in Markdown. A rerun adds nothing.
     """
+    from uptake.lessons.edit import prepare_later
     from uptake.lessons.extraction import ADDED, REVISED, extract
-    from uptake.lessons.keeping import prepare_later
 
     account = extract(run.project, run.now, dry_run, announce=False)
     if account.lessons and not dry_run:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from uptake.cli.running import Run
+from uptake.cli.framework import Run
 from uptake.store import proposals
 from uptake.store.lessons import Lesson
 
@@ -15,28 +15,28 @@ from uptake.store.lessons import Lesson
 def follow(run: Run, *lessons: Lesson, restored: bool = False) -> list[str]:
     if not proposals.any_approved(run.project.store):
         return []
-    from uptake.consolidation.routing import following
+    from uptake.wrapup.routes import update_files
 
-    changed = [path for each in lessons for path in following.follow(run.project, each, run.now, restored)]
+    changed = [path for each in lessons for path in update_files.follow(run.project, each, run.now, restored)]
     return _said(run, list(dict.fromkeys(changed)))
 
 
 @contextmanager
 def erasing(run: Run, lesson: Lesson) -> Iterator[list[str]]:
     """Its places are erased with it, so they are read first. Yields the list of files that will change."""
-    from uptake.consolidation.routing import following
+    from uptake.wrapup.routes import update_files
 
-    placed = following.placed_with_duplicates(run.project, lesson)
+    placed = update_files.placed_with_duplicates(run.project, lesson)
     changed: list[str] = []
     yield changed
-    changed += _said(run, following.withdraw(run.project, placed))
+    changed += _said(run, update_files.withdraw(run.project, placed))
 
 
 def name_leftovers(run: Run) -> None:
     if proposals.any_approved(run.project.store):
-        from uptake.consolidation.routing import following
+        from uptake.wrapup.routes import update_files
 
-        following.name_leftovers(run.project)
+        update_files.name_leftovers(run.project)
 
 
 def _said(run: Run, changed: list[str]) -> list[str]:

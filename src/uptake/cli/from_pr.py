@@ -7,10 +7,10 @@ from pathlib import Path
 
 import click
 
+from uptake.cli.framework import Data, Run, command
 from uptake.cli.lessons import lesson_data
-from uptake.cli.running import Data, Run, command
 from uptake.cli.safety import check_plan, plan_option
-from uptake.core.text import count, first_few, one_line
+from uptake.core.plain_text import count, first_few, one_line
 
 
 @command("from-pr")
@@ -30,12 +30,16 @@ def from_pr_command(run: Run, event: str, dry_run: bool, plan_approved: bool) ->
     gh api repos/OWNER/REPO/pulls/42 | uptake from-pr --event -
     """
     from uptake.exchange import pull_requests
-    from uptake.lessons.extraction import Account
-    from uptake.lessons.keeping import prepare_later
+    from uptake.lessons.edit import prepare_later
+    from uptake.lessons.extraction import ExtractionSummary
 
     check_plan(run.project.settings, plan_approved or dry_run)
     request = pull_requests.read_event(None if event == "-" else Path(event))
-    account = pull_requests.take(run.project, request, run.now, dry_run) if request.is_merged else Account()
+    account = (
+        pull_requests.take(run.project, request, run.now, dry_run)
+        if request.is_merged
+        else ExtractionSummary()
+    )
     name = f"pull request #{request.number}"
     if not request.is_merged:
         run.say(f"Nothing was added: {name} is not merged.")

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from uptake.cli.running import Run, format_options
+from uptake.cli.framework import Run, format_options
 from uptake.core.errors import UptakeError
-from uptake.core.text import inert
+from uptake.core.plain_text import inert
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -69,7 +69,7 @@ TASKS = {
         "readme": "readme",
         "ingest-security": "security",
     },
-    "Move your record": {"import": "exchange", "export": "export", "from-pr": "from_pr", "sync": "sync"},
+    "Move your record": {"import": "import_", "export": "export", "from-pr": "from_pr", "sync": "sync"},
     "Stay in control": {
         "status": "status",
         "pause": "control",

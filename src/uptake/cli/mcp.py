@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from uptake.cli.running import Data, Run, command
+from uptake.cli.framework import Data, Run, command
 from uptake.core.errors import UptakeError
 
 
@@ -59,7 +59,7 @@ def mcp_command(run: Run, project: str | None) -> Data:
     """Serve lessons, context and questions to any MCP client, on stdin and stdout."""
     import multiprocessing
 
-    from uptake.server.serving import Server
+    from uptake.server.mcp_server import Server
 
     run.as_json = False  # stdout is the protocol's alone
     # Threads make a fork unsafe. A new interpreter must not import the repository's files for Python's own.

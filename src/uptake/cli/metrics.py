@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import click
 
-from uptake.cli.running import Data, Run, command
-from uptake.core.text import count, parse_duration, timestamp
+from uptake.cli.framework import Data, Run, command
+from uptake.core.plain_text import count
+from uptake.core.times import parse_duration, timestamp
 from uptake.project.metrics import measure
+from uptake.review import experiment
 from uptake.store import sessions
 from uptake.store.cards import ASKED, HELD_BACK
-from uptake.understanding import experiment
 
 
 @command("metrics")

@@ -7,15 +7,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from uptake.cli.chunks import chunk_data, fenced
+from uptake.cli.framework import WIDEST, Data, Run
 from uptake.cli.questions import question_data
-from uptake.cli.running import WIDEST, Data, Run
 from uptake.context.chunks import Chunk
 from uptake.context.markdown import code, plain
-from uptake.context.teaching.exercise import Exercise
-from uptake.context.teaching.memory import Recall
-from uptake.context.teaching.packet import MAX_CHUNKS, OVER_BUDGET, Packet
-from uptake.core.text import count, inert
-from uptake.turns.asking import place
+from uptake.context.teach.exercise import Exercise
+from uptake.context.teach.lessons import Recall
+from uptake.context.teach.packet import MAX_CHUNKS, OVER_BUDGET, Packet
+from uptake.core.plain_text import count, inert
+from uptake.questions.labels import place
 
 _NOTES = 10
 _LEFT_OUT = {

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from uptake.cli.running import Run
+from uptake.cli.framework import Run
 
 _PATIENCE = 0.5  # seconds before it appears
 

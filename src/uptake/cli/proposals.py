@@ -7,18 +7,18 @@ import time
 
 import click
 
+from uptake.cli.framework import Data, Run
 from uptake.cli.lessons import lesson_data
-from uptake.cli.running import Data, Run
 from uptake.cli.signals import signal_data
-from uptake.consolidation import deciding
-from uptake.consolidation.deciding import Review
-from uptake.consolidation.repeats import EXPLANATIONS
-from uptake.consolidation.routing.destinations import STORE
 from uptake.core.errors import UptakeError
-from uptake.lessons import drafts, keeping
+from uptake.lessons import drafts, edit
 from uptake.store.lessons import Lesson
 from uptake.store.proposals import Proposal
 from uptake.store.signals import AGENT
+from uptake.wrapup import approval
+from uptake.wrapup.approval import Review
+from uptake.wrapup.repeats import EXPLANATIONS
+from uptake.wrapup.routes.destinations import STORE
 
 _MARKS = {"pass": "✓", "fail": "✗", "ask": "?"}
 _DIFF_COLOURS = {"+": "green", "-": "red"}
@@ -117,10 +117,10 @@ def decide(run: Run, lesson: Lesson, place: str) -> bool:
     project = run.project
     while True:
         run.say()
-        show_proposal(run, deciding.review(project, keeping.require(project, lesson.id)), place)
+        show_proposal(run, approval.review(project, edit.require(project, lesson.id)), place)
         choice = choose("approve", "edit", "move", "reject", "later", "quit", default="later")
         try:
-            _act(run, keeping.require(project, lesson.id), choice)
+            _act(run, edit.require(project, lesson.id), choice)
         except (UptakeError, click.ClickException) as error:
             run.say(str(error), fg="yellow")
             continue
@@ -132,13 +132,13 @@ def decide(run: Run, lesson: Lesson, place: str) -> bool:
 def _act(run: Run, lesson: Lesson, choice: str) -> None:
     project = run.project
     if choice == "approve":
-        say_approved(run, *deciding.approve(project, lesson, time.time()))
+        say_approved(run, *approval.approve(project, lesson, time.time()))
     elif choice == "reject":
-        deciding.reject(project, lesson, time.time())
+        approval.reject(project, lesson, time.time())
         run.say("Rejected. It will not be proposed again.")
     elif choice == "edit":
         text = click.edit(lesson.content + "\n", extension=".md") or lesson.content
-        keeping.revise(project, lesson, "edited", time.time(), content=drafts.required("content", text))
+        edit.revise(project, lesson, "edited", time.time(), content=drafts.required("content", text))
     elif choice == "move":
-        routes = click.Choice(deciding.ROUTES, case_sensitive=False)
-        deciding.reroute(project, lesson, click.prompt("To", type=routes))
+        routes = click.Choice(approval.ROUTES, case_sensitive=False)
+        approval.reroute(project, lesson, click.prompt("To", type=routes))

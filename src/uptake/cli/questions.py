@@ -7,10 +7,11 @@ import re
 
 import click
 
-from uptake.cli.running import Data, Run
-from uptake.core.text import inert, timestamp
+from uptake.cli.framework import Data, Run
+from uptake.core.plain_text import inert
+from uptake.core.times import timestamp
+from uptake.questions.labels import GRADE_NAMES, place
 from uptake.store.questions import Attempt, Question
-from uptake.turns.asking import GRADE_NAMES, place
 
 SCALE = ", ".join(f"{score} {name}" for score, name in enumerate(GRADE_NAMES))
 _SCREEN_LINES = 40

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from uptake.cli.framework import Data, Run, command
 from uptake.cli.progress import progress_bar
 from uptake.cli.questions import question_data, show_question
-from uptake.cli.running import Data, Run, command
+from uptake.core.options import BUILTIN
 from uptake.store import state
-from uptake.store.questions import BUILTIN, Question
+from uptake.store.questions import Question
 
 if TYPE_CHECKING:
     from uptake.questions.quiz import Quiz
@@ -66,7 +67,7 @@ def quiz_command(
 
     from uptake.cli.asking import how_to_answer, say_when_due, take_answer
     from uptake.questions.quiz import Quiz
-    from uptake.understanding import scheduling
+    from uptake.review import scheduling
 
     quiz = Quiz(run.project, revision, session)
     scheduling.refresh(run.project.store, run.now)  # what is checked follows from the cards
@@ -133,7 +134,7 @@ def _say_nothing_found(run: Run, quiz: Quiz) -> None:
     )
     run.say(f"Nothing in {where} is worth a new question.")
     if run.project.backend == BUILTIN:
-        from uptake.install.setting_up import installed_agents
+        from uptake.install.setup import installed_agents
 
         agents = state.get(run.project.store, state.SET_UP, {}).get("agents") or installed_agents()
         how = f"uptake init --backend {agents[0]}"

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import click
 
+from uptake.cli.framework import Data, Run, command, text_from
 from uptake.cli.progress import progress_bar
-from uptake.cli.running import Data, Run, command, text_from
 from uptake.cli.safety import check_write, plan_option
 from uptake.cli.workspaces import open_workspace
-from uptake.context.readme.gathering import gather
+from uptake.context.readme.gather import gather
 from uptake.context.readme.page import HEADER, render
-from uptake.context.task import MAX_FOCUS_CHARS
+from uptake.context.select.task import MAX_FOCUS_CHARS
 from uptake.core.errors import UptakeError
 from uptake.core.files import read_bytes, saved_like, write_whole
 from uptake.project.guidance import is_unedited, stamp

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import click
 
+from uptake.cli.framework import Data, Run, command, text_from
 from uptake.cli.lessons import delivery_data, gist, lesson_data, show_lesson, when
-from uptake.cli.running import Data, Run, command, text_from
-from uptake.core.text import count
-from uptake.lessons import recalling
+from uptake.core.plain_text import count
+from uptake.lessons import lookup
 from uptake.store import deliveries, sessions
-from uptake.store.lessons import ACTIVE, ARCHIVED, PERSONAL, PROJECT
+from uptake.store.lessons import PERSONAL, PROJECT, LessonStatus
 
 Words = tuple[str, ...]
 
@@ -27,10 +27,8 @@ Words = tuple[str, ...]
 @click.option("--until", metavar="WHEN", help="Only up to and including this date, or older than, say, 7d.")
 @click.option("--scope", type=click.Choice([PROJECT, PERSONAL], case_sensitive=False), help="Default: both.")
 @click.option("--project", "project_name", metavar="NAME", help="Only those learned in this project.")
-@click.option(
-    "--status", type=click.Choice(recalling.STATUSES, case_sensitive=False), help="Default: active."
-)
-@click.option("--limit", type=click.IntRange(1, recalling.MAX_LIMIT), default=10, help="Default: 10.")
+@click.option("--status", type=click.Choice(lookup.STATUSES, case_sensitive=False), help="Default: active.")
+@click.option("--limit", type=click.IntRange(1, lookup.MAX_LIMIT), default=10, help="Default: 10.")
 def recall_command(
     run: Run,
     words: Words,
@@ -48,14 +46,14 @@ def recall_command(
     pytest 2>&1 | uptake recall -
     uptake recall --status stale
     """
-    text = text_from(words + (() if query is None else (query,)), recalling.MAX_QUERY_CHARS)
+    text = text_from(words + (() if query is None else (query,)), lookup.MAX_QUERY_CHARS)
 
-    def search(status: str) -> list[recalling.Recalled]:
-        return recalling.recall(
+    def search(status: str) -> list[lookup.Recalled]:
+        return lookup.recall(
             run.project, text, run.now, tags=tags + types, status=status, limit=limit, **filters
         )
 
-    found = search(status or ACTIVE)
+    found = search(status or LessonStatus.ACTIVE)
     for index, each in enumerate(found):
         run.say(end="\n" * bool(index))
         show_lesson(run, each.lesson, each.standing)
@@ -64,7 +62,7 @@ def recall_command(
         run.say(
             "No lesson matches." if narrowed else 'There are no lessons yet. `uptake remember "…"` keeps one.'
         )
-        if not status and not run.as_json and (archived := search(ARCHIVED)):
+        if not status and not run.as_json and (archived := search(LessonStatus.ARCHIVED)):
             run.say(
                 f"The archive has {count(len(archived), 'match', 'matches')}: add --status archived.",
                 dim=True,
@@ -79,7 +77,7 @@ def recall_command(
 @click.option("--limit", type=click.IntRange(1, 100_000), default=20, help="Default: 20.")
 def deliveries_command(run: Run, session: str | None, limit: int) -> Data:
     """Show which lessons the agent was given, and why."""
-    from uptake.lessons.keeping import find
+    from uptake.lessons.edit import find
 
     store, listed = run.project.store, []
     for delivery in deliveries.latest(

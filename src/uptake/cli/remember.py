@@ -5,16 +5,18 @@ from __future__ import annotations
 import click
 
 from uptake.cli.following import erasing, follow
+from uptake.cli.framework import Data, F, Run, command, text_from
 from uptake.cli.lessons import lesson_data, show_lesson
-from uptake.cli.running import Data, F, Run, command, text_from
 from uptake.cli.safety import check_plan, plan_option
+from uptake.core.anchor import Anchor
 from uptake.core.errors import UptakeError
-from uptake.core.text import timestamp
-from uptake.lessons import drafts, keeping
-from uptake.lessons.recalling import standings_of
-from uptake.lessons.sessions import session_for
+from uptake.core.times import timestamp
+from uptake.lessons import drafts, edit
+from uptake.lessons.edit import SaveOutcome
+from uptake.lessons.lookup import standings_of
+from uptake.lessons.owning_session import session_for
 from uptake.store import questions, sessions
-from uptake.store.lessons import ACTIVE, ARCHIVED, CATEGORIES, MERGED, PERSONAL, PROJECT, Lesson
+from uptake.store.lessons import CATEGORIES, PERSONAL, PROJECT, Lesson, LessonStatus
 from uptake.store.questions import PERSON
 
 Words = tuple[str, ...]
@@ -46,17 +48,17 @@ def _content(text: Words, content: str | None) -> str | None:
     return text_from(words, drafts.LIMITS["content"]) if words else None
 
 
-def _anchors(run: Run, files: Words) -> list[dict[str, str]]:
+def _anchors(run: Run, files: Words) -> list[Anchor]:
     if not any(files):
         return []
     from uptake.lessons.anchoring import anchor_to
 
-    return keeping.joined([], [anchor_to(run.project, file) for file in files if file])
+    return edit.joined([], [anchor_to(run.project, file) for file in files if file])
 
 
 def _done(run: Run, lesson: Lesson, heading: str, restored: bool = False) -> Data:
     standing = standings_of(run.project, [lesson], run.now).get(lesson.id)
-    keeping.prepare_later(run.project, run.now)
+    edit.prepare_later(run.project, run.now)
     run.say(heading, end=" ")
     show_lesson(run, lesson, standing)
     return {"lesson": lesson_data(run, lesson, standing), "written": follow(run, lesson, restored=restored)}
@@ -95,12 +97,12 @@ def remember_command(
     check_plan(run.project.settings, plan_approved)
     anchors = _anchors(run, files)
     if question:
-        from uptake.understanding.lesson_cards import draft_from
+        from uptake.review.lesson_cards import draft_from
 
         known = draft_from(run.project, questions.require(run.project.store, question))
         text, anchors = text or (known.content,) * (content is None), anchors or known.anchors
         fields["context"] = fields["context"] or known.context or ""
-    draft = drafts.Draft(
+    draft = drafts.LessonDraft(
         _content(text, content) or "",
         tags=[*tags, *types],
         anchors=anchors,
@@ -110,18 +112,25 @@ def remember_command(
     )
     if propose:
         return _propose(run, draft)
-    lesson, outcome = keeping.remember(run.project, draft, run.now)
-    heading = {keeping.ADDED: "Remembered", keeping.REVISED: "Revised", keeping.UNCHANGED: "Already known as"}
+    lesson, outcome = edit.remember(run.project, draft, run.now)
+    heading = {
+        SaveOutcome.ADDED: "Remembered",
+        SaveOutcome.REVISED: "Revised",
+        SaveOutcome.UNCHANGED: "Already known as",
+    }
     return _done(run, lesson, heading[outcome]) | {"outcome": outcome}
 
 
-def _propose(run: Run, draft: drafts.Draft) -> Data:
-    from uptake.consolidation import proposing
+def _propose(run: Run, draft: drafts.LessonDraft) -> Data:
+    from uptake.wrapup import agent_proposals
 
     if draft.topic or draft.scope == PERSONAL:
         raise click.UsageError("--propose goes with neither --topic nor --scope personal.")
-    lesson, outcome = proposing.propose(run.project, draft, run.now)
-    said = {proposing.KNOWN: "Already known as {}.", proposing.DECLINED: "Already turned down as {}."}
+    lesson, outcome = agent_proposals.propose(run.project, draft, run.now)
+    said = {
+        agent_proposals.KNOWN: "Already known as {}.",
+        agent_proposals.DECLINED: "Already turned down as {}.",
+    }
     run.say(
         said.get(outcome, "Proposed {0}, for `uptake wrap-up` or `uptake approve {0}`.").format(lesson.handle)
     )
@@ -151,7 +160,7 @@ def edit_command(
     uptake edit l-7f3a --tags api,limits --file ""   replaces its tags, and drops its anchors
     """
     project = run.project
-    lesson = keeping.require(project, id)
+    lesson = edit.require(project, id)
     content = _content(text, content)
     changes: Data = {name: drafts.checked(name, value) for name, value in fields.items() if value is not None}
     if content is None and not (changes or tags or types or files or scope or category):
@@ -170,9 +179,9 @@ def edit_command(
         changes["anchors"] = _anchors(run, files)
     if scope and scope != lesson.scope:
         with erasing(run, lesson) as written:
-            moved = keeping.move(project, lesson, scope, run.now, **changes)
+            moved = edit.move(project, lesson, scope, run.now, **changes)
         return _done(run, moved, f"Moved {lesson.handle}; it is now") | {"written": written}
-    revised = keeping.revise(project, lesson, "edited", run.now, **changes)
+    revised = edit.revise(project, lesson, "edited", run.now, **changes)
     return _done(run, revised, "Unchanged:" if revised.head == lesson.head else "Revised")
 
 
@@ -182,11 +191,11 @@ def confirm_command(run: Run, id: str) -> Data:
     """Say that a lesson is true as it stands: of today's code, and over any rival text."""
     from uptake.lessons.anchoring import reanchor
 
-    lesson = keeping.require(run.project, id)
+    lesson = edit.require(run.project, id)
     anchors = reanchor(run.project, lesson, strict=True)
     return _done(
         run,
-        keeping.revise(run.project, lesson, "confirmed", run.now, anchors=anchors, content=lesson.content),
+        edit.revise(run.project, lesson, "confirmed", run.now, anchors=anchors, content=lesson.content),
         "Confirmed",
     )
 
@@ -198,17 +207,17 @@ def confirm_command(run: Run, id: str) -> Data:
 )
 def forget_command(run: Run, id: str, purge: bool) -> Data:
     """Archive a lesson, so that the agent is no longer given it."""
-    lesson = keeping.require(run.project, id)
+    lesson = edit.require(run.project, id)
     if purge:
         with erasing(run, lesson) as written:
-            erased = [each.handle for each in keeping.purge(run.project, lesson, run.now)]
+            erased = [each.handle for each in edit.purge(run.project, lesson, run.now)]
         run.say(f"Erased {', '.join(erased)} for good.")
         if written:
             run.say("Any commit that has its text keeps it.")
-        if lesson.merged_into and (keeper := keeping.find(run.project, lesson.merged_into)):
+        if lesson.merged_into and (keeper := edit.find(run.project, lesson.merged_into)):
             run.project.warn(f"{keeper.handle} says the same and took its tags. Purge that one too.")
         return {"id": lesson.handle, "purged": erased, "written": written}
-    lesson = keeping.forget(run.project, lesson, run.now)
+    lesson = edit.forget(run.project, lesson, run.now)
     run.say(f"Archived {lesson.handle}. `uptake restore {lesson.handle}` brings it back.")
     return {
         "id": lesson.handle,
@@ -222,14 +231,14 @@ def forget_command(run: Run, id: str, purge: bool) -> Data:
 @click.argument("id")
 def restore_command(run: Run, id: str) -> Data:
     """Bring back an archived lesson, or undo its merge."""
-    from uptake.lessons.curation.settling import restore
+    from uptake.lessons.curation.merge import restore
 
-    lesson = keeping.require(run.project, id)
-    if lesson.status == ACTIVE:
+    lesson = edit.require(run.project, id)
+    if lesson.status == LessonStatus.ACTIVE:
         raise UptakeError(
             "active", f"{lesson.handle} is active already.", f"`uptake show {lesson.handle}` has its history."
         )
-    if lesson.status not in (ARCHIVED, MERGED):
+    if lesson.status not in (LessonStatus.ARCHIVED, LessonStatus.MERGED):
         message = f"{lesson.handle} is {lesson.status}, and was never active."
         raise UptakeError("not_approved", message, f"`uptake approve {lesson.handle}` makes it so.")
     return _done(run, restore(run.project, lesson, run.now), "Restored", restored=True)
@@ -245,7 +254,7 @@ def close_command(
     run: Run, summary: str, learned: str | None, next_: str | None, session: str | None, plan_approved: bool
 ) -> Data:
     """Leave a note from which the next session starts."""
-    from uptake.lessons.closing import close
+    from uptake.lessons.handover import close
 
     project = run.project
     check_plan(project.settings, plan_approved)

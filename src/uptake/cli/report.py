@@ -8,12 +8,12 @@ from pathlib import Path
 import click
 
 from uptake.cli.coverage import symbol_data
+from uptake.cli.framework import Data, Run, command
 from uptake.cli.progress import progress_bar
-from uptake.cli.running import Data, Run, command
 from uptake.cli.safety import check_write, plan_option
 from uptake.core.errors import UptakeError
 from uptake.core.files import write_whole
-from uptake.understanding.coverage import CAVEAT
+from uptake.review.coverage import CAVEAT
 
 _FILE = "report.html"
 
@@ -28,7 +28,7 @@ def report_command(run: Run, output: str | None, opens: bool, plan_approved: boo
     \b
     uptake report --open
     """
-    from uptake.report.gathering import gather
+    from uptake.report.gather import gather
     from uptake.report.page import render
 
     os.environ["UPTAKE_SEMANTIC"] = "off"  # comparing lessons would load the embedding model, or fetch it

@@ -11,12 +11,15 @@ from itertools import islice
 import click
 
 from uptake.cli.asking import how_to_answer, say_when_due, take_answer
+from uptake.cli.framework import Data, Run, command
 from uptake.cli.questions import question_data, show_question
-from uptake.cli.running import Data, Run, command
-from uptake.core.text import DAY, count, parse_duration, roughly, timestamp
-from uptake.store import cards, jobs, offers, questions
-from uptake.store.questions import BUILTIN, Question
-from uptake.understanding.deck import Deck
+from uptake.core.options import BUILTIN
+from uptake.core.plain_text import count
+from uptake.core.times import DAY, parse_duration, roughly, timestamp
+from uptake.review.deck import Deck
+from uptake.store import cards, jobs, question_queue, questions
+from uptake.store.jobs import JobKind
+from uptake.store.questions import Question
 
 _FIRST_CARD = "Each question that you answer comes back here, and `uptake quiz` asks one."
 
@@ -87,7 +90,7 @@ def _ask(run: Run, due: Iterable[Question], session: str | None, with_code: bool
 def _just_tried(run: Run, question: Question) -> bool:
     """Its answer may not be graded yet, and one that was skipped or has been repeated makes way."""
     tried = questions.attempts(run.project.store, question.id)
-    recent = bool(tried) and abs(run.now - tried[-1].at) < offers.FRESH
+    recent = bool(tried) and abs(run.now - tried[-1].at) < question_queue.FRESH
     return recent and (tried[-1].grade is None or len(tried) > 1)
 
 
@@ -96,20 +99,20 @@ def _open(run: Run, question: Question, session: str | None) -> Question:
     store, now = run.project.store, time.time()
     with store.writing():
         if session:
-            offer = offers.Offer(
+            offer = question_queue.Offer(
                 question=question.id, session=session, worktree=run.project.root, at=now, line=question.line
             )
-            offers.show(store, offer, False, now)
+            question_queue.show(store, offer, False, now)
         else:
-            offers.stop_waiting(store, question.id)
+            question_queue.stop_waiting(store, question.id)
             questions.add_showing(store, question.id, None, False, now)
     return question.but(text=questions.require(store, question.id).text)
 
 
 def _reword_later(run: Run) -> None:
     from uptake.core.provider import current_provider
-    from uptake.turns.waking import wake
+    from uptake.core.spawn_worker import wake
 
     if run.project.backend != BUILTIN and cards.to_reword(run.project.store, run.now + cards.SOON, 1):
-        jobs.enqueue(run.project.store, "reword", "", run.now, provider=current_provider())
+        jobs.enqueue(run.project.store, JobKind.REWORD_CARDS, "", run.now, provider=current_provider())
         wake(run.project.repo)

@@ -10,12 +10,12 @@ from contextlib import contextmanager
 import click
 
 from uptake.cli.asking import how_to_answer, take_answer
+from uptake.cli.framework import Data, Run, Shortfall
 from uptake.cli.questions import question_data, show_question
-from uptake.cli.running import Data, Run, Shortfall
+from uptake.core.plain_text import inert, one_line
 from uptake.core.redaction import redact
-from uptake.core.text import inert, one_line
-from uptake.questions.proving.bench import RunFailure, command_of, prove
-from uptake.questions.proving.finding import Plan, plan
+from uptake.questions.mutation.plan import FaultPlan, plan
+from uptake.questions.mutation.trials import RunFailure, command_of, prove
 from uptake.store import questions
 
 
@@ -50,7 +50,7 @@ def quiz_by_tests(run: Run, revision: str | None, count: int, dry_run: bool) -> 
     return {"questions": [question_data(question) for question in proved]}
 
 
-def _dry_run(run: Run, command: str, planned: Plan, count: int) -> Data:
+def _dry_run(run: Run, command: str, planned: FaultPlan, count: int) -> Data:
     run.say(f"Would run `{command}` in a temporary copy, and first try this in {planned.title}:")
     faults = [
         {"path": f.change.path, "line": f.line, "kind": f.kind, "old": f.old.strip(), "new": f.new.strip()}

@@ -7,16 +7,16 @@ import os
 
 import click
 
-from uptake.cli.running import Data, Run, Shortfall, command
+from uptake.cli.framework import Data, Run, Shortfall, command
 from uptake.cli.safety import check_write, plan_option
 from uptake.cli.workspaces import limits_of, open_workspace
-from uptake.context import security
+from uptake.context import findings
 from uptake.context.chunks import Chunk
-from uptake.context.packing import pack
+from uptake.context.select.packing import pack
 from uptake.context.workspace import Workspace
 from uptake.core.errors import UptakeError
 from uptake.core.files import write_whole
-from uptake.core.text import count
+from uptake.core.plain_text import count
 
 
 @command("ingest-security")
@@ -25,7 +25,7 @@ from uptake.core.text import count
 )
 @click.option(
     "--status-filter",
-    type=click.Choice(list(security.FILTERS), case_sensitive=False),
+    type=click.Choice(list(findings.FILTERS), case_sensitive=False),
     default="non-pass",
     help="Default: non-pass.",
 )
@@ -65,9 +65,9 @@ def ingest_security_command(
         check_write(workspace, plan_approved, output)
         if os.path.realpath(output) == os.path.realpath(source):
             raise UptakeError("bad_output", f"{output} is the report itself.", "Give --output another name.")
-    ingested = security.ingest(source, status_filter, max_findings, workspace.root)
+    ingested = findings.ingest(source, status_filter, max_findings, workspace.root)
     run.warnings += ingested.warnings
-    chunks = [security.as_chunk(each, number, run.now) for number, each in enumerate(ingested.findings, 1)]
+    chunks = [findings.as_chunk(each, number, run.now) for number, each in enumerate(ingested.findings, 1)]
     document = json.dumps({"chunks": chunks}, indent=2)
     if output:
         write_whole(output, f"{document}\n".encode())

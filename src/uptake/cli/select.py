@@ -9,15 +9,15 @@ from typing import Unpack
 import click
 
 from uptake.cli.chunks import chunk_data, dropped_data, fenced
-from uptake.cli.running import Data, Run, command
-from uptake.cli.selecting import Options, limits_in, selection_of, selection_options, task_from
+from uptake.cli.framework import Data, Run, command
+from uptake.cli.selection_options import Options, limits_in, selection_of, selection_options, task_from
 from uptake.cli.workspaces import open_workspace, paths_of
 from uptake.context.chunks import Chunk, Limits, Selection
 from uptake.context.lessons import lessons_for
-from uptake.context.scanning import Policy, scan
+from uptake.context.select.scanning import Policy, scan
 from uptake.context.workspace import Workspace, place_of
 from uptake.core.errors import UptakeError
-from uptake.core.text import count
+from uptake.core.plain_text import count
 
 _LESSONS = 3  # in a selection, at most
 

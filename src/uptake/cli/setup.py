@@ -7,9 +7,9 @@ from dataclasses import asdict
 import click
 
 from uptake.agents import AGENTS
-from uptake.cli.running import Data, Run, Shortfall, command
+from uptake.cli.framework import Data, Run, Shortfall, command
 from uptake.core.options import BACKENDS
-from uptake.core.text import count
+from uptake.core.plain_text import count
 
 _MARKS = {"ok": ("ok", "green"), "warning": ("note", "yellow"), "fault": ("FAULT", "red")}
 
@@ -43,17 +43,15 @@ def init_command(
     plugin: bool | None,
 ) -> Data:
     """Set uptake up in this repository. It is safe to run again."""
-    from uptake.exchange.importing.places import tools_in_use
-    from uptake.install import setting_up
+    from uptake.exchange.importers.usual_files import tools_in_use
+    from uptake.install import setup
     from uptake.install.disclosure import what_is_sent
 
     project = run.project
-    done = setting_up.set_up(
-        project, [*agents, *["claude"] * bool(plugin)], backend, observe_only, shared, plugin
-    )
+    done = setup.set_up(project, [*agents, *["claude"] * bool(plugin)], backend, observe_only, shared, plugin)
     run.warn_of(project.settings)
     sent = what_is_sent(project)
-    *others, last = (setting_up.installer(agent).TITLE for agent in done.agents)
+    *others, last = (setup.installer(agent).TITLE for agent in done.agents)
     clients = f"{', '.join(others)} and {last}" if others else last
     run.say(
         f"uptake is {'set up' if done.changed else 'already set up'} for {clients} in {project.name}.",
@@ -90,10 +88,10 @@ def init_command(
 @command("uninstall")
 def uninstall_command(run: Run) -> Data:
     """Remove the hooks and slash commands, and keep your data."""
-    from uptake.install import setting_up
+    from uptake.install import setup
     from uptake.store import proposals
 
-    changed, kept = setting_up.take_down(run.project)
+    changed, kept = setup.take_down(run.project)
     run.say("uptake's hooks and commands are removed." if changed else "uptake is not set up here.")
     for path in kept:
         run.say(f"Kept, because it was edited or is in git: {path}")

@@ -6,14 +6,14 @@ import time
 
 import click
 
+from uptake.cli.framework import Data, Run, command
 from uptake.cli.questions import attempt_data, question_data, show_question
-from uptake.cli.running import Data, Run, command
 from uptake.core.errors import UptakeError
-from uptake.core.text import timestamp
-from uptake.store import offers, proofs, questions, sessions, signals
+from uptake.core.times import timestamp
+from uptake.questions.labels import GRADE_NAMES
+from uptake.store import proofs, question_queue, questions, sessions, signals
 from uptake.store.questions import Question
 from uptake.store.signals import Signal
-from uptake.turns.asking import GRADE_NAMES
 
 
 @command("show")
@@ -26,9 +26,9 @@ def show_command(run: Run, id: str) -> Data:
     if question := questions.find(run.project.store, id):
         return {"question": _question(run, question)}
     from uptake.cli.show_lesson import in_full
-    from uptake.lessons import keeping
+    from uptake.lessons import edit
 
-    if lesson := keeping.find(run.project, id):
+    if lesson := edit.find(run.project, id):
         return {"lesson": in_full(run, lesson)}
     if (signal := signals.find(run.project.store, id)) and signal.quote:  # a purge leaves none
         return {"signal": _signal(run, signal)}
@@ -54,11 +54,11 @@ def _signal(run: Run, signal: Signal) -> Data:
 
 
 def _question(run: Run, question: Question) -> Data:
-    from uptake.understanding.deck import standing
+    from uptake.review.deck import standing
 
     question, due, retired = standing(run.project, question, run.now)
     attempts = questions.attempts(run.project.store, question.id)
-    unjudged = [candidate.text for candidate in offers.candidates(run.project.store, question.id)]
+    unjudged = [candidate.text for candidate in question_queue.candidates(run.project.store, question.id)]
     answered = any(attempt.outcome == "answered" for attempt in attempts)
     show_question(run, question)
     for attempt in attempts:

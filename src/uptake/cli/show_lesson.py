@@ -5,12 +5,14 @@ from __future__ import annotations
 from itertools import pairwise
 
 from uptake.cli.contested import show_rivals
+from uptake.cli.framework import Data, Run
 from uptake.cli.lessons import delivery_data, gist, lesson_data, show_lesson, when
 from uptake.cli.proposals import gate_rows
-from uptake.cli.running import Data, Run
-from uptake.core.text import count, timestamp
-from uptake.lessons import keeping, ranking
-from uptake.lessons.recalling import standings_of
+from uptake.core.plain_text import count
+from uptake.core.times import timestamp
+from uptake.lessons import edit
+from uptake.lessons.lookup import standings_of
+from uptake.lessons.search import ranking
 from uptake.store import deliveries, lessons, proposals
 from uptake.store.lessons import Lesson, Revision
 
@@ -19,7 +21,7 @@ _DELIVERIES = 20
 
 
 def in_full(run: Run, lesson: Lesson) -> Data:
-    project, store = run.project, run.project.shelf(lesson.scope)
+    project, store = run.project, run.project.store_for(lesson.scope)
     standing = standings_of(project, [lesson], run.now).get(lesson.id)
     history, evidence = lessons.revisions(store, lesson), lessons.evidence(store, lesson)
     related, given = (
@@ -41,7 +43,7 @@ def in_full(run: Run, lesson: Lesson) -> Data:
     data["rivals"] = show_rivals(run, lesson)["contents"][1:] if lesson.contested else []
     if keeper:
         run.say(f"  Merged into {keeper.handle}. `uptake restore {lesson.handle}` undoes that.")
-    if lesson.status in keeping.UNKEPT:
+    if lesson.status in edit.UNKEPT:
         run.say(f"  The agent is not given it. `uptake approve {lesson.handle}` makes it a lesson.")
     sections: dict[str, list[tuple[object, ...]]] = {
         "History": [

@@ -7,13 +7,14 @@ from pathlib import Path
 import click
 
 from uptake.agents import is_agents_shell
-from uptake.cli.running import Data, Run, command, text_from
-from uptake.consolidation import capture
+from uptake.cli.framework import Data, Run, command, text_from
 from uptake.core.errors import UptakeError
-from uptake.core.text import count, one_line, storable, timestamp
-from uptake.lessons.sessions import session_for
+from uptake.core.plain_text import count, one_line, storable
+from uptake.core.times import timestamp
+from uptake.lessons.owning_session import session_for
 from uptake.store import sessions, signals
-from uptake.store.signals import Signal
+from uptake.store.signals import Signal, SignalState
+from uptake.wrapup.signals import capture
 
 
 def signal_data(signal: Signal) -> Data:
@@ -50,10 +51,10 @@ def current_session(run: Run, given: str | None) -> str | None:
 
 
 def notice(run: Run, session: str) -> list[Signal]:
-    from uptake.consolidation.capture import noticing
+    from uptake.wrapup.signals import by_model
 
     try:
-        return noticing.notice(run.project, session, background=False)
+        return by_model.notice(run.project, session, background=False)
     except UptakeError as error:
         run.project.warn(f"Only the built-in rules have read the transcript. {error}")
         return []
@@ -115,7 +116,7 @@ def scan_command(run: Run, transcript: Path | None, session: str | None) -> Data
     known = signals.of_session(project.store, session)
     if session and not transcript:  # notes made outside any session
         known += signals.of_session(project.store, None)
-    pending = [signal for signal in known if signal.state == signals.PENDING]
+    pending = [signal for signal in known if signal.state == SignalState.PENDING]
     for signal in pending:
         show_signal(run, signal)
     total = f"\n{count(len(pending), 'signal')} for `uptake wrap-up`, {len(fresh)} of them new."

@@ -9,13 +9,13 @@ from contextlib import redirect_stderr, redirect_stdout
 import click
 
 from uptake.agents import AGENTS, adapter
+from uptake.conversation import inbox
+from uptake.conversation.slash_commands import take_arguments
 from uptake.core.errors import UptakeError
-from uptake.install.slash_commands import load
+from uptake.install.command_files import load
+from uptake.lessons.markup import frameless
 from uptake.project import Project
 from uptake.store import sessions
-from uptake.turns import inbox
-from uptake.turns.notes import frameless
-from uptake.turns.slash import take_arguments
 
 _SLASH = "/uptake:"
 

@@ -6,9 +6,10 @@ import math
 
 import click
 
+from uptake.cli.framework import Data, Run, command
 from uptake.cli.lessons import gist, when
-from uptake.cli.running import Data, Run, command
-from uptake.core.text import count, timestamp
+from uptake.core.plain_text import count
+from uptake.core.times import timestamp
 from uptake.lessons import statistics
 
 _BAR = 30

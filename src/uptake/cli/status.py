@@ -6,18 +6,32 @@ import sqlite3
 
 import click
 
+from uptake.cli.framework import Data, Run, command
 from uptake.cli.questions import question_data
-from uptake.cli.running import Data, Run, command
+from uptake.conversation import inbox
+from uptake.conversation.inbox import wake_if_needed
 from uptake.core.errors import UptakeError
+from uptake.core.options import BUILTIN
+from uptake.core.plain_text import count
 from uptake.core.provider import current_provider
 from uptake.core.repo import find_repo
-from uptake.core.text import DAY, HOUR, count, roughly, timestamp
+from uptake.core.times import DAY, HOUR, roughly, timestamp
 from uptake.project import Project
-from uptake.store import calls, cards, database, jobs, questions, shelf, signals, standings, state, tracking
-from uptake.store.questions import BUILTIN
-from uptake.turns import inbox, waking
-from uptake.turns.asking import next_question_at, place
-from uptake.understanding.scheduling import refresh
+from uptake.questions.budget import next_question_at
+from uptake.questions.labels import place
+from uptake.review.scheduling import refresh
+from uptake.store import (
+    anchor_checks,
+    calls,
+    cards,
+    change_log,
+    database,
+    jobs,
+    lesson_queries,
+    questions,
+    signals,
+    state,
+)
 
 _LISTED = 5
 _COUNTED = 100
@@ -36,21 +50,21 @@ def status_command(run: Run, line: bool) -> Data:
             run.warnings.clear()
         return {}
     project = run.project
-    waking.wake_if_needed(project.repo, project.store, current_provider(), run.now)
+    wake_if_needed(project.repo, project.store, current_provider(), run.now)
     data = _status(project, run.now)
     _describe(run, data)
     return data | {"line": _line(data)}
 
 
 def _status(project: Project, now: float) -> Data:
-    from uptake.models.calling import last_trouble
+    from uptake.models.call import last_trouble
 
     store, settings = project.store, project.settings
     refresh(store, now)
     # The inbox is read first: its events move into the store, and must not slip between the two counts.
     pending = len(inbox.waiting(project.repo)) + jobs.pending(store)
     pauses, next_at = state.pauses(store, now), next_question_at(store, settings, now)
-    set_up, statuses = state.get(store, state.SET_UP), shelf.by_status(store)
+    set_up, statuses = state.get(store, state.SET_UP), lesson_queries.by_status(store)
     return {
         "project": project.name,
         "set_up": bool(set_up),
@@ -67,15 +81,15 @@ def _status(project: Project, now: float) -> Data:
             "due": cards.count_due(store, now),
             "next_in_seconds": None if next_at == float("inf") else round(next_at - now),
         },
-        "changes": tracking.change_counts(store)
+        "changes": change_log.change_counts(store)
         | {
             "recent": [
-                change | {"at": timestamp(change["at"])} for change in tracking.recent_changes(store, 20)
+                change | {"at": timestamp(change["at"])} for change in change_log.recent_changes(store, 20)
             ]
         },
         "lessons": {
             "active": statuses.get("active", 0),
-            "stale": len(standings.stale(store, project.root)),
+            "stale": len(anchor_checks.stale(store, project.root)),
         },
         "wrap_up": {
             "signals": sum(session["count"] for session in signals.waiting(store)),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from uptake.cli.running import format_options
+from uptake.cli.framework import format_options
 from uptake.cli.sync_git import git_command
 from uptake.cli.sync_notion import notion_command
 from uptake.cli.sync_postgres import postgres_command

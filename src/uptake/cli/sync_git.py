@@ -5,12 +5,12 @@ from __future__ import annotations
 import click
 
 from uptake.cli.contested import list_contested
-from uptake.cli.running import Data, Run, command
+from uptake.cli.framework import Data, Run, command
 from uptake.cli.safety import check_write, plan_option
-from uptake.cli.syncing import follow_others
+from uptake.cli.sync_output import follow_others
 from uptake.core.git import git
+from uptake.core.plain_text import count, first_few
 from uptake.core.repo import LESSONS_FOLDER
-from uptake.core.text import count, first_few
 
 _LISTED = 20
 
@@ -21,19 +21,19 @@ _LISTED = 20
 def git_command(run: Run, dry_run: bool, plan_approved: bool) -> Data:
     """Write the project's approved lessons to .uptake/lessons/, for you to commit."""
     from uptake.context.workspace import Workspace
-    from uptake.lessons.sharing import reading, writing
+    from uptake.sync.git import pull, push
 
     project = run.project
-    news = reading.read_folder(project, run.now)
-    changes = writing.plan(project)
+    news = pull.read_folder(project, run.now)
+    changes = push.plan(project)
     written, removed = (
         [f"{LESSONS_FOLDER}/{name}" for name in names] for names in (changes.write, changes.remove)
     )
     if not dry_run and (written or removed):
         workspace = Workspace(project.root, project, project.settings)
         check_write(workspace, plan_approved, f"{project.root}/{(written + removed)[0]}")
-        writing.carry_out(project, changes)
-    if arrived := reading.summary(news):
+        push.carry_out(project, changes)
+    if arrived := pull.summary(news):
         run.say(arrived)
     for done, planned, paths in (("Wrote", "Would write", written), ("Removed", "Would remove", removed)):
         if paths:
@@ -66,8 +66,8 @@ def git_command(run: Run, dry_run: bool, plan_approved: bool) -> Data:
 
 def _faults(run: Run) -> tuple[list[Data], list[Data]]:
     """Every file that could not be read, and those of them that git could not merge."""
-    from uptake.lessons.sharing.form import MERGE_CONFLICT
     from uptake.store import lesson_files, lessons
+    from uptake.sync.git.file_format import MERGE_CONFLICT
 
     broken, unmerged = [], []
     for each in lesson_files.stamps(run.project.store, run.project.root).values():

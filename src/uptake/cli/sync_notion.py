@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 
 import click
 
+from uptake.cli.framework import Data, Run, command
 from uptake.cli.from_pr import for_a_log
 from uptake.cli.progress import progress_bar
-from uptake.cli.running import Data, Run, command
 from uptake.cli.safety import check_plan, plan_option
-from uptake.cli.syncing import skip, strict_option
+from uptake.cli.sync_output import skip, strict_option
 from uptake.core.errors import UptakeError
-from uptake.core.text import count
+from uptake.core.plain_text import count
 
 if TYPE_CHECKING:
-    from uptake.exchange.notion.publishing import Change
+    from uptake.sync.notion.publish import Change
 
 _TOKENS = ("NOTION_TOKEN", "NOTION_API_KEY")
 _PAGE = "NOTION_PARENT_PAGE_ID"
@@ -47,8 +47,8 @@ def notion_command(
 
     The token comes from NOTION_TOKEN. A rerun updates the page, from any clone.
     """
-    from uptake.exchange.notion import notes, publishing
-    from uptake.exchange.notion.page import Page, page_id
+    from uptake.sync.notion import notes, publish
+    from uptake.sync.notion.page import Page, page_id
 
     if (note is None and title is not None) or (note is not None and prune):
         raise click.UsageError("--title goes with --note, and --prune without it.")
@@ -70,10 +70,10 @@ def notion_command(
         if not dry_run:
             return skipped
     blocks = target.blocks() if target else []
-    changes = notes.plan(project, given, blocks) if given else publishing.plan(project, blocks, prune)
+    changes = notes.plan(project, given, blocks) if given else publish.plan(project, blocks, prune)
     if target and not dry_run:
         with progress_bar(run, "Publishing") as progress:
-            publishing.carry_out(target, changes, progress)
+            publish.carry_out(target, changes, progress)
     return _report(run, changes, dry_run) | {"synced": bool(target) and not dry_run, "page": id or None}
 
 

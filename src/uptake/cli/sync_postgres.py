@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from uptake.cli.contested import list_contested
+from uptake.cli.framework import Data, Run, command
 from uptake.cli.progress import progress_bar
-from uptake.cli.running import Data, Run, command
 from uptake.cli.safety import check_plan, plan_option
-from uptake.cli.syncing import follow_others, skip, strict_option
+from uptake.cli.sync_output import follow_others, skip, strict_option
 from uptake.core.errors import UptakeError
-from uptake.core.text import count
+from uptake.core.plain_text import count
 
 
 @command("sync postgres")
@@ -20,8 +20,8 @@ def postgres_command(run: Run, strict: bool, plan_approved: bool) -> Data:
     \b
     UPTAKE_POSTGRES_URL=postgresql://me@db.example.com/team uptake sync postgres
     """
-    from uptake.exchange import postgres
-    from uptake.lessons.keeping import prepare_later
+    from uptake.lessons.edit import prepare_later
+    from uptake.sync import postgres
 
     project = run.project
     check_plan(project.settings, plan_approved)

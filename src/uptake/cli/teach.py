@@ -8,21 +8,21 @@ from typing import Unpack
 import click
 
 from uptake.cli.chunks import dropped_data
+from uptake.cli.framework import Data, Run, command
 from uptake.cli.packet import packet_data, show_packet
-from uptake.cli.running import Data, Run, command
 from uptake.cli.safety import check_write, plan_option
-from uptake.cli.selecting import Options, limits_in, selection_of, selection_options, task_from
+from uptake.cli.selection_options import Options, limits_in, selection_of, selection_options, task_from
 from uptake.cli.workspaces import open_workspace, paths_of
 from uptake.context.chunks import Limits, Selection
-from uptake.context.scanning import Policy
-from uptake.context.task import MAX_FOCUS_CHARS
-from uptake.context.teaching import memory
-from uptake.context.teaching.building import Builder, Wish
-from uptake.context.teaching.exercise import exercise_for
+from uptake.context.select.scanning import Policy
+from uptake.context.select.task import MAX_FOCUS_CHARS
+from uptake.context.teach import lessons
+from uptake.context.teach.builder import Builder, Wish
+from uptake.context.teach.exercise import exercise_for
 from uptake.context.workspace import Workspace, place_of
 from uptake.core.errors import UptakeError
 from uptake.core.paths import is_private
-from uptake.store.questions import clean
+from uptake.core.plain_text import clean
 
 _SESSION_BUDGET = 5000  # a client cuts a command's output short, and the question is at the end
 
@@ -90,11 +90,11 @@ def teach_command(
         return _without_private(workspace, selection_of(run, workspace, wish.words, files, within, source)[0])
 
     packet = Builder(workspace, wish, limits, select).build()
-    recalled = memory.Recall("disabled")
+    recalled = lessons.Recall("disabled")
     if recall or asked or strict_recall or (recall is None and settings["teach.recall"]):
-        recalled = memory.recall(project, packet, asked, strict_recall, run.now)
+        recalled = lessons.recall(project, packet, asked, strict_recall, run.now)
     exercise = exercise_for(project, packet, session, run.now, explain=not no_explain)
-    note = memory.leave_note(project, packet, run.now) if remembers and project else None
+    note = lessons.leave_note(project, packet, run.now) if remembers and project else None
     if note:
         packet.notes.append(f"Remembered as {note.handle}.")
     if options["debug"]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from uptake.cli.running import Run
+from uptake.cli.framework import Run
 from uptake.cli.safety import check_budget, check_scope
 from uptake.context.chunks import Limits
 from uptake.context.workspace import Workspace

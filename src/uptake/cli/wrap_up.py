@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import click
 
+from uptake.cli.framework import Data, Run, command
 from uptake.cli.lessons import gist, lesson_data
 from uptake.cli.proposals import choose, decide, proposal_data, quoted, say_approved, show_proposal
-from uptake.cli.running import Data, Run, command
 from uptake.cli.signals import current_session, notice, signal_data
-from uptake.consolidation import capture, deciding, wrapping
-from uptake.consolidation.candidates import FAIL
-from uptake.consolidation.wrapping import WrapUp
-from uptake.core.text import count, one_line, roughly, timestamp
-from uptake.lessons import keeping
+from uptake.core.plain_text import count, one_line
+from uptake.core.times import roughly, timestamp
+from uptake.lessons import edit
 from uptake.store import proposals, sessions, signals
+from uptake.store.signals import SignalState
+from uptake.wrapup import approval, pipeline
+from uptake.wrapup.candidates import FAIL
+from uptake.wrapup.pipeline import WrapUp
+from uptake.wrapup.signals import capture
 
 Names = tuple[str, ...]
 _READ_BY_MODEL = 3  # sessions, since each may cost a call
@@ -46,11 +49,11 @@ def wrap_up_command(
     chosen = [name for name in dict.fromkeys(chosen) if name not in dropped]
     for each in list(filter(None, chosen))[:_READ_BY_MODEL]:
         notice(run, each)
-    result = wrapping.wrap_up(project, chosen, run.now)
+    result = pipeline.wrap_up(project, chosen, run.now)
     run.show_warnings()
-    noted = [deciding.review(project, lesson) for lesson in result.noted]
+    noted = [approval.review(project, lesson) for lesson in result.noted]
     _describe(run, result, noted)
-    reviews = [deciding.review(project, lesson) for lesson in deciding.waiting(project)]
+    reviews = [approval.review(project, lesson) for lesson in approval.waiting(project)]
     if asks and reviews:
         _review(run, reviews)
     else:
@@ -86,8 +89,10 @@ def _label(run: Run, waiting: Data) -> str:
 def _discard(run: Run, session: str | None) -> None:
     store = run.project.store
     with store.writing():
-        pending = [signal for signal in signals.of_session(store, session) if signal.state == signals.PENDING]
-        signals.set_state(store, pending, signals.DISCARDED)
+        pending = [
+            signal for signal in signals.of_session(store, session) if signal.state == SignalState.PENDING
+        ]
+        signals.set_state(store, pending, SignalState.DISCARDED)
     run.say(f"Discarded {count(len(pending), 'signal')}.")
 
 
@@ -99,12 +104,12 @@ def _triage(run: Run, waiting: Data) -> bool:
     return choice == "include"
 
 
-def _why_noted(review: deciding.Review) -> str:
+def _why_noted(review: approval.Review) -> str:
     gates = review.proposal.gates.items()
     return "; ".join(f"✗ {name}: {gate['reason']}" for name, gate in gates if gate["verdict"] == FAIL)
 
 
-def _describe(run: Run, result: WrapUp, noted: list[deciding.Review]) -> None:
+def _describe(run: Run, result: WrapUp, noted: list[approval.Review]) -> None:
     run.paragraph(f"Read {count(len(result.signals), 'signal')}." if result.signals else _NO_SIGNAL)
     sections = {
         "Hypotheses": [
@@ -129,19 +134,19 @@ def _describe(run: Run, result: WrapUp, noted: list[deciding.Review]) -> None:
                 run.paragraph(detail, "    ", dim=True)
 
 
-def _review(run: Run, reviews: list[deciding.Review]) -> None:
+def _review(run: Run, reviews: list[approval.Review]) -> None:
     before = proposals.last_approval(run.project.store)
     for number, review in enumerate(reviews, 1):
         if not decide(run, review.lesson, f"{number}/{len(reviews)} "):
             break
-    keeping.prepare_later(run.project, run.now)
+    edit.prepare_later(run.project, run.now)
     if proposals.last_approval(run.project.store) != before:
         run.say(_UNDO, dim=True)
-    if left := deciding.waiting(run.project):
+    if left := approval.waiting(run.project):
         run.say(f"\n{count(len(left), 'proposal')} left for the next `uptake wrap-up`.")
 
 
-def _list(run: Run, reviews: list[deciding.Review]) -> None:
+def _list(run: Run, reviews: list[approval.Review]) -> None:
     for review in reviews:
         run.say()
         show_proposal(run, review)
@@ -153,18 +158,18 @@ def _list(run: Run, reviews: list[deciding.Review]) -> None:
 @click.argument("ids", nargs=-1, required=True, metavar="ID…")
 @click.option(
     "--route",
-    type=click.Choice(deciding.ROUTES, case_sensitive=False),
+    type=click.Choice(approval.ROUTES, case_sensitive=False),
     help="Send it elsewhere. `personal` is your own instruction file, and `store` writes no file.",
 )
 def approve_command(run: Run, ids: Names, route: str | None) -> Data:
     """Make proposals active, and write each to its destination."""
     project, approved = run.project, []
     # A bad id is named before anything is written.
-    for review in [deciding.review(project, keeping.require(project, id)) for id in ids]:
-        review, changed = deciding.approve(project, review.lesson, run.now, route)
+    for review in [approval.review(project, edit.require(project, id)) for id in ids]:
+        review, changed = approval.approve(project, review.lesson, run.now, route)
         say_approved(run, review, changed)
         approved.append(proposal_data(run, review) | {"written": changed})
-    keeping.prepare_later(project, run.now)
+    edit.prepare_later(project, run.now)
     run.say(_UNDO, dim=True)
     return {"proposals": approved}
 
@@ -175,16 +180,16 @@ def reject_command(run: Run, ids: Names) -> Data:
     """Turn proposals down. They are not proposed again."""
     project = run.project
     rejected = [
-        deciding.reject(project, lesson, run.now) for lesson in [keeping.require(project, id) for id in ids]
+        approval.reject(project, lesson, run.now) for lesson in [edit.require(project, id) for id in ids]
     ]
     run.say(f"Rejected {', '.join(lesson.handle for lesson in rejected)}.")
-    return {"proposals": [proposal_data(run, deciding.review(project, lesson)) for lesson in rejected]}
+    return {"proposals": [proposal_data(run, approval.review(project, lesson)) for lesson in rejected]}
 
 
 @command("undo")
 def undo_command(run: Run) -> Data:
     """Take back the latest approval, with what it wrote. Run it again for the one before."""
-    lesson, restored, kept = deciding.undo(run.project, run.now)
+    lesson, restored, kept = approval.undo(run.project, run.now)
     run.say(
         f"{lesson.handle} is a proposal again."
         + (f" Taken out of {', '.join(restored)}." if restored else "")

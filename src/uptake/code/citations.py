@@ -2,27 +2,26 @@
 
 from __future__ import annotations
 
-from uptake.code.anchors import constants_of
+from uptake.code.sighting import constants_of
 from uptake.code.symbols import Symbol, symbols, unnumbered
-
-Anchor = dict[str, str]
+from uptake.core.anchor import Anchor
 
 _SHORT = 8  # characters of a digest, where there may be many
 
 
 def cite(path: str, text: str, symbol: Symbol) -> Anchor:
     others = symbols(path, text)
-    extras = {
-        "members": " ".join(sorted(_members(symbol, others))),
-        "constants": " ".join(f"{c.name}={c.body_digest[:_SHORT]}" for c in constants_of(path, text, symbol)),
-        # Look-alikes that were there already are not this symbol under a new name.
-        "twins": "\n".join(
-            s.base_name for s in others if s.base_name != symbol.base_name and is_like(s, symbol)
-        ),
-        "clue": _clue(symbol),
-    }
-    anchor = {"path": path, "symbol": symbol.name, "digest": symbol.digest, "body_digest": symbol.body_digest}
-    return anchor | {name: value for name, value in extras.items() if value}
+    anchor = Anchor(path=path, symbol=symbol.name, digest=symbol.digest, body_digest=symbol.body_digest)
+    if members := _members(symbol, others):
+        anchor["members"] = " ".join(sorted(members))
+    if constants := constants_of(path, text, symbol):
+        anchor["constants"] = " ".join(f"{c.name}={c.body_digest[:_SHORT]}" for c in constants)
+    # Look-alikes that were there already are not this symbol under a new name.
+    if twins := [s.base_name for s in others if s.base_name != symbol.base_name and is_like(s, symbol)]:
+        anchor["twins"] = "\n".join(twins)
+    if clue := _clue(symbol):
+        anchor["clue"] = clue
+    return anchor
 
 
 def is_like(one: Symbol, other: Symbol) -> bool:

@@ -6,13 +6,12 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from uptake.code.changes import FileChange
+from uptake.code.symbol_diff import FileChange
 from uptake.core.errors import UptakeError
 from uptake.core.files import MAX_SOURCE_BYTES, read_source, source_text
 from uptake.core.git import git, split_z, status, work_tree_files
-from uptake.core.paths import looks_generated, role_of
+from uptake.core.paths import is_followed, looks_generated, role_of
 from uptake.core.redaction import redact
-from uptake.turns.snapshots import is_followed
 
 MAX_CHANGED_FILES = 300  # past this a change is bulk, and only its first files are read
 

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from uptake.code.citations import Anchor, base_name, has_logic, is_like, short_name
+from uptake.code.citations import base_name, has_logic, is_like, short_name
 from uptake.code.languages import language_of
-from uptake.code.survey import Survey
+from uptake.code.repo_view import RepoView
 from uptake.code.symbols import Symbol, symbols
+from uptake.core.anchor import Anchor
 from uptake.core.git import split_z
 from uptake.core.ids import fingerprint
 from uptake.core.paths import role_of
@@ -24,53 +25,53 @@ _SIMILAR = 0.5  # git's own bar for a rename
 
 
 @dataclass(frozen=True)
-class Found:
+class Location:
     path: str
     symbol: Symbol | None = None
     intact: bool = True
 
 
-def locate(survey: Survey, anchor: Anchor) -> Found | None:
-    return _symbol(survey, anchor) if "symbol" in anchor else _place(survey, anchor)
+def locate(view: RepoView, anchor: Anchor) -> Location | None:
+    return _symbol(view, anchor) if "symbol" in anchor else _place(view, anchor)
 
 
-def is_there(survey: Survey, anchor: Anchor, path: str) -> bool:
+def is_there(view: RepoView, anchor: Anchor, path: str) -> bool:
     if path.endswith("/") and "witness" in anchor:
-        return survey.exists(path + anchor["witness"]) or bool(survey.files_in(path))
-    return survey.exists(path)
+        return view.exists(path + anchor["witness"]) or bool(view.files_in(path))
+    return view.exists(path)
 
 
-def _symbol(survey: Survey, anchor: Anchor) -> Found | None:
+def _symbol(view: RepoView, anchor: Anchor) -> Location | None:
     home = anchor["path"]
-    here = symbols(home, survey.text(home) or "")
+    here = symbols(home, view.text(home) or "")
     namesakes = [s for s in here if s.base_name == base_name(anchor)]
     if intact := next((s for s in namesakes if has_logic(anchor, s, here)), None):
-        return Found(home, intact)
+        return Location(home, intact)
     if namesakes:
-        return Found(home, next((s for s in namesakes if s.name == anchor["symbol"]), namesakes[0]), False)
-    base, changed, renamed = survey.known_commit(anchor.get("commit")), [], []
-    for path in chain([home], islice(_candidates(survey, anchor, base), _MAX_PARSED)):
-        there = symbols(path, survey.text(path) or "")
+        return Location(home, next((s for s in namesakes if s.name == anchor["symbol"]), namesakes[0]), False)
+    base, changed, renamed = view.known_commit(anchor.get("commit")), [], []
+    for path in chain([home], islice(_candidates(view, anchor, base), _MAX_PARSED)):
+        there = symbols(path, view.text(path) or "")
         for symbol in there:
             same_name, same_logic = symbol.short_name == short_name(anchor), has_logic(anchor, symbol, there)
-            if not (same_name or same_logic) or _was_there(survey, anchor, base, path, symbol):
+            if not (same_name or same_logic) or _was_there(view, anchor, base, path, symbol):
                 continue
             if same_name and same_logic:
-                return Found(path, symbol)
+                return Location(path, symbol)
             if same_name and symbol.base_name == base_name(anchor):
-                changed.append(Found(path, symbol, False))
+                changed.append(Location(path, symbol, False))
             # Equal values and empty classes are too common to be followed far.
             elif same_logic and (path == home or "clue" in anchor or "members" in anchor):
-                renamed.append(Found(path, symbol))
+                renamed.append(Location(path, symbol))
     return next(iter(renamed + changed), None)
 
 
-def _candidates(survey: Survey, anchor: Anchor, base: str | None) -> Iterator[str]:
+def _candidates(view: RepoView, anchor: Anchor, base: str | None) -> Iterator[str]:
     """The files that the symbol could have moved to, those that name it first."""
     name, clue, later = short_name(anchor).encode(), anchor.get("clue", "").encode(), []
-    for path in survey.changed_since(base):
+    for path in view.changed_since(base):
         if path != anchor["path"] and language_of(path) and role_of(path) != "generated":
-            data = survey.data(path) or b""
+            data = view.data(path) or b""
             if name in data:
                 yield path
             elif data and clue in data:
@@ -78,41 +79,41 @@ def _candidates(survey: Survey, anchor: Anchor, base: str | None) -> Iterator[st
     yield from later
 
 
-def _was_there(survey: Survey, anchor: Anchor, base: str | None, path: str, symbol: Symbol) -> bool:
+def _was_there(view: RepoView, anchor: Anchor, base: str | None, path: str, symbol: Symbol) -> bool:
     """A look-alike that stood beside the cited symbol is not that symbol."""
     if symbol.base_name in anchor.get("twins", "").split("\n"):
         return True
-    before = symbols(path, (base and survey.text(path, base)) or "")
+    before = symbols(path, (base and view.text(path, base)) or "")
     if symbol.body_digest != anchor["body_digest"]:
         return any(s.base_name == symbol.base_name for s in before)
     return any(s.base_name == symbol.base_name and is_like(s, symbol) for s in before)
 
 
-def _place(survey: Survey, anchor: Anchor) -> Found | None:
+def _place(view: RepoView, anchor: Anchor) -> Location | None:
     path: str | None = anchor["path"]
     for _ in range(_MAX_HOPS):
         if path is None:
             break
-        if is_there(survey, anchor, path):
-            return Found(path)
-        path = _renamed(survey, path)
-    return _never_committed(survey, anchor)
+        if is_there(view, anchor, path):
+            return Location(path)
+        path = _renamed(view, path)
+    return _never_committed(view, anchor)
 
 
-def _renamed(survey: Survey, path: str) -> str | None:
+def _renamed(view: RepoView, path: str) -> str | None:
     """Where the last removal of `path`, committed or not, took it."""
-    if not survey.head:
+    if not view.head:
         return None
-    if gone := survey.files_at(survey.head, path)[:_FOLDER_SAMPLE]:
-        moves = {old: _similar_new_file(survey, old) for old in gone}
+    if gone := view.files_at(view.head, path)[:_FOLDER_SAMPLE]:
+        moves = {old: _similar_new_file(view, old) for old in gone}
     else:
-        removals = survey.words("log", "-1", "--format=%H", "--no-renames", "--diff-filter=D", "--", path)
+        removals = view.words("log", "-1", "--format=%H", "--no-renames", "--diff-filter=D", "--", path)
         if not removals:
             return None
         form = ("-r", "-z", "-M", "--name-status", "--no-commit-id", "--diff-filter=R")
-        fields = split_z(survey.git("diff-tree", *form, removals[0]))
+        fields = split_z(view.git("diff-tree", *form, removals[0]))
         renames = dict(zip(fields[1::3], fields[2::3], strict=True))
-        moves = {old: renames.get(old) for old in survey.files_at(f"{removals[0]}^", path)}
+        moves = {old: renames.get(old) for old in view.files_at(f"{removals[0]}^", path)}
     if not path.endswith("/"):
         return moves.get(path)
     folders = Counter(_folder_of(new, old.removeprefix(path)) for old, new in moves.items() if new)
@@ -124,14 +125,14 @@ def _folder_of(path: str, inside: str) -> str:
     return "".join(f"{part}/" for part in path.split("/")[: -1 - inside.count("/")])
 
 
-def _similar_new_file(survey: Survey, old: str) -> str | None:
+def _similar_new_file(view: RepoView, old: str) -> str | None:
     """git sees no rename to a file that has not been added."""
-    if not survey.may_read(old):
+    if not view.may_read(old):
         return None
-    before, scored = _lines(survey.git("cat-file", "blob", f"{survey.head}:{old}")), []
-    committed = set(survey.files_at(str(survey.head), "."))
-    for path in islice((path for path in survey.dirty if path not in committed), _MAX_COMPARED):
-        if (data := survey.data(path)) is None:
+    before, scored = _lines(view.git("cat-file", "blob", f"{view.head}:{old}")), []
+    committed = set(view.files_at(str(view.head), "."))
+    for path in islice((path for path in view.dirty if path not in committed), _MAX_COMPARED):
+        if (data := view.data(path)) is None:
             continue
         after, same_name = _lines(data), os.path.basename(path) == os.path.basename(old)
         most = max(before.total(), after.total())
@@ -145,12 +146,12 @@ def _lines(data: bytes) -> Counter[bytes]:
     return Counter(filter(None, (b"".join(line.split()) for line in data.splitlines())))
 
 
-def _never_committed(survey: Survey, anchor: Anchor) -> Found | None:
+def _never_committed(view: RepoView, anchor: Anchor) -> Location | None:
     """With no history to follow, only the very same bytes will do."""
     if "fingerprint" not in anchor:
         return None
-    for path in survey.changed_since(survey.known_commit(anchor.get("commit")))[:_MAX_COMPARED]:
+    for path in view.changed_since(view.known_commit(anchor.get("commit")))[:_MAX_COMPARED]:
         place = _folder_of(path, anchor["witness"]) if "witness" in anchor else path
-        if place and (data := survey.data(path)) and fingerprint(data) == anchor["fingerprint"]:
-            return Found(place)
+        if place and (data := view.data(path)) and fingerprint(data) == anchor["fingerprint"]:
+            return Location(place)
     return None

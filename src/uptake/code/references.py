@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from uptake.code.anchors import symbol_at
 from uptake.code.history import files_in, read_in
 from uptake.code.languages import SCRIPT_ENDINGS
+from uptake.code.sighting import symbol_at
 from uptake.code.symbols import Symbol
 from uptake.core.git import git, split_z
-from uptake.core.paths import looks_generated, role_of
-from uptake.turns.snapshots import is_followed
+from uptake.core.paths import is_followed, looks_generated, role_of
 
 _FILES_READ = 12  # of code, and as many of tests
 _CONSTRUCTORS = ("__init__", "__new__", "constructor", "initialize", "__construct")

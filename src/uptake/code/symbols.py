@@ -25,7 +25,7 @@ _SUFFIX = re.compile(r"#\d+$")
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class FileText:
     """What the symbols of one file share."""
 
     language: Language
@@ -42,7 +42,7 @@ class Symbol:
     end_line: int
     text: str = field(repr=False)
     # Both are None in a file that has no grammar.
-    source: Source | None = field(default=None, compare=False, repr=False)
+    source: FileText | None = field(default=None, compare=False, repr=False)
     definition: Definition | None = field(default=None, compare=False, repr=False)
 
     @property
@@ -160,7 +160,7 @@ def _symbols(language: Language | None, text: str) -> tuple[Symbol, ...]:
     found = outline(root, language)
     spans = [definition.span for definition in found.definitions] + [(node,) for node in found.imports]
     claimed = [(min(map(first_line, span)), min(max(map(last_line, span)), len(lines))) for span in spans]
-    source = Source(language, lines, frozenset(node.id for span in spans for node in span), claimed)
+    source = FileText(language, lines, frozenset(node.id for span in spans for node in span), claimed)
     result = []
     if found.has_loose_code:
         module = Definition(MODULE, "module", root, None, (root,), (root,))
@@ -176,7 +176,7 @@ def _symbols(language: Language | None, text: str) -> tuple[Symbol, ...]:
 
 
 @lru_cache(maxsize=1)
-def _walk(code: tuple[Node, ...], source: Source) -> list[tuple[bytes, Node | None]]:
+def _walk(code: tuple[Node, ...], source: FileText) -> list[tuple[bytes, Node | None]]:
     """A symbol's digests and lines are mostly wanted together, and the walk is most of their cost."""
     return list(tokens(code, source.language, source.holes))
 

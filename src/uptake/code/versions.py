@@ -8,15 +8,15 @@ from os.path import splitext
 from typing import NamedTuple
 
 from uptake.code import history
-from uptake.code.likeness import Likeness
+from uptake.code.similarity import Similarity
 from uptake.code.symbols import MODULE, Symbol, symbols, unnumbered
 from uptake.core.files import read_source
 from uptake.core.git import git, split_z, status
+from uptake.core.paths import is_followed
 from uptake.project import Project
-from uptake.store import atlas as memos
-from uptake.store import tracking
+from uptake.store import change_log
+from uptake.store import symbol_cache as memos
 from uptake.store.database import Store
-from uptake.turns.snapshots import is_followed
 
 _DEPTH = 20  # commits of one file
 _SNAPSHOTS = 10
@@ -43,17 +43,17 @@ class Versions:
     def status(self) -> tuple[str | None, list[str]]:
         return status(self._root)
 
-    def likeness_now(self, path: str, name: str) -> Likeness | None:
+    def likeness_now(self, path: str, name: str) -> Similarity | None:
         symbol = self.symbols_in(None, path).get(name)
-        return Likeness.of(symbol) if symbol else None
+        return Similarity.of(symbol) if symbol else None
 
-    def likeness_then(self, trace: Trace) -> Likeness | None:
+    def likeness_then(self, trace: Trace) -> Similarity | None:
         """None if that version was never committed, and the snapshots that held it have been pruned."""
         if known := memos.memo(self._memory, "likeness", trace.body_digest):
-            return Likeness(*map(frozenset, known))
+            return Similarity(*map(frozenset, known))
         for symbol in self._namesakes(trace):
             if symbol.body_digest == trace.body_digest:
-                found = Likeness.of(symbol)
+                found = Similarity.of(symbol)
                 memos.put_memos(self._memory, "likeness", {trace.body_digest: ("", list(map(list, found)))})
                 return found
         return None
@@ -72,7 +72,7 @@ class Versions:
         for commit in (head, *(parent for _, parent, _ in log)) if log else ():
             if commit and trace.name in self.symbols_in(commit, trace.path):
                 return commit
-        at = tracking.last_recorded_at(self._project.store, trace.path, trace.name)
+        at = change_log.last_recorded_at(self._project.store, trace.path, trace.name)
         if not (head and at):
             return None
         # Commits count whole seconds, and one of the same second may already hold the move.
@@ -120,8 +120,8 @@ class Versions:
         store, name = self._project.store, unnumbered(trace.name)
         if not self._may_read(trace.path):
             return
-        at = tracking.last_recorded_at(store, trace.path, trace.name) or 0
-        for text in tracking.blobs_with(store, name.rpartition(".")[2].replace(MODULE, ""), at, _SNAPSHOTS):
+        at = change_log.last_recorded_at(store, trace.path, trace.name) or 0
+        for text in change_log.blobs_with(store, name.rpartition(".")[2].replace(MODULE, ""), at, _SNAPSHOTS):
             yield from (symbol for symbol in symbols(trace.path, text) if symbol.base_name == name)
         for commit, _, _ in self._commits(trace.path, "--all"):
             yield from (

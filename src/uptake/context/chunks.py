@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from uptake.turns.notes import tokens
+from uptake.text.tokens import tokens
 
 CODE, TEST, DOC, CONFIG, LESSON = "code", "test", "doc", "config", "lesson"
 

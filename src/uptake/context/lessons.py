@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from uptake.context.chunks import LESSON, Chunk
 from uptake.project import Project
-from uptake.store import shelf
-from uptake.store.lessons import ACTIVE, Lesson
-from uptake.store.shelf import Filters
+from uptake.store import lesson_queries
+from uptake.store.lesson_queries import Filters
+from uptake.store.lessons import Lesson, LessonStatus
 
 
 def lessons_for(
@@ -17,25 +17,27 @@ def lessons_for(
     """Best first, and none that is stale. What the person `asked` for may match more loosely than a query."""
     if not project.has_store and not project.has_personal_store:
         return []
-    shelves = [store for store in project.shelves if store.has_lessons()]
-    if not shelves:
+    stores = [store for store in project.stores if store.has_lessons()]
+    if not stores:
         return []
-    from uptake.lessons import ranking
-    from uptake.lessons.recalling import standings_of
-    from uptake.store.search import match
-    from uptake.store.standings import HOLDS
+    from uptake.lessons.lookup import standings_of
+    from uptake.lessons.search import ranking
+    from uptake.lessons.search.matching import match
+    from uptake.store.anchor_checks import AnchorState
 
     found = [
         (hit.lesson, f"recalled for “{query}”")
         for query in asked
-        for hit in ranking.rank(project, shelves, query, Filters(statuses=[ACTIVE]), 5)
+        for hit in ranking.rank(project, stores, query, Filters(statuses=[LessonStatus.ACTIVE]), 5)
     ]
-    found += [(lesson, f"about {place}") for lesson, place in shelf.anchored_at(project.store, paths, 10)]
-    found += [(each.lesson, f"matches {each.reason}") for query in queries for each in match(shelves, query)]
+    found += [
+        (lesson, f"about {place}") for lesson, place in lesson_queries.anchored_at(project.store, paths, 10)
+    ]
+    found += [(each.lesson, f"matches {each.reason}") for query in queries for each in match(stores, query)]
     standings = standings_of(project, list({lesson.id: lesson for lesson, _ in found}.values()), now)
     kept: dict[str, tuple[Lesson, Chunk]] = {}
     for lesson, reason in found:
-        if lesson.id not in standings or standings[lesson.id].state == HOLDS:
+        if lesson.id not in standings or standings[lesson.id].state == AnchorState.HOLDS:
             _, chunk = kept.setdefault(lesson.id, (lesson, _chunk(lesson, len(kept))))
             if reason not in chunk.reasons:
                 chunk.reasons.append(reason)

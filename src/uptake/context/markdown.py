@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from uptake.core.text import inert, one_line
+from uptake.core.plain_text import inert, one_line
 
 
 def plain(text: str) -> str:

@@ -107,3 +107,7 @@ def remove(path: str | os.PathLike[str]) -> None:
         os.unlink(path)
     except FileNotFoundError:
         pass
+
+
+def changed_at(info: os.stat_result) -> int:
+    return max(info.st_mtime_ns, info.st_ctime_ns)  # `mv` and `cp -p` keep the first

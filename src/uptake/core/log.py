@@ -20,7 +20,7 @@ FOLDER = "logs"
 MAX_BYTES = 4_000_000  # for each of the two files
 
 
-class Entry(Record):
+class LogEntry(Record):
     at: float
     kind: str  # hook | command | slash | job | selection | grading
     name: str
@@ -34,7 +34,7 @@ def _files(repo: Repo) -> tuple[str, str]:
     return repo.private(FOLDER, "events.old.jsonl"), repo.private(FOLDER, "events.jsonl")
 
 
-def log(repo: Repo, entry: Entry) -> None:
+def log(repo: Repo, entry: LogEntry) -> None:
     if entry.detail:
         from uptake.core.redaction import redact
 
@@ -53,12 +53,12 @@ def log(repo: Repo, entry: Entry) -> None:
         pass  # no store here, or a full disk: neither is worth failing for
 
 
-def read_log(repo: Repo, since: float = 0) -> Iterator[Entry]:
+def read_log(repo: Repo, since: float = 0) -> Iterator[LogEntry]:
     for path in filter(os.path.exists, _files(repo)):
         with open(path, "rb") as file:
             for line in file:
                 try:
-                    entry = Entry(**json.loads(line))
+                    entry = LogEntry(**json.loads(line))
                     if entry.at >= since:
                         yield entry
                 except (ValueError, TypeError, AttributeError):

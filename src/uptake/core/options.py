@@ -18,6 +18,7 @@ PURPOSES = {
     "capture": "capturing signals",
     "wrap_up": "a wrap-up",
 }
+BUILTIN = "builtin"
 
 
 class Option(Record):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from uptake.core.plain_text import storable
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -311,3 +313,13 @@ def _is_minified(sample: str) -> bool:
         if len(line) > 500 and line.count(" ") * 10 < len(line) < sum(map(line.count, ";,{(")) * 50
     )
     return dense * 2 > len(sample)
+
+
+def is_followed(path: str, ignore: Sequence[str]) -> bool:
+    """Whether uptake reads this file's changes at all."""
+
+    return (
+        role_of(path) in ("code", "test", "config")
+        and not is_private(path, ignore)
+        and storable(path) == path
+    )

@@ -1,1 +1,1 @@
-"""Bring lessons in from files."""
+"""Import from other tools, and export for them."""

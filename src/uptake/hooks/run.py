@@ -10,15 +10,18 @@ import time
 
 from uptake.agents import adapter
 from uptake.agents.event import PROBE, START, Event, Reply
+from uptake.agents.turn import Turn, cached_settings
+from uptake.conversation import inbox
+from uptake.conversation.dispatch import handle
+from uptake.conversation.inbox import wake_if_needed
+from uptake.core import spawn_worker
 from uptake.core.errors import UptakeError
-from uptake.core.log import Entry, log
+from uptake.core.log import LogEntry, log
+from uptake.core.plain_text import inert, storable
 from uptake.core.provider import NESTED, current_provider
 from uptake.core.repo import Repo, find_repo
-from uptake.core.text import DAY, inert, storable
+from uptake.core.times import DAY
 from uptake.store import database, jobs, state
-from uptake.turns import inbox, waking
-from uptake.turns.moments import handle
-from uptake.turns.turn import Turn, cached_settings
 
 MAX_INPUT_BYTES = 16_000_000
 _LOCK_WAIT = 0.35
@@ -44,13 +47,15 @@ def run(args: list[str]) -> None:
     except Exception as error:
         if repo := _repo_with_store(os.getcwd()):
             cause = f"Not a JSON event of at most {MAX_INPUT_BYTES:,} bytes ({type(error).__name__})."
-            log(repo, Entry(at=time.time(), kind="hook", name="unknown", outcome="bad_input", detail=cause))
+            log(
+                repo, LogEntry(at=time.time(), kind="hook", name="unknown", outcome="bad_input", detail=cause)
+            )
         return
     repo = (_repo_with_store(event.cwd) or _repo_with_store(event.launch_folder)) if event else None
     # A hook in the user's own settings fires in every project, and names the one that it serves.
     if not event or not repo or (args[1:2] == ["--only"] and args[2] != repo.common):
         return
-    entry = Entry(at=time.time(), kind="hook", name=event.name, session=event.session)
+    entry = LogEntry(at=time.time(), kind="hook", name=event.name, session=event.session)
     reply = _handle_safely(repo, event, entry)
     if reply is None:
         return
@@ -60,7 +65,10 @@ def run(args: list[str]) -> None:
     entry.ms = round((time.perf_counter() - began) * 1000, 1)
     log(repo, entry)
     if event.slash:
-        log(repo, Entry(at=entry.at, kind="slash", name=event.slash[:30], ms=entry.ms, session=event.session))
+        log(
+            repo,
+            LogEntry(at=entry.at, kind="slash", name=event.slash[:30], ms=entry.ms, session=event.session),
+        )
 
 
 def _check(event: Event) -> None:
@@ -82,7 +90,7 @@ def _probe(folder: str) -> bool:
     return bool(repo and state.get(database.connect(repo.private(database.FILE), 5), state.SET_UP))
 
 
-def _handle_safely(repo: Repo, event: Event, entry: Entry) -> Reply | None:
+def _handle_safely(repo: Repo, event: Event, entry: LogEntry) -> Reply | None:
     provider, reply = current_provider(), Reply()
     try:
         return _handle(repo, event, provider, entry.at)
@@ -90,7 +98,7 @@ def _handle_safely(repo: Repo, event: Event, entry: Entry) -> Reply | None:
         kept, waits = inbox.keep(repo, event, provider, entry.at), isinstance(error, _Deferred)
         if waits or database.is_busy(error):
             entry.outcome = "deferred" if kept else "dropped"
-            waking.wake(repo)
+            spawn_worker.wake(repo)
             if event.slash:
                 reply.to_person.append(f"uptake is busy. {_SAVED if kept else _NOT_SAVED}")
             return reply
@@ -132,9 +140,9 @@ def _handle(repo: Repo, event: Event, provider: str, now: float) -> Reply | None
         )
         handle(turn)
         try:
-            waking.wake_if_needed(repo, store, provider, time.time())
+            wake_if_needed(repo, store, provider, time.time())
         except sqlite3.OperationalError:  # the event is stored, so it must not go to the inbox as well
-            waking.wake(repo)
+            spawn_worker.wake(repo)
         return turn.reply
     finally:
         store.close()

@@ -10,11 +10,11 @@ from uptake.agents import claude
 from uptake.agents.event import TOOL
 from uptake.agents.instructions import user_folder
 from uptake.core.files import read_whole
-from uptake.install import plugin_note, slash_commands
+from uptake.install import command_files, plugin_note
+from uptake.install.command_files import SlashCommand, front_matter, quoted
 from uptake.install.hook_places import HookPlaces
 from uptake.install.hook_settings import HookSettings, hook_command, python, uptake_command
-from uptake.install.plan import Plan
-from uptake.install.slash_commands import SlashCommand, front_matter, quoted
+from uptake.install.plan import InstallPlan
 
 TITLE = "Claude Code"
 EVENTS = tuple(claude.MOMENTS)
@@ -25,7 +25,7 @@ NEXT_STEP = (
 _TIMEOUT_SECONDS = 15
 
 
-def install(plan: Plan) -> None:
+def install(plan: InstallPlan) -> None:
     by_plugin = plugin_note.read(plan).by_plugin if plan.by_plugin is None else plan.by_plugin
     if by_plugin:
         _leave_to_plugin(plan)
@@ -34,7 +34,7 @@ def install(plan: Plan) -> None:
     plugin_note.write(plan, by_plugin)
 
 
-def _leave_to_plugin(plan: Plan) -> None:
+def _leave_to_plugin(plan: InstallPlan) -> None:
     _remove_files(plan)
     for path in plan.kept_in(_commands_folder(plan)):
         _repoint(plan, path)
@@ -46,7 +46,7 @@ def _leave_to_plugin(plan: Plan) -> None:
         )
 
 
-def _plugin_is_enabled(plan: Plan) -> bool:
+def _plugin_is_enabled(plan: InstallPlan) -> bool:
     for path in _settings_files(plan):
         plugins = HookSettings(path).document.get("enabledPlugins")
         if isinstance(plugins, dict) and (ours := [n for n in plugins if n.startswith("uptake@")]):
@@ -54,27 +54,27 @@ def _plugin_is_enabled(plan: Plan) -> bool:
     return False
 
 
-def _add_files(plan: Plan) -> None:
+def _add_files(plan: InstallPlan) -> None:
     _places(plan).install(hook_groups)
     folder = _commands_folder(plan)
-    texts = {slash.name: command_file(slash, uptake_command()) for slash in slash_commands.load()}
+    texts = {slash.name: command_file(slash, uptake_command()) for slash in command_files.load()}
     plan.own_folder(folder, ".md", texts)
     for path in plan.kept_in(folder):
         _repoint(plan, path)
     plan.places.append(("Commands", f"{plan.shown(folder)}/"))
 
 
-def uninstall(plan: Plan) -> None:
+def uninstall(plan: InstallPlan) -> None:
     _remove_files(plan)
     plugin_note.remove(plan)
 
 
-def _remove_files(plan: Plan) -> None:
+def _remove_files(plan: InstallPlan) -> None:
     _places(plan).uninstall()
     plan.own_folder(_commands_folder(plan), ".md", {})
 
 
-def installed_hooks(plan: Plan) -> dict[str, list[str]]:
+def installed_hooks(plan: InstallPlan) -> dict[str, list[str]]:
     note = plugin_note.read(plan)
     if not note.by_plugin:
         return _places(plan).commands()
@@ -82,7 +82,7 @@ def installed_hooks(plan: Plan) -> dict[str, list[str]]:
     return {event: [command] for event in EVENTS}
 
 
-def obstacle(plan: Plan) -> str | None:
+def obstacle(plan: InstallPlan) -> str | None:
     """What in the client's own settings keeps our hooks from running."""
     for path in _settings_files(plan):
         if (disabled := HookSettings(path).document.get("disableAllHooks")) is not None:
@@ -90,7 +90,7 @@ def obstacle(plan: Plan) -> str | None:
     return None
 
 
-def _settings_files(plan: Plan) -> tuple[Path, ...]:
+def _settings_files(plan: InstallPlan) -> tuple[Path, ...]:
     """Strongest first."""
     return (
         _local_file(plan),
@@ -99,7 +99,7 @@ def _settings_files(plan: Plan) -> tuple[Path, ...]:
     )
 
 
-def _local_file(plan: Plan) -> Path:
+def _local_file(plan: InstallPlan) -> Path:
     return Path(plan.repo.root, ".claude", "settings.local.json")
 
 
@@ -107,7 +107,7 @@ def _user_folder() -> Path:
     return Path(user_folder(claude.NAME))
 
 
-def _places(plan: Plan) -> HookPlaces:
+def _places(plan: InstallPlan) -> HookPlaces:
     return HookPlaces(plan, claude.NAME, _local_file(plan), _user_folder() / "settings.json")
 
 
@@ -120,12 +120,12 @@ def hook_groups(command: str) -> dict[str, dict[str, object]]:
     }
 
 
-def _commands_folder(plan: Plan) -> Path:
+def _commands_folder(plan: InstallPlan) -> Path:
     folder = Path(plan.repo.root, ".claude", "commands", "uptake")
     return _user_folder() / "commands" / "uptake" if plan.is_tracked(folder) else folder
 
 
-def _repoint(plan: Plan, path: Path) -> None:
+def _repoint(plan: InstallPlan, path: Path) -> None:
     """A command file keeps the person's edits, but must still call an interpreter that exists."""
     if path.is_symlink() or plan.is_tracked(path):
         return

@@ -11,7 +11,7 @@ from uptake.agents.event import END, TOOL
 from uptake.install import codex_server, codex_skills
 from uptake.install.hook_places import HookPlaces
 from uptake.install.hook_settings import HookSettings
-from uptake.install.plan import Plan
+from uptake.install.plan import InstallPlan
 
 TITLE = "Codex"
 EVENTS = tuple(codex.MOMENTS)
@@ -25,7 +25,7 @@ _TIMEOUT_SECONDS = 15
 _END_SECONDS = 3  # the most that Codex allows; it is 1 unless stated
 
 
-def install(plan: Plan) -> None:
+def install(plan: InstallPlan) -> None:
     for_user = _needs_user_folder(plan)
     _places(plan).install(_groups, for_user)
     folder = _user_folder() if for_user else _project_folder(plan)
@@ -37,7 +37,7 @@ def install(plan: Plan) -> None:
             codex_server.remove(plan, earlier)
 
 
-def uninstall(plan: Plan) -> None:
+def uninstall(plan: InstallPlan) -> None:
     places = _places(plan)
     places.uninstall()
     if not places.is_one_file:
@@ -46,11 +46,11 @@ def uninstall(plan: Plan) -> None:
         _remove_commands(plan, _user_folder())
 
 
-def installed_hooks(plan: Plan) -> dict[str, list[str]]:
+def installed_hooks(plan: InstallPlan) -> dict[str, list[str]]:
     return _places(plan).commands()
 
 
-def obstacle(plan: Plan) -> str | None:
+def obstacle(plan: InstallPlan) -> str | None:
     """What in the client's own settings keeps our hooks from running."""
     for path in (_project_folder(plan) / codex_config.FILE, codex_config.user_file()):
         if (enabled := table(codex_config.read(path), "features").get("hooks")) is not None:
@@ -58,7 +58,7 @@ def obstacle(plan: Plan) -> str | None:
     return None
 
 
-def distrust(plan: Plan) -> str | None:
+def distrust(plan: InstallPlan) -> str | None:
     """Why Codex skips our hooks without a word, as far as its settings show."""
     config, for_user = codex_config.read(codex_config.user_file()), _places(plan).has_user_hooks()
     if not for_user and plan.has_worktrees:
@@ -97,7 +97,7 @@ def _position(settings: HookSettings, event: str, command: str) -> tuple[int, in
     )
 
 
-def _project_folder(plan: Plan) -> Path:
+def _project_folder(plan: InstallPlan) -> Path:
     return Path(plan.repo.root, ".codex")
 
 
@@ -105,11 +105,11 @@ def _user_folder() -> Path:
     return codex_config.user_file().parent
 
 
-def _places(plan: Plan) -> HookPlaces:
+def _places(plan: InstallPlan) -> HookPlaces:
     return HookPlaces(plan, codex.NAME, _project_folder(plan) / _HOOKS, _user_folder() / _HOOKS)
 
 
-def _needs_user_folder(plan: Plan) -> bool:
+def _needs_user_folder(plan: InstallPlan) -> bool:
     """Our files hold one machine's paths, so they are never committed, and so are in no linked worktree."""
     folder = _project_folder(plan)
     files = (folder / _HOOKS, folder / codex_config.FILE, *codex_skills.files(folder))
@@ -121,7 +121,7 @@ def _needs_user_folder(plan: Plan) -> bool:
     )
 
 
-def _remove_commands(plan: Plan, folder: Path) -> None:
+def _remove_commands(plan: InstallPlan, folder: Path) -> None:
     codex_skills.remove(plan, folder)
     codex_server.remove(plan, folder)
 

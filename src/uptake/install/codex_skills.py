@@ -6,10 +6,10 @@ from pathlib import Path
 
 from uptake.agents import codex
 from uptake.agents.event import RECEIPT
-from uptake.install import codex_server, slash_commands
+from uptake.install import codex_server, command_files
+from uptake.install.command_files import SlashCommand, front_matter
 from uptake.install.hook_settings import uptake_command
-from uptake.install.plan import Plan
-from uptake.install.slash_commands import SlashCommand, front_matter
+from uptake.install.plan import InstallPlan
 
 _PREFIX = codex.SLASH.removeprefix("$")
 _SKILL, _POLICY = "SKILL.md", "agents/openai.yaml"
@@ -31,19 +31,19 @@ def files(folder: Path) -> list[Path]:
     return sorted(folder.glob(f"skills/{_PREFIX}*/{_SKILL}"))
 
 
-def install(plan: Plan, folder: Path) -> None:
-    wanted = {folder / "skills" / f"{_PREFIX}{c.name}" / _SKILL: _skill(c) for c in slash_commands.load()}
+def install(plan: InstallPlan, folder: Path) -> None:
+    wanted = {folder / "skills" / f"{_PREFIX}{c.name}" / _SKILL: _skill(c) for c in command_files.load()}
     for path in sorted({*wanted, *files(folder)}):
         _put(plan, path, wanted.get(path))
     plan.places.append(("Commands", f"{plan.shown(folder)}/skills/{_PREFIX}*/"))
 
 
-def remove(plan: Plan, folder: Path) -> None:
+def remove(plan: InstallPlan, folder: Path) -> None:
     for path in files(folder):
         _put(plan, path, None)
 
 
-def _put(plan: Plan, path: Path, text: str | None) -> None:
+def _put(plan: InstallPlan, path: Path, text: str | None) -> None:
     plan.own_file(path, text)
     if path not in plan.kept:
         plan.contents[path.parent / _POLICY] = None if text is None else _POLICY_TEXT.encode()

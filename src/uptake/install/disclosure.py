@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from uptake.core.options import BUILTIN
 from uptake.models.backend import ModelError, models_named
-from uptake.models.calling import SERVER
-from uptake.models.server import named_server, require_sdk
+from uptake.models.call import SERVER
+from uptake.models.endpoint import named_server, require_sdk
 from uptake.project import Project
-from uptake.store.questions import BUILTIN
 
 _ROUTES = {
     "claude": "Claude, through your own `claude -p` and login",

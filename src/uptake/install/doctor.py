@@ -14,19 +14,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from uptake.agents.event import PROBE
-from uptake.core import git
+from uptake.conversation import inbox
+from uptake.core import git, spawn_worker
 from uptake.core.errors import UptakeError
 from uptake.core.files import file_error
 from uptake.core.log import read_log
+from uptake.core.options import BUILTIN
+from uptake.core.plain_text import count
 from uptake.core.provider import NESTED, current_provider
-from uptake.core.text import DAY, count, roughly
-from uptake.install.setting_up import Installer, installer, new_plan
-from uptake.models.calling import backend_named, end_backoff, last_trouble
+from uptake.core.times import DAY, roughly
+from uptake.install.setup import Installer, installer, new_plan
+from uptake.models.call import backend_named, end_backoff, last_trouble
 from uptake.project import Project, guidance
 from uptake.store import database, jobs, lifecycle, sessions, signals, state
 from uptake.store.lessons import PERSONAL
-from uptake.store.questions import BUILTIN
-from uptake.turns import inbox, waking
 
 OK, WARNING, FAULT = "ok", "warning", "fault"
 _INIT = "Run `uptake init`."
@@ -193,7 +194,7 @@ def _jobs(project: Project, now: float) -> Iterator[Check]:
     pending = jobs.pending(store) + len(inbox.waiting(project.repo))
     end_backoff(project, now)
     if pending:
-        waking.wake(project.repo)
+        spawn_worker.wake(project.repo)
     held = "".join(f"; {number} held by {cause.replace('_', ' ')}" for cause, number in causes.items())
     elsewhere = "Those of another provider run when a session with its variables is active."
     fix = elsewhere if "other_provider" in causes else ""

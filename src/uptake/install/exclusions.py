@@ -8,7 +8,7 @@ from pathlib import Path
 
 from uptake.core.files import read_whole
 from uptake.core.repo import LESSONS_FOLDER, SHARED_FOLDER
-from uptake.install.plan import Plan
+from uptake.install.plan import InstallPlan
 
 _START, _END = b"# uptake: start", b"# uptake: end"
 # A start whose end was deleted must not take in the person's lines, up to the end of a later block.
@@ -18,7 +18,7 @@ _BLOCK = re.compile(
 )
 
 
-def exclude(plan: Plan) -> None:
+def exclude(plan: InstallPlan) -> None:
     path = Path(plan.repo.common, "info", "exclude")
     current = read_whole(path) or b""
     patterns = [os.fsencode(pattern) for hidden in sorted(set(plan.hidden)) for pattern in _patterns(hidden)]

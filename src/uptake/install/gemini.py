@@ -11,13 +11,13 @@ import tomlkit
 from uptake.agents import gemini
 from uptake.agents.event import COMPACTING, PROMPT, RECEIPT, TOOL
 from uptake.agents.instructions import user_folder
+from uptake.conversation import slash_output
 from uptake.core.repo import find_repo
-from uptake.install import slash_commands
+from uptake.install import command_files
+from uptake.install.command_files import SlashCommand
 from uptake.install.hook_places import HookPlaces
 from uptake.install.hook_settings import HookSettings, uptake_command
-from uptake.install.plan import Plan, mentions
-from uptake.install.slash_commands import SlashCommand
-from uptake.turns import slash_output
+from uptake.install.plan import InstallPlan, mentions
 
 TITLE = "Gemini CLI"
 EVENTS = tuple(gemini.MOMENTS)
@@ -33,11 +33,11 @@ _TIMEOUT_MS = 15_000
 _KEY_VARIABLE = "GEMINI_API_KEY"
 
 
-def install(plan: Plan) -> None:
+def install(plan: InstallPlan) -> None:
     for_user = _needs_user_folder(plan)
     _places(plan).install(_groups, for_user)
     folder = _commands(_user_folder() if for_user else _project_folder(plan))
-    _put_commands(plan, folder, slash_commands.load())
+    _put_commands(plan, folder, command_files.load())
     plan.places.append(("Commands", f"{plan.shown(folder)}/"))
     if for_user:
         _put_commands(plan, _commands(_project_folder(plan)), [])
@@ -49,7 +49,7 @@ def install(plan: Plan) -> None:
         )
 
 
-def uninstall(plan: Plan) -> None:
+def uninstall(plan: InstallPlan) -> None:
     places = _places(plan)
     places.uninstall()
     if not places.is_one_file:
@@ -58,11 +58,11 @@ def uninstall(plan: Plan) -> None:
         _put_commands(plan, _commands(_user_folder()), [])
 
 
-def installed_hooks(plan: Plan) -> dict[str, list[str]]:
+def installed_hooks(plan: InstallPlan) -> dict[str, list[str]]:
     return _places(plan).commands()
 
 
-def obstacle(plan: Plan) -> str | None:
+def obstacle(plan: InstallPlan) -> str | None:
     """What in the client's own settings keeps our hooks from running."""
     for path, enabled in _stated(plan, "hooksConfig", "enabled")[:1]:
         if not enabled:
@@ -73,7 +73,7 @@ def obstacle(plan: Plan) -> str | None:
     return None
 
 
-def distrust(plan: Plan) -> str | None:
+def distrust(plan: InstallPlan) -> str | None:
     """Why the client skips our hooks, as far as its settings show."""
     if _needs_user_folder(plan) and not _places(plan).has_user_hooks():
         return "Gemini CLI does not load them in a subfolder or worktree until `uptake init` has moved them."
@@ -91,13 +91,13 @@ def distrust(plan: Plan) -> str | None:
     return None if level in ("TRUST_FOLDER", "TRUST_PARENT") else "Gemini CLI does not trust this folder."
 
 
-def _start_folder(plan: Plan) -> Path:
+def _start_folder(plan: InstallPlan) -> Path:
     """The person likely starts the client where they run uptake."""
     here = find_repo(os.curdir)
     return Path.cwd() if here and here.common == plan.repo.common else Path(plan.repo.root)
 
 
-def _project_folder(plan: Plan) -> Path:
+def _project_folder(plan: InstallPlan) -> Path:
     return Path(plan.repo.root, ".gemini")
 
 
@@ -109,11 +109,11 @@ def _commands(folder: Path) -> Path:
     return folder / "commands" / "uptake"
 
 
-def _places(plan: Plan) -> HookPlaces:
+def _places(plan: InstallPlan) -> HookPlaces:
     return HookPlaces(plan, gemini.NAME, _project_folder(plan) / _SETTINGS, _user_folder() / _SETTINGS)
 
 
-def _needs_user_folder(plan: Plan) -> bool:
+def _needs_user_folder(plan: InstallPlan) -> bool:
     """The client reads a project's files only in the folder where it starts, and ours are not committed."""
     folder = _project_folder(plan)
     return folder != _user_folder() and (
@@ -132,7 +132,7 @@ def _setting(path: Path, *keys: str) -> Any:
     return value
 
 
-def _stated(plan: Plan, *keys: str) -> list[tuple[Path, Any]]:
+def _stated(plan: InstallPlan, *keys: str) -> list[tuple[Path, Any]]:
     """The files that have a setting, with their values. The first wins."""
     files = [folder / _SETTINGS for folder in (_project_folder(plan), _user_folder())]
     return [
@@ -140,7 +140,7 @@ def _stated(plan: Plan, *keys: str) -> list[tuple[Path, Any]]:
     ]
 
 
-def _hides_key(plan: Plan) -> bool:
+def _hides_key(plan: InstallPlan) -> bool:
     if not os.environ.get(_KEY_VARIABLE):
         return False
     enabled, allowed = (
@@ -166,7 +166,7 @@ def _groups(command: str) -> dict[str, dict[str, object]]:
     }
 
 
-def _put_commands(plan: Plan, folder: Path, commands: list[SlashCommand]) -> None:
+def _put_commands(plan: InstallPlan, folder: Path, commands: list[SlashCommand]) -> None:
     plan.own_folder(folder, ".toml", {slash.name: _command_file(slash) for slash in commands})
 
 

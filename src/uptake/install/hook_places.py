@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from uptake.install.hook_settings import MARK, HookSettings, hook_command, python
-from uptake.install.plan import Plan, mentions
+from uptake.install.plan import InstallPlan, mentions
 
 # The hook command -> one group of hooks for each event.
 Groups = Callable[[str], Mapping[str, dict[str, Any]]]
@@ -20,7 +20,7 @@ Groups = Callable[[str], Mapping[str, dict[str, Any]]]
 
 @dataclass(frozen=True)
 class HookPlaces:
-    plan: Plan
+    plan: InstallPlan
     agent: str
     project_file: Path
     user_file: Path
@@ -58,7 +58,7 @@ class HookPlaces:
 
     def has_user_hooks(self) -> bool:
         """Asked of a plan of its own, in which nothing else has been changed."""
-        trial = replace(self, plan=Plan(self.plan.repo))
+        trial = replace(self, plan=InstallPlan(self.plan.repo))
         trial.uninstall()
         return self.user_file in trial.plan.changes()
 

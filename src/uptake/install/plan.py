@@ -15,7 +15,7 @@ from uptake.project import guidance
 
 
 @dataclass
-class Plan:
+class InstallPlan:
     repo: Repo  # seen from the main checkout
     contents: dict[Path, bytes | None] = field(default_factory=dict)  # None removes the file
     hidden: list[str] = field(default_factory=list)  # from git

@@ -11,32 +11,32 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from uptake.core.files import read_whole
-from uptake.install.plan import Plan
+from uptake.install.plan import InstallPlan
 
 FILE = "claude-plugin"
 _PLUGIN, _SETTINGS = "plugin", "settings"
 
 
 @dataclass(frozen=True)
-class Note:
+class PluginNote:
     by_plugin: bool
     python: str
 
 
-def read(plan: Plan) -> Note:
+def read(plan: InstallPlan) -> PluginNote:
     path = _path(plan)
     hooks, _, python = os.fsdecode(read_whole(path) or b"").partition("\n")
-    return Note(hooks == _PLUGIN, python.removesuffix("\n"))
+    return PluginNote(hooks == _PLUGIN, python.removesuffix("\n"))
 
 
-def write(plan: Plan, by_plugin: bool) -> None:
+def write(plan: InstallPlan, by_plugin: bool) -> None:
     text = f"{_PLUGIN if by_plugin else _SETTINGS}\n{Path(sys.executable).as_posix()}\n"
     plan.contents[_path(plan)] = os.fsencode(text)
 
 
-def remove(plan: Plan) -> None:
+def remove(plan: InstallPlan) -> None:
     plan.contents[_path(plan)] = None
 
 
-def _path(plan: Plan) -> Path:
+def _path(plan: InstallPlan) -> Path:
     return Path(plan.repo.private(FILE))

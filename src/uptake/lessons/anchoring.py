@@ -6,27 +6,28 @@ import os
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from uptake.code.branches import only_elsewhere
-from uptake.code.citations import Anchor, cite
+from uptake.code.citations import cite
 from uptake.code.languages import language_of
 from uptake.code.moves import locate
-from uptake.code.survey import Survey
+from uptake.code.other_branches import only_elsewhere
+from uptake.code.repo_view import RepoView
 from uptake.code.symbols import Symbol, symbols
+from uptake.core.anchor import Anchor
 from uptake.core.errors import UptakeError
 from uptake.core.git import git
 from uptake.core.ids import fingerprint
-from uptake.core.text import storable
-from uptake.lessons.keeping import joined
+from uptake.core.plain_text import storable
+from uptake.lessons.edit import joined
 from uptake.project import Project
-from uptake.store import shelf
+from uptake.store import lesson_queries
 from uptake.store.lessons import Lesson
 
 _MAX_SPEC_CHARS = 4096
 _CITE_THE_FILE = "Cite the whole file, without ::SYMBOL."
 
 
-def survey_of(project: Project) -> Survey:
-    return Survey(project.root, project.settings["privacy.ignore"])
+def view_of(project: Project) -> RepoView:
+    return RepoView(project.root, project.settings["privacy.ignore"])
 
 
 def anchor_to(project: Project, spec: str, start: str | os.PathLike[str] | None = None) -> Anchor:
@@ -36,25 +37,29 @@ def anchor_to(project: Project, spec: str, start: str | os.PathLike[str] | None 
     if "\0" in spec or storable(spec) != spec:
         raise UptakeError("bad_path", f"{spec[:60]!r} is not a usable path.", "Write PATH or PATH::SYMBOL.")
     typed, _, name = (part.strip() for part in spec.partition("::"))
-    survey = survey_of(project)
-    path = _path(project, survey, typed, os.fspath(start or os.getcwd()))
-    anchor = anchor_at(survey, path, _symbol(survey, path, name) if name else None)
+    view = view_of(project)
+    path = _path(project, view, typed, os.fspath(start or os.getcwd()))
+    anchor = anchor_at(view, path, _symbol(view, path, name) if name else None)
     # Citing the same code again after a commit is no revision.
-    known = (old for lesson, _ in shelf.anchored_at(project.store, [path], 100) for old in lesson.anchors)
+    known = (
+        old for lesson, _ in lesson_queries.anchored_at(project.store, [path], 100) for old in lesson.anchors
+    )
     return next((old for old in known if is_same(old, anchor)), anchor)
 
 
-def anchor_at(survey: Survey, path: str, symbol: Symbol | None) -> Anchor:
+def anchor_at(view: RepoView, path: str, symbol: Symbol | None) -> Anchor:
     """Its commit tells later which files are new, and so where it may have moved."""
-    anchor = {"path": path} | ({"commit": survey.head} if survey.head else {})
+    anchor = Anchor(path=path)
+    if view.head:
+        anchor["commit"] = view.head
     if symbol:
-        return anchor | cite(path, survey.text(path) or "", symbol)
-    files = survey.files_in(path)
-    witness = next((file for file in files if survey.data(file)), None)
+        return anchor | cite(path, view.text(path) or "", symbol)
+    files = view.files_in(path)
+    witness = next((file for file in files if view.data(file)), None)
     if path.endswith("/") and files:
         anchor["witness"] = (witness or files[0]).removeprefix(path)
-    if witness and not (survey.head and survey.files_at(survey.head, path)):
-        anchor["fingerprint"] = fingerprint(survey.data(witness) or b"")
+    if witness and not (view.head and view.files_at(view.head, path)):
+        anchor["fingerprint"] = fingerprint(view.data(witness) or b"")
     return anchor
 
 
@@ -64,13 +69,13 @@ def is_same(one: Anchor, other: Anchor) -> bool:
 
 def reanchor(project: Project, lesson: Lesson, strict: bool) -> list[Anchor]:
     """Its anchors as the code is now. One that is gone is an error if `strict`, and otherwise stays."""
-    survey, anchors = survey_of(project), []
+    view, anchors = view_of(project), []
     for anchor, place in zip(lesson.anchors, lesson.places, strict=True):
-        found = locate(survey, anchor)
-        where = None if found and found.intact else only_elsewhere(survey, anchor)
+        found = locate(view, anchor)
+        where = None if found and found.intact else only_elsewhere(view, anchor)
         # An edit here says nothing about the other branch's code. Only a confirmation takes ours instead.
         if found and (strict or not where):
-            fresh = anchor_at(survey, found.path, found.symbol)
+            fresh = anchor_at(view, found.path, found.symbol)
             anchor = anchor if is_same(anchor, fresh) else fresh
         elif strict:
             remedy = (
@@ -82,7 +87,7 @@ def reanchor(project: Project, lesson: Lesson, strict: bool) -> list[Anchor]:
     return joined([], anchors)
 
 
-def _path(project: Project, survey: Survey, typed: str, start: str) -> str:
+def _path(project: Project, view: RepoView, typed: str, start: str) -> str:
     forms = dict.fromkeys((typed, os.path.expanduser(typed), typed.replace("\\", "/")))
     tried = [os.path.join(folder, form) for folder in (start, project.root) for form in forms]
     existing = [full for full in tried if os.path.exists(full)]
@@ -95,17 +100,17 @@ def _path(project: Project, survey: Survey, typed: str, start: str) -> str:
     wanted = next(filter(None, map(project.repo.relative, tried)), None)
     if existing or wanted is None:
         raise UptakeError("outside", f"{typed} is outside this repository.", "Cite a file inside it.")
-    files = survey.files_in(".")
+    files = view.files_in(".")
     places = {*files, *(os.path.dirname(file) + "/" for file in files)}
     namesakes = sorted(file for file in files if os.path.basename(file) == os.path.basename(wanted))
     hint = _suggestion(namesakes or get_close_matches(wanted, places)) or "Check the path."
     raise UptakeError("no_such_path", f"There is no {typed} in this repository.", hint)
 
 
-def _symbol(survey: Survey, path: str, typed: str) -> Symbol:
-    if not survey.may_read(path) or git(survey.root, "check-ignore", "--", f"./{path}", check=False):
+def _symbol(view: RepoView, path: str, typed: str) -> Symbol:
+    if not view.may_read(path) or git(view.root, "check-ignore", "--", f"./{path}", check=False):
         raise UptakeError("private", f"{path} is private or ignored, so it is not read.", _CITE_THE_FILE)
-    if not language_of(path) or (text := survey.text(path)) is None:
+    if not language_of(path) or (text := view.text(path)) is None:
         raise UptakeError("no_symbols", f"uptake cannot read the symbols of {path}.", _CITE_THE_FILE)
     found = [symbol for symbol in symbols(path, text) if symbol.kind != "module"]
     name = typed.removesuffix("()").replace("::", ".")

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Any, cast
 
+from uptake.core.anchor import Anchor
 from uptake.core.errors import UptakeError
-from uptake.core.text import one_line, storable
+from uptake.core.plain_text import clean, one_line, storable
 from uptake.store.lessons import CATEGORIES, PROJECT
-from uptake.store.questions import PERSON, clean
+from uptake.store.questions import PERSON
 
 LIMITS = {
     "content": 20_000,
@@ -43,14 +45,14 @@ _CATEGORY_NAMES = (
 
 
 @dataclass
-class Draft:
+class LessonDraft:
     content: str
     title: str | None = None
     context: str | None = None
     category: str | None = None  # None has it categorised
     tags: list[str] = field(default_factory=list)
     topic: str | None = None
-    anchors: list[dict[str, str]] = field(default_factory=list)
+    anchors: list[Anchor] = field(default_factory=list)
     scope: str = PROJECT
     source: str = PERSON
     session: str | None = None
@@ -96,7 +98,7 @@ def required(name: str, text: str | None) -> str:
     return found
 
 
-def checked_anchors(anchors: list[dict[str, str]]) -> list[dict[str, str]]:
+def checked_anchors(anchors: Sequence[Mapping[str, Any]]) -> list[Anchor]:
     """For those that were made elsewhere. Raises ValueError."""
     for anchor in anchors:
         path = anchor.get("path", "").replace("\\", "/")
@@ -107,7 +109,8 @@ def checked_anchors(anchors: list[dict[str, str]]) -> list[dict[str, str]]:
             raise ValueError("One of its anchors is not a place in the repository.")
         if "symbol" in anchor and not {"digest", "body_digest"} <= anchor.keys():
             raise ValueError("An anchor has a symbol but no digest. Write it as PATH::SYMBOL.")
-    return [{storable(name): storable(value) for name, value in anchor.items()} for anchor in anchors]
+    kept = [{storable(name): storable(value) for name, value in anchor.items()} for anchor in anchors]
+    return cast("list[Anchor]", kept)
 
 
 def topic_of(text: str | None) -> str | None:

@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from uptake.core.text import MINUTE
+from uptake.core.times import MINUTE
 from uptake.store import state
 from uptake.store.database import Store
 

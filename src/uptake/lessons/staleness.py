@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
-from uptake.code.survey import Survey
-from uptake.core.text import first_few
+from uptake.code.repo_view import RepoView
+from uptake.core.plain_text import first_few
+from uptake.lessons.anchor_status import TRUSTED, is_unchanged, mark_of
 from uptake.project import Project
-from uptake.store import lessons, standings, state
+from uptake.store import anchor_checks, lessons, state
+from uptake.store.anchor_checks import CHECKOUT, TREE, AnchorCheck, AnchorState
 from uptake.store.lessons import Lesson
-from uptake.store.standings import CHECKOUT, ELSEWHERE, HOLDS, STALE, TREE, Standing
-from uptake.turns.standing import TRUSTED, is_unchanged, mark_of
 
 if TYPE_CHECKING:
-    from uptake.code.citations import Anchor
+    from uptake.core.anchor import Anchor
 
 _TOLD = "told_stale"  # lesson id -> [the work tree in which it went stale, the digests that it cited]
 _NAMED = 5
@@ -23,20 +23,20 @@ _NAMED = 5
 Marks = dict[str, list[object]]
 
 
-def check(project: Project, found: Sequence[Lesson], now: float) -> dict[str, Standing]:
+def check(project: Project, found: Sequence[Lesson], now: float) -> dict[str, AnchorCheck]:
     """By id, for those with anchors."""
-    store, survey = project.store, Survey(project.root, project.settings["privacy.ignore"])
+    store, view = project.store, RepoView(project.root, project.settings["privacy.ignore"])
     result, fresh, mark_now = {}, [], cache(mark_of)
     for lesson in (lesson for lesson in found if lesson.anchors):
-        standing = standings.get(store, lesson.n, project.root)
+        standing = anchor_checks.get(store, lesson.n, project.root)
         if not (
             standing
             and is_unchanged(standing, mark_now)
-            and (standing.state == HOLDS or standing.marks.get(TREE) == [False, survey.mark])
+            and (standing.state == AnchorState.HOLDS or standing.marks.get(TREE) == [False, view.mark])
         ):
-            standing = _work_out(survey, lesson, now)
+            standing = _work_out(view, lesson, now)
             fresh.append((lesson, standing))
-        elif standing.state != HOLDS and now - standing.at > TRUSTED / 2:
+        elif standing.state != AnchorState.HOLDS and now - standing.at > TRUSTED / 2:
             fresh.append((lesson, standing.but(at=now)))
         result[lesson.id] = standing
     if fresh:
@@ -44,23 +44,23 @@ def check(project: Project, found: Sequence[Lesson], now: float) -> dict[str, St
             for lesson, standing in fresh:
                 # It may have been edited or erased meanwhile.
                 if [current.anchors for current in lessons.numbered(store, [lesson.n])] == [lesson.anchors]:
-                    standings.put(store, standing)
+                    anchor_checks.put(store, standing)
     return result
 
 
 def verify(project: Project, now: float) -> None:
     """Check every anchored lesson, and tell the person of those that have newly gone stale."""
     store = project.store
-    anchored = lessons.numbered(store, standings.anchored(store))
+    anchored = lessons.numbered(store, anchor_checks.anchored(store))
     checked = check(project, anchored, now)
     with store.writing():
         before, told, news = state.get(store, _TOLD, {}), {}, []
         for lesson in anchored:
             standing, digests = checked[lesson.id], [anchor.get("digest") for anchor in lesson.anchors]
             worktree, cited = before.get(lesson.id, (None, None))
-            if cited == digests and not (standing.state == HOLDS and worktree == project.root):
+            if cited == digests and not (standing.state == AnchorState.HOLDS and worktree == project.root):
                 told[lesson.id] = before[lesson.id]
-            elif standing.state == STALE:
+            elif standing.state == AnchorState.STALE:
                 told[lesson.id] = [project.root, digests]
                 news.append((lesson.handle, standing.reason))
         if told != before:
@@ -83,36 +83,39 @@ def _notice(news: list[tuple[str, str]]) -> str:
     )
 
 
-def _work_out(survey: Survey, lesson: Lesson, now: float) -> Standing:
+def _work_out(view: RepoView, lesson: Lesson, now: float) -> AnchorCheck:
     marks: Marks = {}
-    checkout = mark_of(survey.root, CHECKOUT, False)
-    verdicts = [_judge(survey, *each, marks) for each in zip(lesson.anchors, lesson.places, strict=True)]
+    checkout = mark_of(view.root, CHECKOUT, False)
+    verdicts = [_judge(view, *each, marks) for each in zip(lesson.anchors, lesson.places, strict=True)]
     # A lesson that is partly about another branch is for that branch to judge.
-    verdict, reason = min(verdicts, key=lambda each: (ELSEWHERE, STALE, HOLDS).index(each[0]))
-    if verdict != HOLDS:
-        marks |= {CHECKOUT: [False, checkout], TREE: [False, survey.mark]}
-    return Standing(lesson=lesson.n, worktree=survey.root, at=now, state=verdict, reason=reason, marks=marks)
+    verdict, reason = min(
+        verdicts,
+        key=lambda each: (AnchorState.ELSEWHERE, AnchorState.STALE, AnchorState.HOLDS).index(each[0]),
+    )
+    if verdict != AnchorState.HOLDS:
+        marks |= {CHECKOUT: [False, checkout], TREE: [False, view.mark]}
+    return AnchorCheck(lesson=lesson.n, worktree=view.root, at=now, state=verdict, reason=reason, marks=marks)
 
 
-def _judge(survey: Survey, anchor: Anchor, place: str, marks: Marks) -> tuple[str, str]:
-    from uptake.code.branches import only_elsewhere
+def _judge(view: RepoView, anchor: Anchor, place: str, marks: Marks) -> tuple[str, str]:
     from uptake.code.moves import locate
+    from uptake.code.other_branches import only_elsewhere
 
-    found = locate(survey, anchor)
+    found = locate(view, anchor)
     for path in {anchor["path"], found.path if found else anchor["path"]}:
-        if "symbol" in anchor and survey.may_read(path):
-            marks[path] = [True, survey.fingerprint(path)]
+        if "symbol" in anchor and view.may_read(path):
+            marks[path] = [True, view.fingerprint(path)]
         else:
-            marks.setdefault(path, [False, survey.exists(path)])
+            marks.setdefault(path, [False, view.exists(path)])
     if found and "witness" in anchor:
-        for file in survey.files_in(found.path)[:1]:
+        for file in view.files_in(found.path)[:1]:
             marks.setdefault(file, [False, True])
     if found and found.intact:
-        return HOLDS, ""
-    if where := only_elsewhere(survey, anchor):
-        return ELSEWHERE, f"{'the cited version of ' * bool(found)}{place} is only {where}"
+        return AnchorState.HOLDS, ""
+    if where := only_elsewhere(view, anchor):
+        return AnchorState.ELSEWHERE, f"{'the cited version of ' * bool(found)}{place} is only {where}"
     if found:
-        return STALE, f"{place} has changed"
-    if "symbol" in anchor and survey.exists(anchor["path"]) and survey.text(anchor["path"]) is None:
-        return STALE, f"{anchor['path']} can no longer be read"
-    return STALE, f"{place} was deleted"
+        return AnchorState.STALE, f"{place} has changed"
+    if "symbol" in anchor and view.exists(anchor["path"]) and view.text(anchor["path"]) is None:
+        return AnchorState.STALE, f"{anchor['path']} can no longer be read"
+    return AnchorState.STALE, f"{place} was deleted"

@@ -19,7 +19,7 @@ from uptake.models.backend import (
     command_failed,
     rate_limited,
 )
-from uptake.models.process import run_cli
+from uptake.models.client_process import run_cli
 
 _ISOLATION = (
     "--safe-mode",

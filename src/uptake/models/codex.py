@@ -14,6 +14,7 @@ import tomlkit
 
 from uptake.agents import codex_config
 from uptake.core.errors import UptakeError
+from uptake.core.process import temporary_folder
 from uptake.models.backend import (
     WRONG_FORM,
     Failure,
@@ -24,7 +25,7 @@ from uptake.models.backend import (
     command_failed,
     rate_limited,
 )
-from uptake.models.process import run_cli, temporary_folder
+from uptake.models.client_process import run_cli
 
 _ISOLATION = ("--ephemeral", "--skip-git-repo-check", "--sandbox=read-only")
 _FEATURES_OFF = (

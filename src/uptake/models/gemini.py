@@ -13,6 +13,7 @@ import msgspec
 
 from uptake.agents.instructions import user_folder
 from uptake.core.files import write_whole
+from uptake.core.process import temporary_folder
 from uptake.models.backend import (
     REFUSED,
     WRONG_FORM,
@@ -25,7 +26,7 @@ from uptake.models.backend import (
     json_in,
     rate_limited,
 )
-from uptake.models.process import Finished, run_cli, temporary_folder
+from uptake.models.client_process import Finished, run_cli
 from uptake.project import user_data_folder
 
 # No flag switches these off, but the settings of the folder that the client starts in do.

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
+from uptake.core.plain_text import first_few
 from uptake.core.settings import Settings
-from uptake.core.text import first_few
 from uptake.models.backend import (
     REFUSED,
     TRIED_LATER,
@@ -27,8 +27,8 @@ from uptake.models.backend import (
     json_in,
     models_named,
 )
-from uptake.models.process import MAX_OUTPUT_BYTES
-from uptake.models.server import Server, named_server, require_sdk
+from uptake.models.client_process import MAX_OUTPUT_BYTES
+from uptake.models.endpoint import Endpoint, named_server, require_sdk
 
 if TYPE_CHECKING:
     from openai import APIStatusError, AsyncAPIResponse, AsyncOpenAI
@@ -188,7 +188,7 @@ def _response(completion: _Completion) -> Response:
         raise ModelError(*WRONG_FORM, usage=usage) from None
 
 
-def _exchange(server: Server, work: Callable[[AsyncOpenAI], Awaitable[T]], seconds: float) -> T:
+def _exchange(server: Endpoint, work: Callable[[AsyncOpenAI], Awaitable[T]], seconds: float) -> T:
     import httpx2
     import openai
 
@@ -253,7 +253,7 @@ def _within(seconds: float, work: Callable[[], Awaitable[T]]) -> T:
     return outcome.result()
 
 
-def _failure(server: Server, error: APIStatusError, key: str) -> Failure:
+def _failure(server: Endpoint, error: APIStatusError, key: str) -> Failure:
     status, body = error.status_code, error.body
     said = str(body.get("message", body) if isinstance(body, dict) else body or "no reason given")
     said = (said.replace(key, "[REDACTED:key]") if key else said)[:1000].strip().rstrip(".")

@@ -10,14 +10,14 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
+from uptake.agents.turn import cached_settings
 from uptake.core.errors import UptakeError
+from uptake.core.options import BUILTIN
 from uptake.core.repo import Repo, require_repo
 from uptake.core.settings import Settings, load_settings, settings_files
 from uptake.store import database, lifecycle, state
 from uptake.store.database import Store
 from uptake.store.lessons import PERSONAL, PROJECT
-from uptake.store.questions import BUILTIN
-from uptake.turns.turn import cached_settings
 
 _QUICK_TO_CHECK = 2_000_000  # bytes of a store
 
@@ -41,7 +41,7 @@ class Project:
         self.repo = repo
         self.home = Path(repo.home)
         self.warnings: list[str] = []  # ways in which the current command fell short
-        self.personal_trouble: str | None = None  # why `shelves` last left out the user's store
+        self.personal_trouble: str | None = None  # why `stores` last left out the user's store
         self._opened: os.stat_result | None = None
         self._personal: list[Store] = []  # a list, so that every work tree's view shares it
 
@@ -77,14 +77,14 @@ class Project:
     def home_of(self, scope: str) -> Path:
         return Path(user_data_folder()) if scope == PERSONAL else self.home
 
-    def shelf(self, scope: str) -> Store:
+    def store_for(self, scope: str) -> Store:
         """The store that holds the lessons of this scope."""
         if scope not in (PROJECT, PERSONAL):
             raise UptakeError("bad_scope", f"{scope!r} is not a scope.", f"Use {PROJECT} or {PERSONAL}.")
         return self.personal_store if scope == PERSONAL else self.store
 
     @property
-    def shelves(self) -> list[Store]:
+    def stores(self) -> list[Store]:
         """The project's store, then the user's if there is one."""
         self.personal_trouble = None
         if self.has_personal_store:
@@ -154,9 +154,9 @@ class Project:
     def back_up(self, now: float) -> None:
         """Refresh the backup of each store that this project has written to."""
         opened = [PROJECT] * ("store" in self.__dict__ and self.has_store) + [PERSONAL] * len(self._personal)
-        for scope in (scope for scope in opened if self.shelf(scope).total_changes):
+        for scope in (scope for scope in opened if self.store_for(scope).total_changes):
             try:
-                lifecycle.back_up_if_due(self.shelf(scope), self.home_of(scope), now)
+                lifecycle.back_up_if_due(self.store_for(scope), self.home_of(scope), now)
             except (OSError, sqlite3.Error) as error:
                 self.warn(f"The store could not be backed up: {error}. Run `uptake doctor`.")
 

@@ -8,13 +8,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from uptake.core.log import Entry, read_log
+from uptake.core.log import LogEntry, read_log
 from uptake.project import Project
 from uptake.store import deliveries, totals
 
 
 def measure(project: Project, since: float, session: str | None) -> dict[str, Any]:
-    kinds: dict[str, list[Entry]] = defaultdict(list)
+    kinds: dict[str, list[LogEntry]] = defaultdict(list)
     for entry in read_log(project.repo, since):
         if session in (None, entry.session):
             kinds[entry.kind].append(entry)
@@ -32,18 +32,18 @@ def measure(project: Project, since: float, session: str | None) -> dict[str, An
     }
 
 
-def _outcomes(entries: Iterable[Entry]) -> dict[str, int]:
+def _outcomes(entries: Iterable[LogEntry]) -> dict[str, int]:
     return dict(Counter(entry.outcome for entry in entries).most_common())
 
 
-def _timings(entries: list[Entry]) -> dict[str, dict[str, Any]]:
-    named: dict[str, list[Entry]] = defaultdict(list)
+def _timings(entries: list[LogEntry]) -> dict[str, dict[str, Any]]:
+    named: dict[str, list[LogEntry]] = defaultdict(list)
     for entry in entries:
         named[entry.name].append(entry)
     return {name: _timing(named[name]) for name in sorted(named)}
 
 
-def _timing(entries: list[Entry]) -> dict[str, Any]:
+def _timing(entries: list[LogEntry]) -> dict[str, Any]:
     times = sorted(entry.ms for entry in entries if entry.ms is not None)
     return {
         "runs": len(entries),

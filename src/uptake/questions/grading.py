@@ -7,18 +7,20 @@ from dataclasses import dataclass
 
 import msgspec
 
-from uptake.core.log import Entry, log
+from uptake.core.log import LogEntry, log
+from uptake.core.options import BUILTIN
+from uptake.core.paths import is_followed
+from uptake.core.plain_text import clean, clip, one_line
 from uptake.core.redaction import redact
-from uptake.core.text import clip, one_line
 from uptake.models.backend import ModelError, Request
-from uptake.models.calling import GRADING, call_model
+from uptake.models.call import GRADING, call_model
 from uptake.project import Project, guidance
-from uptake.store import cards, offers, questions, state
+from uptake.questions.labels import verdict
+from uptake.questions.mutation.grade_prediction import check, outcome_text
+from uptake.questions.typed_answer import split_confidence
+from uptake.store import cards, question_queue, questions, state
 from uptake.store.proofs import TESTS
-from uptake.store.questions import BUILTIN, Attempt, Question
-from uptake.turns.asking import split_confidence, verdict
-from uptake.turns.checking import check, outcome_text
-from uptake.turns.snapshots import is_followed
+from uptake.store.questions import Attempt, Question
 
 _MAX_FEEDBACK_CHARS = 400
 _ROLE = (
@@ -94,9 +96,9 @@ def _parse(data: object) -> Judgement:
 
 
 def usable_wording(proposed: object, question: Question) -> str | None:
-    from uptake.questions.selection import MAX_QUESTION_CHARS, gives_away
+    from uptake.questions.by_model import MAX_QUESTION_CHARS, gives_away
 
-    text = one_line(questions.clean(proposed)) if isinstance(proposed, str) else ""
+    text = one_line(clean(proposed)) if isinstance(proposed, str) else ""
     return text if 0 < len(text) <= MAX_QUESTION_CHARS and not gives_away(text, question.key) else None
 
 
@@ -123,7 +125,7 @@ def _model_may_see(project: Project, question: Question) -> bool:
 def _judge(
     project: Project, question: Question, text: str, session: str | None, explicit: bool, background: bool
 ) -> Judgement:
-    entry = Entry(at=time.time(), kind="grading", name=project.backend, session=session)
+    entry = LogEntry(at=time.time(), kind="grading", name=project.backend, session=session)
     try:
         judgement = call_model(
             project, grading_request(project, question, text, explicit), _parse, session, background
@@ -184,7 +186,9 @@ def judge_candidates(project: Project, question_id: str) -> None:
     """Take the prompts typed after a question in order, until one is its answer."""
     store = project.store
     question = questions.require(store, question_id)
-    for candidate in offers.candidates(store, question_id) if _model_may_see(project, question) else []:
+    for candidate in (
+        question_queue.candidates(store, question_id) if _model_may_see(project, question) else []
+    ):
         # Another prompt, or an explicit answer, may have settled it already.
         shown = questions.shown_at(store, question_id, candidate.at)
         settled = any(
@@ -194,7 +198,7 @@ def judge_candidates(project: Project, question_id: str) -> None:
         text, confidence = split_confidence(candidate.text)
         judgement = None if settled else _judge(project, question, text, candidate.session, False, True)
         with store.writing():
-            offers.drop_candidate(store, candidate)
+            question_queue.drop_candidate(store, candidate)
             if judgement and judgement.is_answer:
                 now = time.time()
                 attempt = questions.add_answer(

@@ -7,22 +7,23 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 
+from uptake.changes.agent_symbols import Scope, Written
 from uptake.code import history
-from uptake.code.anchors import sight
-from uptake.code.changes import SymbolChange, symbol_changes
 from uptake.code.history import Span
 from uptake.code.pool import Progress
-from uptake.code.written import Scope, Written
+from uptake.code.sighting import sight
+from uptake.code.symbol_diff import SymbolChange, symbol_changes
 from uptake.core.errors import UptakeError
+from uptake.core.options import BUILTIN
+from uptake.core.paths import is_followed
 from uptake.models.backend import Request
-from uptake.models.calling import outgoing
+from uptake.models.call import outgoing
 from uptake.project import Project
 from uptake.questions import riskiest
-from uptake.questions.choosing import Chooser, asked_about, is_askable
-from uptake.questions.holding import current_line, still_holds
-from uptake.store import cards, offers, questions
-from uptake.store.questions import BUILTIN, Attempt, Question
-from uptake.turns.snapshots import is_followed
+from uptake.questions.generate import Chooser, asked_about, is_askable
+from uptake.questions.key_check import current_line, still_holds
+from uptake.store import cards, question_queue, questions
+from uptake.store.questions import Attempt, Question
 
 _DECLINES = 2  # after which no more calls are spent on one kind of source
 
@@ -61,16 +62,16 @@ class Quiz:
         store = self.project.store
         with store.writing():
             if self.session:
-                offer = offers.Offer(
+                offer = question_queue.Offer(
                     question=question.id,
                     session=self.session,
                     worktree=self.project.root,
                     at=now,
                     line=question.line,
                 )
-                offers.show(store, offer, False, now)
+                question_queue.show(store, offer, False, now)
             else:
-                offers.stop_waiting(store, question.id)
+                question_queue.stop_waiting(store, question.id)
                 questions.add_showing(store, question.id, None, False, now)
         return question
 

@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import islice
 
-from uptake.code.atlas import Atlas
-from uptake.code.changes import FileChange, SymbolChange
+from uptake.changes.agent_symbols import Scope, Written, written
 from uptake.code.pool import Progress
+from uptake.code.symbol_diff import FileChange, SymbolChange
+from uptake.code.symbol_index import SymbolIndex
 from uptake.code.symbols import symbols
-from uptake.code.written import Scope, Written, written
 from uptake.core.batching import batched
 from uptake.core.files import read_source
 from uptake.project import Project
-from uptake.questions.choosing import Chooser
+from uptake.questions.generate import Chooser
 
 _AT_A_TIME = 4
 _LOOKED_AT = 200
@@ -23,7 +23,7 @@ _ABOUT = "code that the agent wrote earlier, shown whole as if it were new"
 
 def unchecked(project: Project, scope: Scope, progress: Progress | None = None) -> list[Written]:
     """Starting with what is complex, often changed or widely called."""
-    with closing(Atlas(project, progress)) as atlas:
+    with closing(SymbolIndex(project, progress)) as atlas:
         found = [each for each in written(atlas, scope) if not each.latest_card]
     return sorted(found, key=lambda each: -each.risk)
 

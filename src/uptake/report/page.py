@@ -10,10 +10,11 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from uptake.core.text import count, roughly
-from uptake.report.gathering import Report
-from uptake.report.room import embedded
-from uptake.understanding import coverage
+from uptake.core.plain_text import count
+from uptake.core.times import roughly
+from uptake.report.gather import Report
+from uptake.report.size_budget import embedded
+from uptake.review import coverage
 
 _STYLES = ("base.css", "charts.css", "map.css", "lessons.css")
 _SCRIPTS = ("common.js", "treemap.js", "symbol.js", "map.js", "lessons.js")

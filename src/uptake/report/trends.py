@@ -27,13 +27,13 @@ _CONFIDENCES = {1: "Guessing", 2: "Fairly sure", 3: "Certain"}
 
 
 @dataclass(frozen=True)
-class Column:
+class ChartColumn:
     label: str
     counts: Sequence[int]  # stacked from the bottom
 
 
 @dataclass(frozen=True)
-class Share:
+class PassRate:
     label: str
     passed: int
     total: int
@@ -42,7 +42,7 @@ class Share:
 @dataclass(frozen=True)
 class Timeline:
     days: int  # in each column
-    columns: list[Column]
+    columns: list[ChartColumn]
 
 
 def _label(day: date, with_year: bool = False) -> str:
@@ -60,7 +60,7 @@ def timeline(events: Iterable[tuple[float, int]], kinds: int, now: float) -> Tim
     days = 1 if span <= _PERIODS else 7 * math.ceil(span / 7 / _PERIODS)
     counts = Counter((age // days, kind) for age, kind in ages)
     columns = [
-        Column(
+        ChartColumn(
             _label(today - timedelta((back + 1) * days - 1), with_year=span > 365),
             [counts[back, kind] for kind in range(kinds)],
         )
@@ -69,16 +69,16 @@ def timeline(events: Iterable[tuple[float, int]], kinds: int, now: float) -> Tim
     return Timeline(days, columns)
 
 
-def _share(label: str, attempts: Iterable[Row]) -> Share:
+def _share(label: str, attempts: Iterable[Row]) -> PassRate:
     passes = [attempt["grade"] >= PASS for attempt in attempts]
-    return Share(label, sum(passes), len(passes))
+    return PassRate(label, sum(passes), len(passes))
 
 
-def overall(graded: Sequence[Row]) -> Share:
+def overall(graded: Sequence[Row]) -> PassRate:
     return _share("All answers", graded)
 
 
-def retention(graded: Sequence[Row]) -> list[Share]:
+def retention(graded: Sequence[Row]) -> list[PassRate]:
     """By the time since the previous answer to the same question. A first answer has none."""
     ends, groups = list(_DELAYS.values()), [list[Row]() for _ in _DELAYS]
     for attempt in graded:
@@ -87,19 +87,19 @@ def retention(graded: Sequence[Row]) -> list[Share]:
     return list(map(_share, _DELAYS, groups))
 
 
-def calibration(graded: Sequence[Row]) -> list[Share]:
+def calibration(graded: Sequence[Row]) -> list[PassRate]:
     return [
         _share(label, (attempt for attempt in graded if attempt["confidence"] == level))
         for level, label in _CONFIDENCES.items()
     ]
 
 
-def coming(due: Sequence[float], now: float) -> tuple[list[Column], int]:
+def coming(due: Sequence[float], now: float) -> tuple[list[ChartColumn], int]:
     """Cards for each day, with the overdue under today, and how many come later still."""
     today = date.fromtimestamp(now)
     counts = Counter((date.fromtimestamp(max(at, now)) - today).days for at in due)
     columns = [
-        Column(_label(today + timedelta(ahead)) if ahead else "Today", [counts[ahead]])
+        ChartColumn(_label(today + timedelta(ahead)) if ahead else "Today", [counts[ahead]])
         for ahead in range(_DAYS_AHEAD + 1)
     ]
     return columns, sum(number for ahead, number in counts.items() if ahead > _DAYS_AHEAD)

@@ -16,12 +16,12 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 
 from uptake.agents import codex
+from uptake.conversation.slash_commands import last_typed
 from uptake.core.errors import UptakeError
-from uptake.install import slash_commands
+from uptake.install import command_files
+from uptake.lessons.markup import frameless
 from uptake.project import Project
 from uptake.store import sessions
-from uptake.turns.notes import frameless
-from uptake.turns.slash import last_typed
 
 _NOT_TYPED = (
     "The user has not typed a command that allows this. One must start their message, as in "
@@ -61,7 +61,7 @@ def _allowed(arguments: list[str], session: str) -> tuple[list[str], str | None]
     with Project.at() as project:
         typed = last_typed(project.store, session, time.time()) if project.has_store else None
         known = sessions.find(project.store, session) if typed else None
-    slash = next((slash for slash in slash_commands.load() if slash.name == typed), None)
+    slash = next((slash for slash in command_files.load() if slash.name == typed), None)
     # Codex may have started this server for another worktree of the repository.
     folder = known.worktree if known and known.worktree != project.root else None
     if slash and slash.runs and arguments == ["slash", slash.name]:

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, field_validator, model_validator
 
-from uptake.core.text import storable
-from uptake.turns.notes import frameless
+from uptake.core.plain_text import storable
+from uptake.lessons.markup import frameless
 
 # Someone else may have written it, and it must not pass for a message of the client's.
 Quoted = Annotated[str, AfterValidator(frameless)]

@@ -11,12 +11,12 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from uptake.core.errors import UptakeError
+from uptake.core.plain_text import count
 from uptake.core.repo import Repo
-from uptake.core.text import count
 from uptake.project import user_data_folder
+from uptake.questions.typed_answer import is_skip
 from uptake.server import results
 from uptake.store import database, lessons, signals
-from uptake.turns.asking import is_skip
 
 # Runs a command in the current folder with these options, and returns its `data` and `warnings`.
 Perform = Callable[..., dict[str, Any]]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from uptake.core.ids import new_id
-from uptake.core.text import DAY, HOUR
+from uptake.core.times import DAY, HOUR
 from uptake.store.database import Store
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from uptake.core.ids import new_id
 from uptake.core.record import Record
-from uptake.core.text import DAY
+from uptake.core.times import DAY
 from uptake.store import state
 
 TYPE_CHECKING = False

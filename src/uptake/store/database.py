@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 FILE = "record.db"
 BACKUPS = "backups"
-VERSION = 1
+VERSION = 2
 
 
 class Store(sqlite3.Connection):

@@ -64,13 +64,15 @@ def totals(store: Store, since: float, session: str | None) -> dict[str, int]:
 
 
 def hold(store: Store, held: Held) -> None:
-    store.insert("held", vars(held), "REPLACE")
+    store.insert("held_delivery", vars(held), "REPLACE")
 
 
 def held(store: Store, session: str, context: str, since: float) -> list[Held]:
-    sql = "SELECT * FROM held WHERE session = ? AND context = ? AND at > ? ORDER BY at"
+    sql = "SELECT * FROM held_delivery WHERE session = ? AND context = ? AND at > ? ORDER BY at"
     return [Held(**row) for row in store.rows(sql, session, context, since)]
 
 
 def release(store: Store, session: str, context: str, lesson: int) -> None:
-    store.run("DELETE FROM held WHERE session = ? AND context = ? AND lesson = ?", session, context, lesson)
+    store.run(
+        "DELETE FROM held_delivery WHERE session = ? AND context = ? AND lesson = ?", session, context, lesson
+    )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from enum import StrEnum
 
 from uptake.core.record import Record
 
@@ -12,32 +13,35 @@ if TYPE_CHECKING:
 
     from uptake.store.database import Store
 
-# Quick local work first, then grading, which has first claim on the call budget.
-_ORDER = (
-    "read",
-    "track",
-    "peek",
-    "recheck",
-    "verify",
-    "grade",
-    "judge",
-    "choose",
-    "deal",
-    "capture",
-    "upkeep",
-    "pick_up",
-    "notice",
-    "extract",
-    "prepare",
-    "curate",
-    "reword",
-)
-GRADING = ("grade", "judge")
+
+class JobKind(StrEnum):
+    """In order of priority: quick local work, then grading, which has first claim on the call budget."""
+
+    READ_SNAPSHOT = "read_snapshot"
+    TRACK_CHANGES = "track_changes"
+    PREVIEW_CHANGES = "preview_changes"
+    RECHECK_QUESTIONS = "recheck_questions"
+    CHECK_ANCHORS = "check_anchors"
+    GRADE_ANSWER = "grade_answer"
+    GRADE_POSSIBLE_ANSWERS = "grade_possible_answers"
+    CHOOSE_QUESTION = "choose_question"
+    OFFER_CARD = "offer_card"
+    READ_TRANSCRIPT = "read_transcript"
+    START_UPKEEP = "start_upkeep"
+    READ_EARLIER_TRANSCRIPTS = "read_earlier_transcripts"
+    FIND_SIGNALS_BY_MODEL = "find_signals_by_model"
+    EXTRACT_LESSONS = "extract_lessons"
+    WRITE_CUES = "write_cues"
+    CURATE_LESSONS = "curate_lessons"
+    REWORD_CARDS = "reword_cards"
+
+
+GRADING = (JobKind.GRADE_ANSWER, JobKind.GRADE_POSSIBLE_ANSWERS)
 
 
 class Job(Record):
     id: int
-    kind: str
+    kind: JobKind
     key: str
     payload: Any
     provider: str | None
@@ -50,7 +54,7 @@ class Job(Record):
 
 def enqueue(
     store: Store,
-    kind: str,
+    kind: JobKind,
     key: str,
     now: float,
     payload: object = None,
@@ -59,15 +63,15 @@ def enqueue(
 ) -> None:
     """Queue a job. It replaces one of the same kind and key, and so runs again if that one is running."""
     fields = {"kind": kind, "key": key, "payload": json.dumps(payload), "provider": provider}
-    times = {"priority": _ORDER.index(kind), "queued_at": now, "due_at": now + delay}
+    times = {"priority": list(JobKind).index(kind), "queued_at": now, "due_at": now + delay}
     store.insert("job", {**fields, **times}, "REPLACE")
 
 
-def cancel(store: Store, kind: str, key: str) -> None:
+def cancel(store: Store, kind: JobKind, key: str) -> None:
     store.run("DELETE FROM job WHERE kind = ? AND key = ?", kind, key)
 
 
-def cancel_all_but(store: Store, kind: str) -> None:
+def cancel_all_but(store: Store, kind: JobKind) -> None:
     store.run("DELETE FROM job WHERE kind != ?", kind)
 
 
@@ -80,7 +84,9 @@ def next_job(store: Store, provider: str, now: float, within: float = 0) -> Job 
         now,
         within,
     )
-    return Job(**{**row, "payload": json.loads(row["payload"])}) if row else None
+    if row is None:
+        return None
+    return Job(**{**row, "kind": JobKind(row["kind"]), "payload": json.loads(row["payload"])})
 
 
 def postpone(store: Store, job: Job, until: float, cause: str | None, tries: int) -> None:
@@ -96,7 +102,7 @@ def hurry(store: Store, now: float) -> None:
     store.run("UPDATE job SET due_at = ?1 WHERE due_at > ?1", now)
 
 
-def pending(store: Store, *kinds: str) -> int:
+def pending(store: Store, *kinds: JobKind) -> int:
     counts = store.pairs("SELECT kind, count(*) FROM job GROUP BY kind")
     return sum(number for kind, number in counts.items() if not kinds or kind in kinds)
 

@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+from enum import StrEnum
+
 from uptake.core.record import Record
 from uptake.store.database import Store
 from uptake.store.lessons import GIT, Lesson
 
-HERE, AWAY, DELETED = "here", "away", "deleted"
+
+class FileState(StrEnum):
+    """Where a lesson's file is. `AWAY` means that it is on another branch."""
+
+    HERE = "here"
+    AWAY = "away"
+    DELETED = "deleted"
 
 
 class LessonFile(Record):
@@ -15,7 +23,7 @@ class LessonFile(Record):
     name: str
     head: str
     blob: str
-    state: str = HERE
+    state: str = FileState.HERE
 
 
 class Stamp(Record):
@@ -39,7 +47,7 @@ def put(store: Store, file: LessonFile) -> None:
 def put_deleted(store: Store, file: LessonFile, lesson: Lesson | None) -> None:
     """Nothing is kept of a purged lesson's file, whose name has its words."""
     if lesson:
-        put(store, file.but(head=lesson.head, state=DELETED))
+        put(store, file.but(head=lesson.head, state=FileState.DELETED))
     else:
         store.run("DELETE FROM lesson_file WHERE lesson = ?", file.lesson)
 
@@ -56,7 +64,9 @@ def drop(store: Store, file: LessonFile) -> None:
 
 
 def is_shared(store: Store, lesson: str) -> bool:
-    return bool(store.row("SELECT 1 FROM lesson_file WHERE lesson = ? AND state != ?", lesson, DELETED))
+    return bool(
+        store.row("SELECT 1 FROM lesson_file WHERE lesson = ? AND state != ?", lesson, FileState.DELETED)
+    )
 
 
 def stamps(store: Store, worktree: str) -> dict[str, Stamp]:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
+from enum import StrEnum
 
 from uptake.core.errors import UptakeError
 from uptake.core.ids import fingerprint, id_after, new_id
+from uptake.core.plain_text import storable
 from uptake.core.record import Record
-from uptake.core.text import storable
 from uptake.store import sessions
 
 TYPE_CHECKING = False
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
     from typing import Any
 
+    from uptake.core.anchor import Anchor
     from uptake.store.database import Store
 
 CATEGORIES = (
@@ -26,8 +28,6 @@ CATEGORIES = (
     "performance_insights",
     "security",
 )
-ACTIVE, ARCHIVED, MERGED = "active", "archived", "merged"
-PROPOSED, NOTED, REJECTED = "proposed", "noted", "rejected"  # by a wrap-up
 PROJECT, PERSONAL = "project", "personal"
 RULES = "rules"
 GIT, POSTGRES = "git", "postgres"  # the source of a lesson that somebody else has shared
@@ -48,6 +48,18 @@ PREFIXES = {PROJECT: "l", PERSONAL: "p"}
 _SEARCHED = ("status", "content", "title", "context", "tags", "topic", "anchors")
 _BATCH = 1000
 _as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+PINNED = "pinned"  # the tag of a lesson that is in every briefing
+
+
+class LessonStatus(StrEnum):
+    """Only an active lesson reaches the agent. The last three come from a wrap-up."""
+
+    ACTIVE = "active"
+    ARCHIVED = "archived"
+    MERGED = "merged"
+    PROPOSED = "proposed"
+    NOTED = "noted"
+    REJECTED = "rejected"
 
 
 class Lesson(Record):
@@ -63,7 +75,7 @@ class Lesson(Record):
     other_heads: str = ""
     contested: bool = False
     revised_at: float = 0
-    status: str = ACTIVE
+    status: LessonStatus = LessonStatus.ACTIVE
     content: str
     title: str | None = None
     context: str | None = None
@@ -71,8 +83,7 @@ class Lesson(Record):
     categorised_by: str
     tags: list[str]
     topic: str | None = None
-    # Each has a "path". One that cites code also has "symbol", "digest" and "body_digest".
-    anchors: list[dict[str, str]]
+    anchors: list[Anchor]
     merged_into: str | None = None
     digest: str = ""
     cues: str | None = None
@@ -132,7 +143,7 @@ def numbered(store: Store, numbers: Iterable[int]) -> list[Lesson]:
     )
 
 
-def every(store: Store, status: str | None = ACTIVE) -> Iterator[Lesson]:
+def every(store: Store, status: LessonStatus | None = LessonStatus.ACTIVE) -> Iterator[Lesson]:
     """Oldest first, read in batches so that no writer waits for long."""
     reached = 0
     where = "WHERE n > ? AND status = coalesce(?, status) ORDER BY n LIMIT ?"
@@ -210,7 +221,7 @@ def revise(store: Store, lesson: Lesson, actor: str, note: str, now: float, **ch
 
 def receive(store: Store, lesson: Lesson, revision: Revision, now: float) -> bool:
     """Take in a revision from elsewhere, with the lesson as it left it. True if the lesson is new."""
-    from uptake.store.histories import outcome
+    from uptake.store.revision_merge import outcome
 
     with store.writing():
         _add_revision(store, revision)
@@ -254,19 +265,19 @@ def contested(store: Store) -> list[Lesson]:
 
 def rivals(store: Store, lesson: Lesson) -> list[Revision]:
     """Other texts that were written at the same time as the one in force."""
-    from uptake.store.histories import outcome
+    from uptake.store.revision_merge import outcome
 
     return outcome(revisions(store, lesson)).rivals if lesson.contested else []
 
 
 def set_cues(store: Store, lesson: Lesson, cues: str) -> None:
-    from uptake.store import search
+    from uptake.store import search_index
 
     with store.writing():
         for before in select(store, "WHERE n = ? AND digest = ?", lesson.n, lesson.digest):
             store.run("UPDATE lesson SET cues = ? WHERE n = ?", cues, lesson.n)
-            search.unindex(store, before)
-            search.index(store, before.but(cues=cues))
+            search_index.unindex(store, before)
+            search_index.index(store, before.but(cues=cues))
 
 
 def unprepared(store: Store, limit: int) -> list[Lesson]:
@@ -331,15 +342,15 @@ def _add_revision(store: Store, revision: Revision) -> None:
 
 
 def _derive(store: Store, lesson: Lesson, before: Lesson | None) -> None:
-    from uptake.store import search
+    from uptake.store import search_index
 
     if before:
-        search.unindex(store, before)
+        search_index.unindex(store, before)
         store.run("DELETE FROM tag WHERE lesson = ?", lesson.n)
         if before.anchors != lesson.anchors:
             store.run("DELETE FROM place WHERE lesson = ?", lesson.n)
-            store.run("DELETE FROM standing WHERE lesson = ?", lesson.n)
-    search.index(store, lesson)
+            store.run("DELETE FROM anchor_check WHERE lesson = ?", lesson.n)
+    search_index.index(store, lesson)
     for tag in lesson.tags:
         store.run("INSERT OR IGNORE INTO tag (name, lesson) VALUES (?, ?)", tag.casefold(), lesson.n)
     for anchor in lesson.anchors:

@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from uptake.core.errors import UptakeError
-from uptake.core.text import HOUR
+from uptake.core.times import HOUR
 from uptake.store.database import (
     BACKUPS,
     FILE,

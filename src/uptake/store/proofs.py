@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
+from enum import StrEnum
+
+from uptake.core.plain_text import clean, one_line
 from uptake.core.record import Record
-from uptake.core.text import one_line
-from uptake.store.questions import clean
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from uptake.store.database import Store
 
 TESTS = "tests"  # the source of such a question, and the grader of its answers
-CAUGHT, UNNOTICED, HUNG = "caught", "unnoticed", "hung"
 NAMED = 5  # failed tests in a key
 _MAX_NAMES, _MAX_NAME_CHARS = 5000, 300
+
+
+class ProofOutcome(StrEnum):
+    """What the tests did with a fault."""
+
+    CAUGHT = "caught"
+    UNNOTICED = "unnoticed"
+    HUNG = "hung"
 
 
 class Proof(Record):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from uptake.core.text import DAY, HOUR
+from uptake.core.times import DAY, HOUR
 from uptake.store import state
 from uptake.store.database import Store
 
@@ -14,7 +14,7 @@ _LIFETIMES = {
     "subject": DAY,
     "offer": 2 * DAY,
     "notice": 14 * DAY,
-    "held": DAY,
+    "held_delivery": DAY,
     "reading": 30 * DAY,
 }
 _PER_WORKTREE = ("lessons_folder:", "settings:")  # keys of `state`, each followed by a path
@@ -38,7 +38,7 @@ def prune(store: Store, now: float) -> None:
 
 def _forget_removed_worktrees(store: Store) -> None:
     """Agents make a work tree for one task. All of this is worked out again if it comes back."""
-    for table in ("standing", "file_stamp"):
+    for table in ("anchor_check", "file_stamp"):
         for root in store.column(f"SELECT DISTINCT worktree FROM {table}"):
             if not os.path.isdir(root):
                 store.run(f"DELETE FROM {table} WHERE worktree = ?", root)

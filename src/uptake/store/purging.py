@@ -7,9 +7,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from uptake.store import cards, lessons, proposals, search, signals
+from uptake.store import cards, lessons, proposals, search_index, signals
 from uptake.store.database import Store
 from uptake.store.lessons import Lesson
+from uptake.store.signals import SignalState
 
 _SENTENCE = re.compile(r"(?<=[.!?])\s+|\n+")
 _TELLING = 5  # words: a shorter piece of a text may well be about something else
@@ -71,7 +72,7 @@ class Traces:
         if id in self.signals or self.are_in(text) or self.are_in(quote):
             # Its key stays, so that reading the transcript again does not bring it back.
             blank = "text = '', quote = '', detail = '{}', hindsight = NULL, state = ?"
-            self.store.run(f"UPDATE signal SET {blank} WHERE id = ?", signals.DISCARDED, id)
+            self.store.run(f"UPDATE signal SET {blank} WHERE id = ?", SignalState.DISCARDED, id)
         elif (kept := self._without(around := [json.loads(detail), hindsight])) != around:
             sql = "UPDATE signal SET detail = ?, hindsight = ? WHERE id = ?"
             self.store.run(sql, json.dumps(kept[0]), kept[1], id)
@@ -89,7 +90,7 @@ def erase(store: Store, lesson: Lesson, now: float) -> None:
     """Leaves a tombstone, so that no sync brings it back."""
     with store.writing():
         for current in lessons.numbered(store, [lesson.n]):
-            search.unindex(store, current)
+            search_index.unindex(store, current)
         store.run("DELETE FROM lesson WHERE id = ?", lesson.id)
         store.run("DELETE FROM revision WHERE lesson = ?", lesson.id)
         cards.replay_all(store)
@@ -110,7 +111,7 @@ def erase_mentions(store: Store, lesson: Lesson) -> None:
 
 def scrub(store: Store) -> None:
     """Deleted text lingers in the index and in free pages until they are written afresh."""
-    search.scrub(store)
+    search_index.scrub(store)
     store.execute("VACUUM")
 
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from uptake.core.errors import UptakeError
 from uptake.core.ids import id_after, new_id
+from uptake.core.plain_text import clean, storable
 from uptake.core.record import Record
-from uptake.core.text import storable
 from uptake.store import jobs
+from uptake.store.jobs import JobKind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from uptake.store.database import Store
 
-BUILTIN = "builtin"
 PERSON = "person"
 MAX_ANSWER_CHARS = 20_000
 _DRIFT = 600  # a time further ahead comes from a clock that was wrong, and is ignored
@@ -56,13 +56,6 @@ class Attempt(Record):
     grade: int | None = None
     grader: str | None = None
     feedback: str | None = None
-
-
-def clean(text: str) -> str:
-    """Text as the store may hold it."""
-    from uptake.core.redaction import redact
-
-    return redact(storable(text))
 
 
 def add(store: Store, question: Question) -> Question:
@@ -206,7 +199,7 @@ def override(store: Store, question: Question, score: int, note: str, now: float
         # They may have answered in their head, or aloud.
         attempt = answers[-1] if answers else add_attempt(store, question.id, None, "answered", now)
         add_grade(store, attempt.id, score, PERSON, note, now)
-        jobs.cancel(store, "grade", attempt.id)
+        jobs.cancel(store, JobKind.GRADE_ANSWER, attempt.id)
 
 
 # The person's grade stands even if a model's arrives later.

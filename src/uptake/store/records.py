@@ -16,6 +16,7 @@ _BATCH = 1000
 
 
 class Kind(NamedTuple):
+    table: str = ""  # if it is not named as the kind is
     key: tuple[str, ...] = ("id",)
     local: tuple[str, ...] = ()  # columns that only mean something on this machine
     # For a row that can change: the columns that do, and SQL by which a later state is the greater.
@@ -26,7 +27,7 @@ class Kind(NamedTuple):
     synced: bool = True  # False if it is about one machine's files, and so only exported
 
 
-# In an order in which each row follows those that it refers to. A kind is named after its table.
+# In an order in which each row follows those that it refers to. The names are those of the export.
 KINDS = {
     TOMBSTONE: Kind(),
     "session": Kind(
@@ -34,15 +35,16 @@ KINDS = {
         changes=("ended_at",),
         progress="coalesce({0}.ended_at, 0)",
     ),
-    LESSON: Kind(),
+    LESSON: Kind(table="revision"),
     "origin": Kind(key=("key",), synced=False),
     "evidence": Kind(),
     "ruling": Kind(
+        table="pair_decision",
         key=("first", "second"),
         changes=("first_text", "second_text", "at", "actor", "verdict", "reason"),
         progress="{0}.at",
     ),
-    "gain": Kind(key=("lesson", "kind", "name")),
+    "gain": Kind(table="merge_gain", key=("lesson", "kind", "name")),
     "closing": Kind(),
     "delivery": Kind(),
     "signal": Kind(
@@ -94,13 +96,13 @@ class Column(NamedTuple):
 
 
 def table_of(kind: str) -> str:
-    return "revision" if kind == LESSON else kind
+    return KINDS[kind].table or kind
 
 
 def columns(store: Store, kind: str) -> dict[str, Column]:
     return {
         row["name"]: Column(row["type"], bool(row["pk"] or (row["notnull"] and row["dflt_value"] is None)))
-        for row in store.rows(f"PRAGMA table_info({kind})")
+        for row in store.rows(f"PRAGMA table_info({table_of(kind)})")
         if row["name"] not in KINDS[kind].local
     }
 
@@ -162,10 +164,10 @@ def put(store: Store, kind: str, fields: Fields) -> bool:
         row["seen_at"] = row["started_at"]
     if about.prefix:
         row["handle"] = free_handle(store, kind, about.prefix, row["id"], row["handle"])
-    sql = f"INSERT INTO {kind} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))}) ON CONFLICT "
+    sql = f"INSERT INTO {table_of(kind)} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))}) ON CONFLICT "
     if about.changes:
         changed = ", ".join(f"{name} = excluded.{name}" for name in about.changes)
-        later = f"({about.progress.format('excluded')}) > ({about.progress.format(kind)})"
+        later = f"({about.progress.format('excluded')}) > ({about.progress.format(table_of(kind))})"
         sql += f"({', '.join(about.key)}) DO UPDATE SET {changed} WHERE {later} ON CONFLICT "
     return store.run(sql + "DO NOTHING", *row.values()) > 0
 

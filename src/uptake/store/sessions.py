@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from uptake.core.plain_text import storable
 from uptake.core.record import Record
-from uptake.core.text import storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
+from enum import StrEnum
 
 from uptake.core.ids import new_id
+from uptake.core.plain_text import storable
 from uptake.core.record import Record
-from uptake.core.text import storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,9 +21,23 @@ KINDS = FAILED, CORRECTION, HYPOTHESIS, CHANGE, DISCOVERY, OBSERVATION, FRUSTRAT
     "frustration",
 )  # fmt: skip
 SOURCES = PERSON, AGENT, ENVIRONMENT = "person", "agent", "environment"
-PENDING, WRAPPED, DISCARDED = "pending", "wrapped", "discarded"
-CONFIRMED, DISPROVED, OPEN = "confirmed", "disproved", "open"
 LEARNING_LOOP = "learning-loop"  # what found those that were imported from it
+
+
+class HypothesisOutcome(StrEnum):
+    """Whether a suspected cause turned out to be the real one."""
+
+    CONFIRMED = "confirmed"
+    DISPROVED = "disproved"
+    OPEN = "open"
+
+
+class SignalState(StrEnum):
+    """Whether a wrap-up has dealt with a signal."""
+
+    PENDING = "pending"
+    WRAPPED = "wrapped"
+    DISCARDED = "discarded"
 
 
 class Signal(Record):
@@ -37,7 +52,7 @@ class Signal(Record):
     text: str
     quote: str
     detail: dict[str, Any]
-    state: str = PENDING
+    state: str = SignalState.PENDING
     offered: bool = False
     outcome: str | None = None
     hindsight: str | None = None
@@ -76,14 +91,14 @@ def find(store: Store, name: str) -> Signal | None:
 
 
 def of_session(store: Store, session: str | None) -> list[Signal]:
-    return _select(store, "session IS ? AND state != ?", session, DISCARDED)
+    return _select(store, "session IS ? AND state != ?", session, SignalState.DISCARDED)
 
 
 def waiting(store: Store) -> list[dict[str, Any]]:
     """Each session with pending signals: its id, their count and the time of the last. Newest first."""
     sql = """SELECT session, count(*) AS count, max(at) AS at FROM signal
              WHERE state = ? GROUP BY 1 ORDER BY 3 DESC"""
-    return [dict(row) for row in store.rows(sql, PENDING)]
+    return [dict(row) for row in store.rows(sql, SignalState.PENDING)]
 
 
 def said_between(store: Store, first: float, last: float) -> set[tuple[float, str]]:
@@ -98,9 +113,9 @@ def discard_oldest(store: Store, session: str, most: int) -> None:
         """UPDATE signal SET state = ? WHERE id IN (SELECT id FROM (
              SELECT id, row_number() OVER (PARTITION BY source ORDER BY rowid DESC) AS place FROM signal
              WHERE session = ? AND state = ? AND found_by = 'rules') WHERE place > ?)""",
-        DISCARDED,
+        SignalState.DISCARDED,
         session,
-        PENDING,
+        SignalState.PENDING,
         most,
     )
 
@@ -108,7 +123,7 @@ def discard_oldest(store: Store, session: str, most: int) -> None:
 def take_unoffered(store: Store, but: str) -> int:
     """Pending signals of other sessions that nobody has been told of. Now they have."""
     sql = "UPDATE signal SET offered = 1 WHERE state = ? AND offered = 0 AND session != ?"
-    return store.run(sql, PENDING, but)
+    return store.run(sql, SignalState.PENDING, but)
 
 
 def set_state(store: Store, changed: Iterable[Signal], state: str) -> None:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 
-from uptake.core.text import DAY, storable
+from uptake.core.plain_text import storable
+from uptake.core.times import DAY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,6 +2,6 @@
 
 import sys
 
-from uptake.worker.draining import work
+from uptake.worker.loop import work
 
 work(sys.argv[1])

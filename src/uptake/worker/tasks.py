@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 
-from uptake.core.text import HOUR
+from uptake.changes import snapshots
+from uptake.core.times import HOUR
 from uptake.models.backend import ModelError
 from uptake.project import Project, guidance
 from uptake.store import jobs, pruning, sessions, state
-from uptake.store.jobs import Job
-from uptake.turns import snapshots
+from uptake.store.jobs import Job, JobKind
 from uptake.worker import card_tasks, lesson_tasks, signal_tasks
 
 
 def run(project: Project, job: Job, now: float) -> None:
-    if job.kind == "upkeep":
+    if job.kind == JobKind.START_UPKEEP:
         pruning.prune(project.store, now)
         if os.path.isdir(job.key):
             guidance.announce_pulled(project.in_worktree(job.key), now)
@@ -25,7 +25,7 @@ def run(project: Project, job: Job, now: float) -> None:
         signal_tasks.run(project, job, now)
     elif job.kind in lesson_tasks.KINDS:
         lesson_tasks.run(project, job, now)
-    elif job.kind == "read":
+    elif job.kind == JobKind.READ_SNAPSHOT:
         snapshots.read_rest(project.store, job.payload["session"], job.payload["worktree"], now)
     elif job.kind in jobs.GRADING:
         _grade(project.in_worktree(project.root), job, now)
@@ -37,9 +37,9 @@ def give_up(project: Project, job: Job, now: float) -> None:
     """What the person typed must not vanish with a job that keeps failing."""
     from uptake.questions import grading
 
-    if job.kind == "grade":
+    if job.kind == JobKind.GRADE_ANSWER:
         grading.hand_back(project, job.key, now)
-    elif job.kind == "judge":
+    elif job.kind == JobKind.GRADE_POSSIBLE_ANSWERS:
         grading.leave_candidates(project, job.key, now)
 
 
@@ -48,7 +48,7 @@ def _grade(project: Project, job: Job, now: float) -> None:
 
     if card_tasks.turns_away(project, job, now):
         return
-    if job.kind == "grade":  # asked for in so many words, so a pause does not hold it
+    if job.kind == JobKind.GRADE_ANSWER:  # asked for in so many words, so a pause does not hold it
         grading.grade_later(project, job.key)
     elif state.is_paused(project.store, None, now):
         raise ModelError("paused", "uptake is paused.", retry_at=now + HOUR / 6)
@@ -57,16 +57,16 @@ def _grade(project: Project, job: Job, now: float) -> None:
 
 
 def _follow(project: Project, job: Job, now: float) -> None:
-    from uptake.questions import following, preparing
+    from uptake.questions import prefetch, track_changes
 
-    if job.kind == "track":
+    if job.kind == JobKind.TRACK_CHANGES:
         if os.path.isdir(job.payload["worktree"]):
-            following.track(project.in_worktree(job.payload["worktree"]), job.payload, now)
+            track_changes.track(project.in_worktree(job.payload["worktree"]), job.payload, now)
             lesson_tasks.verify_later(project, job.payload["worktree"], now)
         pruning.prune(project.store, now)
-    elif job.kind == "peek":
-        following.peek(project, job.key, now)
-    elif job.kind == "recheck":
-        preparing.recheck(project, job.key, now)
+    elif job.kind == JobKind.PREVIEW_CHANGES:
+        track_changes.peek(project, job.key, now)
+    elif job.kind == JobKind.RECHECK_QUESTIONS:
+        prefetch.recheck(project, job.key, now)
     elif (session := sessions.find(project.store, job.key)) and os.path.isdir(session.worktree):
-        preparing.choose(project.in_worktree(session.worktree), session, now)
+        prefetch.choose(project.in_worktree(session.worktree), session, now)

@@ -12,7 +12,7 @@ class Command:
 
 
 @dataclass
-class Entry:
+class EntryPoint:
     path: str
     why: str
 
@@ -26,7 +26,7 @@ class Manifest:
     dependencies: list[str] = field(default_factory=list)
     dev_dependencies: list[str] = field(default_factory=list)
     commands: list[Command] = field(default_factory=list)
-    entries: list[Entry] = field(default_factory=list)  # as written there: a file or a module
+    entries: list[EntryPoint] = field(default_factory=list)  # as written there: a file or a module
     extras: list[str] = field(default_factory=list)  # a Python package's optional parts
     also: list[str] = field(default_factory=list)  # the other files that declare the same package
 
@@ -36,7 +36,7 @@ class Manifest:
 
 
 @dataclass
-class Share:
+class LanguageShare:
     name: str  # a language, or a place
     files: int
     lines: int
@@ -50,7 +50,7 @@ class KeySymbol:
 
 
 @dataclass
-class Step:
+class ReadingStep:
     path: str
     why: str
     lines: int
@@ -70,10 +70,10 @@ class Facts:
     name: str
     description: str
     focus: str | None
-    languages: list[Share]
-    folders: list[Share]
+    languages: list[LanguageShare]
+    folders: list[LanguageShare]
     manifests: list[Manifest]
-    entry_points: list[Entry]
-    reading_order: list[Step]
-    tests: list[Share]
+    entry_points: list[EntryPoint]
+    reading_order: list[ReadingStep]
+    tests: list[LanguageShare]
     lessons: list[Learned]

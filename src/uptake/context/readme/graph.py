@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from posixpath import basename, dirname
 
 from uptake.context.readme.facts import Manifest
-from uptake.context.readme.sources import Source, is_aside
+from uptake.context.readme.source_files import SourceFile, is_aside
 
 _SCRIPT_ENDINGS = ("", ".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".vue", ".svelte")
 _BUILT = re.compile(r"^(?:\./)?(?:(?:dist|build|out|lib|esm|cjs)/)*")
@@ -29,7 +29,7 @@ def folders_above(path: str) -> Iterator[str]:
 
 
 class Graph:
-    def __init__(self, sources: dict[str, Source], manifests: list[Manifest]) -> None:
+    def __init__(self, sources: dict[str, SourceFile], manifests: list[Manifest]) -> None:
         self.sources = sources
         self._packages: dict[tuple[str, str], str] = {}
         for each in manifests:
@@ -63,7 +63,7 @@ class Graph:
         unbuilt = _BUILT.sub("", written)
         return self._script(join(folder, written), join(folder, "src", unbuilt), join(folder, unbuilt))
 
-    def _targets(self, source: Source) -> Iterator[str | None]:
+    def _targets(self, source: SourceFile) -> Iterator[str | None]:
         resolve = {"python": self._python, "javascript": self._javascript, "rust": self._rust}
         scopes = [source.scope]
         for name in source.imports:
@@ -136,7 +136,7 @@ class Graph:
                 return self._script(join(folder, "src", rest), join(folder, rest))
         return None
 
-    def _go(self, source: Source, written: str) -> Iterator[str]:
+    def _go(self, source: SourceFile, written: str) -> Iterator[str]:
         alias, name, _ = written.split('"')
         for module in (name, *folders_above(name)):
             if (folder := self._packages.get((".mod", module))) is not None:

@@ -14,10 +14,10 @@ from xml.etree import ElementTree
 import msgspec
 
 from uptake.context.readme import python_manifests
-from uptake.context.readme.declaring import FOR_DEVELOPERS, File, commands, installed
-from uptake.context.readme.facts import Command, Entry, Manifest
+from uptake.context.readme.facts import Command, EntryPoint, Manifest
 from uptake.context.readme.graph import folders_above, join
-from uptake.context.scanning import Policy, Scanned, scan
+from uptake.context.readme.manifest_parts import FOR_DEVELOPERS, File, commands, installed
+from uptake.context.select.scanning import Policy, Scanned, scan
 from uptake.core.files import read_bytes
 from uptake.core.parsing import parse_json, parse_toml
 
@@ -106,10 +106,10 @@ def _package_json(file: File) -> Manifest:
         )
     for main in (exported, data.get("main", "index.js")):
         if isinstance(main, str):
-            found.entries.append(Entry(main, "It is the package's main module."))
+            found.entries.append(EntryPoint(main, "It is the package's main module."))
     for name in ("start", "dev"):
         if started := re.search(r"[\w./-]+\.[cm]?[jt]sx?\b", scripts.get(name, "")):
-            found.entries.append(Entry(started[0], f"`{tool} run {name}` starts here."))
+            found.entries.append(EntryPoint(started[0], f"`{tool} run {name}` starts here."))
     return found
 
 
@@ -132,7 +132,9 @@ def _cargo(file: File) -> Manifest:
     programs = {name: path for name, path in programs.items() if path not in named}
     programs |= {each["name"]: each["path"] for each in data.get("bin", []) if "path" in each}
     found.entries = installed(programs)
-    found.entries.append(Entry(data.get("lib", {}).get("path", "src/lib.rs"), "It is the library's root."))
+    found.entries.append(
+        EntryPoint(data.get("lib", {}).get("path", "src/lib.rs"), "It is the library's root.")
+    )
     whole = " --workspace" * ("workspace" in data)
     found.commands = commands("cargo", (f"build{whole}", "build it"), (f"test{whole}", "run the tests"))
     for name in programs:
@@ -194,7 +196,7 @@ def _gemfile(file: File) -> Manifest:
         found.commands.append(Command("bundle exec rake --tasks", "list its tasks"))
     if file.beside("bin/rails"):
         found.commands.append(Command("bin/rails server", "run it"))
-        found.entries.append(Entry("config/routes.rb", "Requests are routed here."))
+        found.entries.append(EntryPoint("config/routes.rb", "Requests are routed here."))
     return found
 
 
@@ -206,7 +208,7 @@ def _gemspec(file: File) -> Manifest:
     for kind, gem in re.findall(pattern, file.text, re.MULTILINE):
         (found.dev_dependencies if kind == "development_" else found.dependencies).append(gem)
     found.entries = [
-        Entry(f"lib/{stem}.rb", f"The `{name}` gem starts here.")
+        EntryPoint(f"lib/{stem}.rb", f"The `{name}` gem starts here.")
         for stem in sorted({name, name.replace("-", "/")})
     ]
     return found
@@ -226,7 +228,7 @@ def _composer(file: File) -> Manifest:
     found.entries = installed(
         {basename(each): each for each in ([programs] if isinstance(programs, str) else programs)}
     )
-    found.entries.append(Entry("public/index.php", "Web requests start here."))
+    found.entries.append(EntryPoint("public/index.php", "Web requests start here."))
     return found
 
 

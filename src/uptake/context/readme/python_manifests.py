@@ -9,8 +9,8 @@ from posixpath import basename
 from shlex import quote
 from typing import Any
 
-from uptake.context.readme.declaring import FOR_DEVELOPERS, File, installed
 from uptake.context.readme.facts import Command, Manifest
+from uptake.context.readme.manifest_parts import FOR_DEVELOPERS, File, installed
 from uptake.context.readme.setup_script import setup_arguments
 from uptake.core.parsing import parse_toml
 

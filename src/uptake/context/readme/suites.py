@@ -7,18 +7,18 @@ from collections import defaultdict
 from posixpath import basename
 
 from uptake.context.readme.graph import folders_above, join
-from uptake.context.readme.sources import Source
+from uptake.context.readme.source_files import SourceFile
 from uptake.core.paths import role_of
 
 _MAY_HOLD_TESTS = re.compile(r"(?:testing|specs|[\w-]+[_-]tests?|tests?[_-][\w-]+)/")
 _NAME = re.compile(r"^(test[_-]).*(\.\w+)$|^.+?([._-](?:test|spec)|Tests?)(\.\w+)$")
 
 
-def settle_tests(sources: dict[str, Source]) -> dict[str, str]:
+def settle_tests(sources: dict[str, SourceFile]) -> dict[str, str]:
     """Correct each `is_test`, and return the place of each file that belongs to a suite."""
     tops = {path: top[0] for path in sources if (top := _MAY_HOLD_TESTS.match(path))}
     suites = {top for path, top in tops.items() if sources[path].is_test}
-    places: dict[str, list[Source]] = defaultdict(list)
+    places: dict[str, list[SourceFile]] = defaultdict(list)
     for path, source in sources.items():
         if tops.get(path) in suites:
             source.is_test = True
@@ -42,7 +42,7 @@ def settle_tests(sources: dict[str, Source]) -> dict[str, str]:
     return found
 
 
-def _place(source: Source) -> str:
+def _place(source: SourceFile) -> str:
     """The outermost folder of tests, or for tests beside the code, the pattern of their names."""
     if not source.is_test:
         return "#[test] in *.rs"

@@ -39,10 +39,10 @@ def _find(text: Text) -> list[Span]:
     """Every secret, in order. Where two finders begin at the same place, the earlier one names the kind."""
     spans: list[Span] = []
     if b"<private>" in text.lower or "PRIVATE KEY" in text.raw or "Private-Lines" in text.raw:
-        from uptake.core.redaction import blocks
+        from uptake.core.redaction import multiline
 
-        spans += blocks.private_spans(text)
-        spans += blocks.private_keys(text)
+        spans += multiline.private_spans(text)
+        spans += multiline.private_keys(text)
     if runs := text.odd_runs():
         from uptake.core.redaction import strings
 

@@ -12,13 +12,13 @@ import msgspec
 from uptake.core.errors import UptakeError
 from uptake.core.files import read_source
 from uptake.core.parsing import parse_json
-from uptake.core.text import one_line
+from uptake.core.plain_text import one_line
 from uptake.exchange.pull_requests.findings import findings
-from uptake.lessons import drafts, keeping
-from uptake.lessons.extraction import ADDED, KNOWN, Account, Extracted
+from uptake.lessons import drafts, edit
+from uptake.lessons.extraction import ADDED, KNOWN, Extracted, ExtractionSummary
 from uptake.project import Project
 from uptake.store import lessons
-from uptake.turns.briefing import PINNED
+from uptake.store.lessons import PINNED
 
 SOURCE = "pull request"
 MAX_EVENT_BYTES = 25_000_000  # GitHub sends none that is larger
@@ -68,8 +68,8 @@ def read_event(file: Path | None) -> PullRequest:
     return request
 
 
-def take(project: Project, request: PullRequest, now: float, dry_run: bool) -> Account:
-    account, seen = Account(), set()
+def take(project: Project, request: PullRequest, now: float, dry_run: bool) -> ExtractionSummary:
+    account, seen = ExtractionSummary(), set()
     body = drafts.without_secrets(re.sub("\r\n?", "\n", request.body or ""))
     context = one_line(drafts.without_secrets(f"Pull request #{request.number}: {request.title}"))
     evidence = one_line(drafts.without_secrets(request.html_url))[:500] or f"pull request #{request.number}"
@@ -82,12 +82,14 @@ def take(project: Project, request: PullRequest, now: float, dry_run: bool) -> A
             account.skip(where, finding.left_out)
             continue
         try:
-            draft = drafts.Draft(finding.text, context=context.rstrip(":")[:300], tags=tags, source=SOURCE)
+            draft = drafts.LessonDraft(
+                finding.text, context=context.rstrip(":")[:300], tags=tags, source=SOURCE
+            )
         except UptakeError as error:
             account.skip(where, error.message)
             continue
-        key = keeping.origin_key(draft.content)
-        lesson = None if dry_run else keeping.adopt(project, draft, at, evidence)
+        key = edit.origin_key(draft.content)
+        lesson = None if dry_run else edit.adopt(project, draft, at, evidence)
         if lesson or (dry_run and key not in seen and not lessons.origin(project.store, key)):
             account.lessons.append(Extracted(ADDED, where, draft, lesson))
         else:

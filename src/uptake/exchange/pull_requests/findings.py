@@ -9,7 +9,7 @@ from itertools import zip_longest
 
 from markdown_it.tree import SyntaxTreeNode
 
-from uptake.core.text import one_line
+from uptake.core.plain_text import one_line
 from uptake.lessons.extraction import summaries
 from uptake.lessons.extraction.markers import is_placeholder, passages
 
@@ -48,13 +48,13 @@ _LEAST_WORDS = {_TAUGHT: 3, _CAUSE: 6, _REASON: 6, None: 8}
 
 
 @dataclass(frozen=True)
-class Finding:
+class DescriptionFinding:
     text: str
     line: int
     left_out: str = ""  # why, if it is no lesson
 
 
-def findings(body: str, templates: Sequence[str] = ()) -> list[Finding]:
+def findings(body: str, templates: Sequence[str] = ()) -> list[DescriptionFinding]:
     """`templates` are the repository's own, whose words are nobody's finding."""
     asked = [f" {_words(template)} " for template in templates]
     found = []
@@ -68,7 +68,7 @@ def findings(body: str, templates: Sequence[str] = ()) -> list[Finding]:
                 fault = "It is the template's own text."
             else:
                 fault = "" if marked else "It is a checkbox." if box else _fault(said, section)
-            found.append(Finding(_tidy(said), line, fault))
+            found.append(DescriptionFinding(_tidy(said), line, fault))
     return found
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from uptake.core.ids import fingerprint
-from uptake.core.text import count
+from uptake.core.plain_text import count
 from uptake.project import Project
 from uptake.store import sessions, state
 
@@ -13,7 +13,7 @@ _REMEMBERED = 500  # of each kind
 
 def curate_if_due(project: Project, now: float) -> None:
     """Curate every few sessions, and tell the person if that did something or found something new."""
-    from uptake.lessons.curation.curating import LAST_RUN, curate
+    from uptake.lessons.curation.run import LAST_RUN, curate
 
     store, settings = project.store, project.settings
     session = sessions.latest_number(store)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from uptake.lessons.curation.vocabulary import CLAUSE_BREAKS, CONDITIONS, FILLERS, SETTLING
-from uptake.lessons.curation.wording import Wording
+from uptake.lessons.curation.parse import Wording
+from uptake.lessons.curation.word_lists import CLAUSE_BREAKS, CONDITIONS, FILLERS, SETTLING
 
 _PICKING, _PURPOSES = ("use", "prefer"), ("for", "as", "to")
 # Each preposition, with the question that it answers.
@@ -14,13 +14,13 @@ _ASKS = {"in": "where", "on": "where", "at": "where"} | {x: x for x in "as by fr
 _QUALIFIERS = frozenset((*_ASKS, "for", "during", "and"))
 
 
-class Choice(NamedTuple):
+class StatedChoice(NamedTuple):
     question: frozenset[str]
     answer: frozenset[str]
     qualifier: frozenset[str]  # as "in production"
 
 
-def choice_in(text: Wording) -> Choice | None:
+def choice_in(text: Wording) -> StatedChoice | None:
     """From a first clause such as "Store uploads in S3" or "Use Moshi for JSON"."""
     if (SETTLING.isdisjoint(text.terms) and not any(word in text.tokens[:3] for word in _PICKING)) or (
         not CONDITIONS.isdisjoint(text.tokens)
@@ -40,7 +40,7 @@ def choice_in(text: Wording) -> Choice | None:
     else:
         return None
     return (
-        Choice(subject | {asked}, _terms(answer), _terms(rest))
+        StatedChoice(subject | {asked}, _terms(answer), _terms(rest))
         if subject - SETTLING and _terms(answer)
         else None
     )

@@ -6,9 +6,9 @@ from collections import Counter
 from itertools import accumulate, pairwise
 
 from uptake.lessons.curation.choices import are_rivals
-from uptake.lessons.curation.vocabulary import CONDITIONS, KINDS, THING_LEADS, VALUE_LEADS
-from uptake.lessons.curation.wording import Wording
-from uptake.store.pairs import CONFLICT, DISTINCT, DUPLICATE
+from uptake.lessons.curation.parse import Wording
+from uptake.lessons.curation.word_lists import CONDITIONS, KINDS, THING_LEADS, VALUE_LEADS
+from uptake.store.pairs import PairVerdict
 
 # A paraphrase often turns a sentence around, so a contrast counts only where most of the words are shared.
 _MOSTLY, _NEARLY_ALL = 0.65, 0.8
@@ -18,11 +18,11 @@ _UNORDERED = frozenset("and or , ; : . a an the".split())
 def contrast(a: Wording, b: Wording) -> tuple[str, str]:
     """A verdict, and for a conflict its reason."""
     if are_rivals(a, b):
-        return CONFLICT, "They make different choices for the same thing."
+        return PairVerdict.CONFLICT, "They make different choices for the same thing."
     left, right = set(a.terms).difference(a.numbers), set(b.terms).difference(b.numbers)
     shared = left & right
     if not shared or len(shared) < _MOSTLY * min(len(left), len(right)):
-        return DUPLICATE, ""
+        return PairVerdict.DUPLICATE, ""
     left -= shared
     right -= shared
     alike = len(shared) / (len(shared) + len(left) + len(right))
@@ -30,15 +30,15 @@ def contrast(a: Wording, b: Wording) -> tuple[str, str]:
     reason = _disagreement(a, b, shared, alike)
     if reason:
         # "On in staging" and "off in production" can both be true.
-        return (DISTINCT, "") if leads else (CONFLICT, reason)
+        return (PairVerdict.DISTINCT, "") if leads else (PairVerdict.CONFLICT, reason)
     if len(left) == len(right) == 1:
         kinds = {KINDS.get(term) for term in left | right}
         if (len(kinds) == 1 and None not in kinds) or (leads & VALUE_LEADS and _same_length(a, b)):
-            return CONFLICT, "They give different values."
+            return PairVerdict.CONFLICT, "They give different values."
     things = leads & THING_LEADS or (left.intersection(a.names) and right.intersection(b.names))
     if leads and (things or len(left) > 1 < len(right)) and _one_span_differs(a, b):
-        return DISTINCT, ""
-    return DUPLICATE, ""
+        return PairVerdict.DISTINCT, ""
+    return PairVerdict.DUPLICATE, ""
 
 
 def _disagreement(a: Wording, b: Wording, shared: set[str], alike: float) -> str:

@@ -8,19 +8,20 @@ from typing import Any
 from uptake.core.batching import batched
 from uptake.core.errors import UptakeError
 from uptake.core.files import MAX_SOURCE_BYTES
-from uptake.core.text import count, first_few
-from uptake.lessons import keeping
-from uptake.lessons.anchoring import anchor_at, survey_of
-from uptake.lessons.drafts import Draft
-from uptake.lessons.extraction import sources
-from uptake.lessons.extraction.edits import Version, pair_up
+from uptake.core.plain_text import count, first_few
+from uptake.lessons import edit
+from uptake.lessons.anchoring import anchor_at, view_of
+from uptake.lessons.drafts import LessonDraft
+from uptake.lessons.edit import SaveOutcome
+from uptake.lessons.extraction import new_text
+from uptake.lessons.extraction.edited_comments import Version, pair_up
 from uptake.lessons.extraction.markers import is_placeholder
-from uptake.lessons.extraction.sources import COMMENT, Finding
+from uptake.lessons.extraction.new_text import COMMENT, WrittenLesson
 from uptake.project import Project
 from uptake.store import lessons, state
-from uptake.store.lessons import ACTIVE, Lesson
+from uptake.store.lessons import Lesson, LessonStatus
 
-ADDED, REVISED = keeping.ADDED, keeping.REVISED
+ADDED, REVISED = SaveOutcome.ADDED, SaveOutcome.REVISED
 KNOWN = "It is already known."
 
 _TIPS = "extract:commits"  # the latest commits whose history has been read
@@ -35,12 +36,12 @@ _NAMED = 5
 class Extracted:
     outcome: str
     where: str
-    draft: Draft
+    draft: LessonDraft
     lesson: Lesson | None  # none yet, in a dry run
 
 
 @dataclass
-class Account:
+class ExtractionSummary:
     lessons: list[Extracted] = field(default_factory=list)
     skipped: list[dict[str, str]] = field(default_factory=list)
     files: int = 0  # that were read closely
@@ -49,7 +50,7 @@ class Account:
         self.skipped.append({"where": where, "reason": reason})
 
 
-def extract(project: Project, now: float, dry_run: bool = False, announce: bool = True) -> Account:
+def extract(project: Project, now: float, dry_run: bool = False, announce: bool = True) -> ExtractionSummary:
     """Whoever calls it without showing the account leaves `announce` on: a pull can bring anyone's text."""
     return _Extraction(project, now, dry_run).run(announce)
 
@@ -57,16 +58,16 @@ def extract(project: Project, now: float, dry_run: bool = False, announce: bool 
 class _Extraction:
     def __init__(self, project: Project, now: float, dry_run: bool) -> None:
         self.project, self.store, self.now, self.dry_run = project, project.store, now, dry_run
-        self.survey, self.account = survey_of(project), Account()
-        self.branch = "".join(self.survey.words("symbolic-ref", "-q", "HEAD"))
+        self.view, self.account = view_of(project), ExtractionSummary()
+        self.branch = "".join(self.view.words("symbolic-ref", "-q", "HEAD"))
         self.files: dict[str, Any] = state.get(self.store, _FILES, {})
         self.taken: set[str] = set()
 
-    def run(self, announce: bool) -> Account:
-        store, survey = self.store, self.survey
+    def run(self, announce: bool) -> ExtractionSummary:
+        store, view = self.store, self.view
         tips, before = state.get(store, _TIPS, []), dict(self.files)
         # Comments come first, so that a lesson which a commit repeats has its anchor.
-        drafts = self._drafts([*self._read_files(), *sources.in_commits(survey, tips)])
+        drafts = self._drafts([*self._read_files(), *new_text.in_commits(view, tips)])
         self._note_comments(drafts)
         replaced = self._replaced(before, drafts)
         try:
@@ -79,43 +80,43 @@ class _Extraction:
                 state.tell(store, None, _notice(self.account.lessons), self.now)
         if not self.dry_run:
             with store.writing():
-                state.put(store, _TIPS, list(filter(None, dict.fromkeys([survey.head, *tips])))[:_MAX_TIPS])
+                state.put(store, _TIPS, list(filter(None, dict.fromkeys([view.head, *tips])))[:_MAX_TIPS])
                 state.put(store, _FILES, self.files)
-                state.put(store, _TREE + survey.root, [survey.head, survey.dirty, list(survey.ignore)])
+                state.put(store, _TREE + view.root, [view.head, view.dirty, list(view.ignore)])
         return self.account
 
-    def _read_files(self) -> list[Finding]:
-        survey, changed, findings = self.survey, [], []
-        head, dirty, ignore = state.get(self.store, _TREE + survey.root, (None, [], []))
-        for path in sources.files_to_read(survey, head if ignore == list(survey.ignore) else None, dirty):
-            if not sources.has_signs(survey, path):
+    def _read_files(self) -> list[WrittenLesson]:
+        view, changed, findings = self.view, [], []
+        head, dirty, ignore = state.get(self.store, _TREE + view.root, (None, [], []))
+        for path in new_text.files_to_read(view, head if ignore == list(view.ignore) else None, dirty):
+            if not new_text.has_signs(view, path):
                 self.files.pop(path, None)
-                if sources.is_too_large(survey, path):
+                if new_text.is_too_large(view, path):
                     self.account.skip(path, f"It is over {MAX_SOURCE_BYTES:,} bytes.")
-            elif self.files.get(path, {}).get("fingerprint") != survey.fingerprint(path):
+            elif self.files.get(path, {}).get("fingerprint") != view.fingerprint(path):
                 changed.append(path)
-        generated = sources.generated(survey, changed)
+        generated = new_text.generated(view, changed)
         for path in changed:
             if path in generated:
                 self.account.skip(path, "It is generated or vendored.")
                 continue
             self.files[path] = {
-                "fingerprint": survey.fingerprint(path),
+                "fingerprint": view.fingerprint(path),
                 "branch": self.branch,
                 "comments": {},
             }
             self.account.files += 1
             try:
-                findings += sources.in_file(survey, path)
+                findings += new_text.in_file(view, path)
             except UptakeError as error:
                 self.account.skip(path, error.message)
         return findings
 
-    def _drafts(self, findings: list[Finding]) -> list[tuple[str, Finding, Draft]]:
+    def _drafts(self, findings: list[WrittenLesson]) -> list[tuple[str, WrittenLesson, LessonDraft]]:
         drafts = []
         for finding in findings:
             try:
-                draft = Draft(finding.text, source=finding.source)
+                draft = LessonDraft(finding.text, source=finding.source)
             except UptakeError as error:
                 self.account.skip(finding.where, error.message)
                 continue
@@ -123,16 +124,18 @@ class _Extraction:
                 self.account.skip(finding.where, "It is a placeholder.")
                 continue
             if finding.source == COMMENT:
-                draft.anchors = [anchor_at(self.survey, finding.path, finding.symbol)]
-            drafts.append((keeping.origin_key(draft.content), finding, draft))
+                draft.anchors = [anchor_at(self.view, finding.path, finding.symbol)]
+            drafts.append((edit.origin_key(draft.content), finding, draft))
         return drafts
 
-    def _note_comments(self, drafts: list[tuple[str, Finding, Draft]]) -> None:
+    def _note_comments(self, drafts: list[tuple[str, WrittenLesson, LessonDraft]]) -> None:
         for key, finding, _ in drafts:
             if finding.source == COMMENT:
                 self.files[finding.path]["comments"][key] = finding.symbol.name if finding.symbol else ""
 
-    def _replaced(self, before: dict[str, Any], drafts: list[tuple[str, Finding, Draft]]) -> dict[str, str]:
+    def _replaced(
+        self, before: dict[str, Any], drafts: list[tuple[str, WrittenLesson, LessonDraft]]
+    ) -> dict[str, str]:
         """The key of each edited comment, with the id of the lesson that it used to be."""
         present = {key for file in self.files.values() for key in file["comments"]}
         gone, ids = [], {}
@@ -151,7 +154,7 @@ class _Extraction:
                 undone[key] = id
         return undone | {key: ids[old.key] for key, old in pair_up(gone, new).items()}
 
-    def _keep(self, key: str, finding: Finding, draft: Draft, replaces: str | None) -> None:
+    def _keep(self, key: str, finding: WrittenLesson, draft: LessonDraft, replaces: str | None) -> None:
         if replaces and key not in self.taken:
             self._revise(key, finding, draft, replaces)
         elif self.dry_run and key not in self.taken and not lessons.origin(self.store, key):
@@ -162,24 +165,24 @@ class _Extraction:
             self.account.skip(finding.where, KNOWN)
         self.taken.add(key)
 
-    def _adopt(self, key: str, finding: Finding, draft: Draft) -> Lesson | None:
+    def _adopt(self, key: str, finding: WrittenLesson, draft: LessonDraft) -> Lesson | None:
         # A line that has only shifted is no new evidence.
         evidence = finding.where
         if (id := lessons.origin(self.store, key)) and (known := lessons.find(self.store, id)):
             cited = (item["text"].rpartition(":")[0] for item in lessons.evidence(self.store, known))
             evidence = "" if finding.path and finding.path in cited else finding.where
-        return keeping.adopt(self.project, draft, min(finding.at or self.now, self.now), evidence)
+        return edit.adopt(self.project, draft, min(finding.at or self.now, self.now), evidence)
 
-    def _revise(self, key: str, finding: Finding, draft: Draft, id: str) -> None:
+    def _revise(self, key: str, finding: WrittenLesson, draft: LessonDraft, id: str) -> None:
         lesson = lessons.find(self.store, id)
         if not self.dry_run:
             lessons.add_origin(self.store, key, id)
-        if lesson is None or lesson.status != ACTIVE:
+        if lesson is None or lesson.status != LessonStatus.ACTIVE:
             self.account.skip(finding.where, "Its lesson was forgotten or merged.")
             return
         if not self.dry_run:
             # The person may have cited more places since.
-            anchors = keeping.joined(draft.anchors, lesson.anchors[1:] + draft.anchors)
+            anchors = edit.joined(draft.anchors, lesson.anchors[1:] + draft.anchors)
             changes = {"content": draft.content, "anchors": anchors}
             lesson = lessons.revise(
                 self.store, lesson, COMMENT, "its comment was edited", self.now, **changes

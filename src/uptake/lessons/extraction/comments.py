@@ -12,7 +12,7 @@ from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_for_filename, get_lexer_by_name
 from pygments.token import Comment, Punctuation, String, is_token_subtype
 
-from uptake.code.anchors import symbol_at
+from uptake.code.sighting import symbol_at
 from uptake.code.symbols import Symbol, symbols
 from uptake.core.paths import role_of
 from uptake.lessons.extraction.markers import Passage, passages

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from uptake.core.text import one_line
+from uptake.core.plain_text import one_line
 
 MARKS = ("learning:", "learnings:")
 

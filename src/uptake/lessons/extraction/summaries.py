@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
-from uptake.core.text import one_line
+from uptake.core.plain_text import one_line
 from uptake.lessons.extraction.markers import Passage, passages
 
 SECTIONS = ("challenges encountered", "learnings captured")

@@ -7,11 +7,11 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from uptake.code.changes import SymbolChange
+from uptake.code.symbol_diff import SymbolChange
 from uptake.code.symbols import is_inline_test
 from uptake.questions.builtin.boundaries import boundaries
 from uptake.questions.builtin.conditions import conditions
-from uptake.questions.builtin.edits import Draft, Surroundings, edits, flow_of
+from uptake.questions.builtin.edits import QuestionDraft, Surroundings, edits, flow_of
 from uptake.questions.builtin.failures import failure_paths
 from uptake.questions.builtin.flow import Flow
 from uptake.questions.builtin.guards import fingerprints, guards
@@ -31,7 +31,7 @@ _RULES = (boundaries, conditions, guards, handlers, signatures, values)
 
 def draft_questions(
     changes: Sequence[SymbolChange], callers: Callable[[SymbolChange], Sequence[Reference]]
-) -> list[Draft]:
+) -> list[QuestionDraft]:
     """The questions worth asking about these changes, best first."""
     flows = [(change, flow_of(change.before), flow_of(change.after)) for change in changes]
     around = Surroundings(callers, set(), set())
@@ -39,7 +39,7 @@ def draft_questions(
         before, after = _prints(old), _prints(new)
         around.lost.update(before - after)
         around.gained.update(after - before)
-    drafts: list[Draft] = []
+    drafts: list[QuestionDraft] = []
     for change, old, new in flows:
         if new is None or is_inline_test(change.path, change.symbol):
             continue
@@ -51,7 +51,7 @@ def draft_questions(
         elif change.before is None and change.symbol.kind in ("function", "method"):
             drafts += failure_paths(change, new, around)
     drafts.sort(key=lambda draft: -draft.value)
-    best: dict[Hashable, Draft] = {}
+    best: dict[Hashable, QuestionDraft] = {}
     for draft in drafts:
         if len(draft.question) <= MAX_QUESTION_LENGTH:
             best.setdefault((draft.change.path, draft.line), draft)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from uptake.code.syntax import text_of
 from uptake.questions.builtin.body import Key, contains
-from uptake.questions.builtin.edits import Draft, Edit, Surroundings, sole_pairs, unmatched
+from uptake.questions.builtin.edits import Edit, QuestionDraft, Surroundings, sole_pairs, unmatched
 from uptake.questions.builtin.expressions import bare, binary, number, without_not
 from uptake.questions.builtin.flow import Branch, Flow
-from uptake.questions.builtin.wording import contrast, one_line, quote
+from uptake.questions.builtin.phrasing import contrast, one_line, quote
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -28,7 +28,7 @@ class _Comparison:
     sides: tuple[Key, Key]
 
 
-def boundaries(edit: Edit, _: Surroundings) -> Iterator[Draft]:
+def boundaries(edit: Edit, _: Surroundings) -> Iterator[QuestionDraft]:
     def whole(found: _Comparison) -> object:
         return found.sides, found.operator
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from uptake.code.syntax import text_of
 from uptake.questions.builtin.dialects import CALLS, NAMES
-from uptake.questions.builtin.edits import Draft, Edit, Surroundings, sole_pairs, unmatched
+from uptake.questions.builtin.edits import Edit, QuestionDraft, Surroundings, sole_pairs, unmatched
 from uptake.questions.builtin.expressions import (
     NULLS,
     atoms,
@@ -22,7 +22,7 @@ from uptake.questions.builtin.expressions import (
     words,
 )
 from uptake.questions.builtin.flow import Branch, Flow, holds
-from uptake.questions.builtin.wording import contrast, quote
+from uptake.questions.builtin.phrasing import contrast, quote
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -45,7 +45,7 @@ def changed_branches(edit: Edit) -> list[tuple[Branch, Branch]]:
     )
 
 
-def conditions(edit: Edit, _: Surroundings) -> Iterator[Draft]:
+def conditions(edit: Edit, _: Surroundings) -> Iterator[QuestionDraft]:
     for was, now in changed_branches(edit):
         if _is_regrouped(edit, was, now) or edit.old.situation(was.node) != edit.new.situation(now.node):
             continue
@@ -105,7 +105,7 @@ def _now_and_before(edit: Edit, was: Branch, now: Branch, truth: bool) -> str:
     return contrast(edit.new.outcome(now, truth), edit.old.outcome(was, not truth))
 
 
-def _inverted(edit: Edit, now: Branch) -> Draft:
+def _inverted(edit: Edit, now: Branch) -> QuestionDraft:
     return edit.draft(
         "condition-inverted",
         "predict",
@@ -117,7 +117,7 @@ def _inverted(edit: Edit, now: Branch) -> Draft:
     )
 
 
-def _terms_changed(edit: Edit, was: Branch, now: Branch) -> Draft | None:
+def _terms_changed(edit: Edit, was: Branch, now: Branch) -> QuestionDraft | None:
     for operator in ("&&", "||"):
         before, after = terms(was.condition, operator), terms(now.condition, operator)
         lost, gained = unmatched(before, after, edit.old.key, edit.new.key)
@@ -163,7 +163,7 @@ def _shielded(changed: list[Node], chain: list[Node]) -> Node | None:
     return next((term for term in later if access.search(text_of(term))), None)
 
 
-def _connective_swapped(edit: Edit, was: Branch, now: Branch) -> Draft | None:
+def _connective_swapped(edit: Edit, was: Branch, now: Branch) -> QuestionDraft | None:
     for old_operator, operator in (("&&", "||"), ("||", "&&")):
         before, after = terms(was.condition, old_operator), terms(now.condition, operator)
         if len(after) > 1 and list(map(edit.old.key, before)) == list(map(edit.new.key, after)):
@@ -179,7 +179,7 @@ def _connective_swapped(edit: Edit, was: Branch, now: Branch) -> Draft | None:
     return None
 
 
-def _null_or_falsy(edit: Edit, was: Branch, now: Branch) -> Draft | None:
+def _null_or_falsy(edit: Edit, was: Branch, now: Branch) -> QuestionDraft | None:
     """`not x` against `x is None`, in a language where they differ."""
 
     def read(flow: Flow, condition: Node) -> tuple[object, bool, bool]:
@@ -207,7 +207,7 @@ def _null_or_falsy(edit: Edit, was: Branch, now: Branch) -> Draft | None:
     )
 
 
-def _replaced(edit: Edit, was: Branch, now: Branch) -> Draft | None:
+def _replaced(edit: Edit, was: Branch, now: Branch) -> QuestionDraft | None:
     """Any other change. Most rewritten tests mean the same, so this takes only one swapped piece."""
     before, after = _leaves(was.condition), _leaves(now.condition)
     if len(before) != len(after):
@@ -226,7 +226,7 @@ def _replaced(edit: Edit, was: Branch, now: Branch) -> Draft | None:
     return _became(edit, was, now, 0.55)
 
 
-def _became(edit: Edit, was: Branch, now: Branch, value: float) -> Draft:
+def _became(edit: Edit, was: Branch, now: Branch, value: float) -> QuestionDraft:
     return edit.draft(
         "condition-changed",
         "test",
@@ -238,7 +238,7 @@ def _became(edit: Edit, was: Branch, now: Branch, value: float) -> Draft:
     )
 
 
-def _rewritten(edit: Edit, was: Branch, now: Branch) -> Draft | None:
+def _rewritten(edit: Edit, was: Branch, now: Branch) -> QuestionDraft | None:
     """A condition that reads other data than before, which a mere rewording does not."""
     calls = (callee(node) for node in descendants(now.condition) if node.type in CALLS)
     called = {word for name in calls for word in re.findall(r"\w+", name)} | _SIZE_WORDS

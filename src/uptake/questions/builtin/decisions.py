@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from uptake.code.changes import SymbolChange
+from uptake.code.symbol_diff import SymbolChange
 from uptake.code.syntax import first_line
-from uptake.questions.builtin.edits import Draft, display_name, flow_of
+from uptake.questions.builtin.edits import QuestionDraft, display_name, flow_of
 from uptake.questions.builtin.expressions import atoms
-from uptake.questions.builtin.wording import one_line, quote, sentence
+from uptake.questions.builtin.phrasing import one_line, quote, sentence
 
 _CONDITION_CHARS = 90
 
 
-def decisions(change: SymbolChange) -> Iterator[Draft]:
+def decisions(change: SymbolChange) -> Iterator[QuestionDraft]:
     flow = flow_of(change.after)
     if flow is None or change.symbol.kind not in ("function", "method"):
         return
@@ -34,4 +34,4 @@ def decisions(change: SymbolChange) -> Iterator[Draft]:
             key += f" The test is only made {when}."
         leaves = any(way_out.branch == branch for way_out in flow.exits.values())
         value = 0.4 + 0.04 * (min(len(atoms(branch.condition)), 3) + leaves + bool(branch.otherwise))
-        yield Draft(change, "decision", "predict", question, key, first_line(branch.node), value)
+        yield QuestionDraft(change, "decision", "predict", question, key, first_line(branch.node), value)

@@ -8,13 +8,13 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
-from uptake.code.changes import SymbolChange
+from uptake.code.symbol_diff import SymbolChange
 from uptake.code.symbols import Symbol
 from uptake.code.syntax import first_line, parts, text_of
 from uptake.questions.builtin.dialects import CALLS, STRINGS
 from uptake.questions.builtin.expressions import arguments_of, callee
 from uptake.questions.builtin.flow import Flow
-from uptake.questions.builtin.wording import one_line, quote
+from uptake.questions.builtin.phrasing import one_line, quote
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -29,7 +29,7 @@ _MAX_DEPTH = 120
 
 
 @dataclass(frozen=True)
-class Draft:
+class QuestionDraft:
     change: SymbolChange
     rule: str
     kind: str  # predict | test | debug | explain
@@ -57,8 +57,8 @@ class Edit:
     new: Flow
     is_nested: bool
 
-    def draft(self, rule: str, kind: str, question: str, key: str, at: Node, value: float) -> Draft:
-        return Draft(self.change, rule, kind, question, key, first_line(at), value)
+    def draft(self, rule: str, kind: str, question: str, key: str, at: Node, value: float) -> QuestionDraft:
+        return QuestionDraft(self.change, rule, kind, question, key, first_line(at), value)
 
 
 def flow_of(symbol: Symbol | None) -> Flow | None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from uptake.code.languages import types
 from uptake.code.syntax import PARENTHESES, parts, text_of
 from uptake.questions.builtin.dialects import CALLS, MEMBERS, NAMES, NUMBERS, STRINGS
-from uptake.questions.builtin.wording import one_line
+from uptake.questions.builtin.phrasing import one_line
 
 if TYPE_CHECKING:
     from tree_sitter import Node

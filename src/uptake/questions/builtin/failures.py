@@ -5,21 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from uptake.code.changes import SymbolChange
+from uptake.code.symbol_diff import SymbolChange
 from uptake.code.syntax import first_line, parts
 from uptake.questions.builtin.dialects import CALLS
-from uptake.questions.builtin.edits import Draft, Surroundings, display_name
+from uptake.questions.builtin.edits import QuestionDraft, Surroundings, display_name
 from uptake.questions.builtin.expressions import bare, callee
 from uptake.questions.builtin.flow import Exit, Flow
 from uptake.questions.builtin.guards import failure_print
-from uptake.questions.builtin.wording import listing, quote
+from uptake.questions.builtin.phrasing import listing, quote
 
 _PLACEHOLDER = re.compile(r"NotImplemented|Unsupported(Operation)?Exception|AssertionError|unreachable")
 _COMPARATOR = re.compile(r"cmp|compar", re.IGNORECASE)
 _MOST_LISTED = 4
 
 
-def failure_paths(change: SymbolChange, flow: Flow, around: Surroundings) -> Iterator[Draft]:
+def failure_paths(change: SymbolChange, flow: Flow, around: Surroundings) -> Iterator[QuestionDraft]:
     if _COMPARATOR.search(change.symbol.short_name):  # -1 is an answer there
         return
     failures = [e for e in flow.exits.values() if e.fails and not _PLACEHOLDER.search(e.value)]
@@ -45,7 +45,7 @@ def failure_paths(change: SymbolChange, flow: Flow, around: Surroundings) -> Ite
     # In a function that is nothing but one check, the answer is close to reciting it.
     is_slight = len(own) == 1 and (len(flow.all_statements) <= 3 or not own[0].branch)
     value = 0.45 if is_slight else 0.6 + 0.03 * min(len(own), 3)
-    yield Draft(change, "failure-paths", "test", question, key, change.symbol.start_line, value)
+    yield QuestionDraft(change, "failure-paths", "test", question, key, change.symbol.start_line, value)
 
 
 def _case(flow: Flow, way_out: Exit) -> str:

@@ -12,7 +12,7 @@ from uptake.code.syntax import first_line, parts, text_of
 from uptake.questions.builtin.body import Body, contains
 from uptake.questions.builtin.dialects import CALLS, CASES, ELSES, HANDLERS, NAMES
 from uptake.questions.builtin.expressions import atoms, bare, binary, callee, without_not
-from uptake.questions.builtin.wording import heading, one_line, quote
+from uptake.questions.builtin.phrasing import heading, one_line, quote
 
 if TYPE_CHECKING:
     from tree_sitter import Node

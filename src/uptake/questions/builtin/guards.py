@@ -6,10 +6,17 @@ import re
 from collections.abc import Hashable, Iterator
 
 from uptake.questions.builtin.conditions import changed_branches, core
-from uptake.questions.builtin.edits import Draft, Edit, Surroundings, nested_flows, sole_pairs, unmatched
+from uptake.questions.builtin.edits import (
+    Edit,
+    QuestionDraft,
+    Surroundings,
+    nested_flows,
+    sole_pairs,
+    unmatched,
+)
 from uptake.questions.builtin.expressions import BOOLEANS, NULLS, atoms, bare, number, subject, words
 from uptake.questions.builtin.flow import Branch, Exit, Flow
-from uptake.questions.builtin.wording import heading, listing, one_line, quote, sentence
+from uptake.questions.builtin.phrasing import heading, listing, one_line, quote, sentence
 
 _Guard = tuple[Branch, Exit]
 
@@ -34,7 +41,7 @@ def failure_print(way_out: Exit) -> str:
     return message[1] if message else ""
 
 
-def guards(edit: Edit, around: Surroundings) -> Iterator[Draft]:
+def guards(edit: Edit, around: Surroundings) -> Iterator[QuestionDraft]:
     old, new = edit.old, edit.new
     reworded = {branch.node.id for pair in changed_branches(edit) for branch in pair}
     lost, gained = unmatched(
@@ -106,7 +113,7 @@ def _skipped(flow: Flow, branch: Branch, way_out: Exit) -> str:
     return f"the code below it, which uses {listing(map(quote, list(dict.fromkeys(calls))[:3]))}"
 
 
-def _error_noticed(edit: Edit, branch: Branch, source: str, key: str) -> Iterator[Draft]:
+def _error_noticed(edit: Edit, branch: Branch, source: str, key: str) -> Iterator[QuestionDraft]:
     """Passing on the error of a new call is routine. Noticing one that used to be ignored is not."""
     if source in edit.old.calls_in(edit.old.root) and source not in _error_sources(edit.old):
         question = f"In {edit.name}, the call to {quote(source, 45)} is handled differently. "
@@ -114,7 +121,7 @@ def _error_noticed(edit: Edit, branch: Branch, source: str, key: str) -> Iterato
         yield edit.draft("guard-added", "debug", question, key, branch.node, 0.7)
 
 
-def _added(edit: Edit, branch: Branch, way_out: Exit) -> Iterator[Draft]:
+def _added(edit: Edit, branch: Branch, way_out: Exit) -> Iterator[QuestionDraft]:
     new = edit.new
     about, source = subject(branch.condition), new.error_source(branch)
     skipped = _skipped(new, branch, way_out)
@@ -166,7 +173,7 @@ def _error_sources(flow: Flow) -> set[str]:
     return {flow.error_source(branch) for branch in flow.branches.values()}
 
 
-def _removed(edit: Edit, branch: Branch, way_out: Exit) -> Iterator[Draft]:
+def _removed(edit: Edit, branch: Branch, way_out: Exit) -> Iterator[QuestionDraft]:
     old, new = edit.old, edit.new
     source = old.error_source(branch)
     about = source or subject(branch.condition)
@@ -210,7 +217,7 @@ def _gist(way_out: Exit) -> tuple[str, str]:
     return way_out.kind, "" if way_out.value in NULLS else way_out.value
 
 
-def _reaction_changed(edit: Edit, was: Exit, now: Exit) -> Iterator[Draft]:
+def _reaction_changed(edit: Edit, was: Exit, now: Exit) -> Iterator[QuestionDraft]:
     if _gist(was) == _gist(now) or now.branch is None:
         return
     if not (was.fails or now.fails) and not was.kind == now.kind == "return":

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 from uptake.code.syntax import parts
 from uptake.questions.builtin.body import contains
 from uptake.questions.builtin.dialects import HANDLERS
-from uptake.questions.builtin.edits import Draft, Edit, Surroundings, sole_pairs, unmatched
+from uptake.questions.builtin.edits import Edit, QuestionDraft, Surroundings, sole_pairs, unmatched
 from uptake.questions.builtin.expressions import bare
 from uptake.questions.builtin.flow import Flow, caught, caught_types, handler_body
-from uptake.questions.builtin.wording import heading, listing, quote, sentence
+from uptake.questions.builtin.phrasing import heading, listing, quote, sentence
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 
-def handlers(edit: Edit, around: Surroundings) -> Iterator[Draft]:
+def handlers(edit: Edit, around: Surroundings) -> Iterator[QuestionDraft]:
     old, new = edit.old, edit.new
     lost, gained = unmatched(old.handlers, new.handlers, old.key, new.key)
     lost, gained = unmatched(

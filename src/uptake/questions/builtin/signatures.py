@@ -11,11 +11,11 @@ from uptake.code.languages import types
 from uptake.code.outline import declared_name
 from uptake.code.syntax import parts, text_of
 from uptake.questions.builtin.body import contains
-from uptake.questions.builtin.edits import Draft, Edit, Surroundings, nested_flows
+from uptake.questions.builtin.edits import Edit, QuestionDraft, Surroundings, nested_flows
 from uptake.questions.builtin.expressions import descendants, is_literal, number
 from uptake.questions.builtin.flow import Flow
+from uptake.questions.builtin.phrasing import heading, listing, one_line, quote, sentence, sightings
 from uptake.questions.builtin.values import is_quotable, movement
-from uptake.questions.builtin.wording import heading, listing, one_line, quote, sentence, sightings
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -38,7 +38,7 @@ class _Parameter:
     is_positional: bool
 
 
-def signatures(edit: Edit, around: Surroundings) -> Iterator[Draft]:
+def signatures(edit: Edit, around: Surroundings) -> Iterator[QuestionDraft]:
     if edit.is_nested or edit.change.symbol.kind not in ("function", "method"):
         return
     old, new = _parameters(edit.old), _parameters(edit.new)
@@ -118,7 +118,9 @@ def _callers(edit: Edit, around: Surroundings) -> list[Reference]:
     return [found for found in references if call.search(found.text) and not _COMMENT.match(found.text)]
 
 
-def _default_changed(edit: Edit, around: Surroundings, was: _Parameter, now: _Parameter) -> Iterator[Draft]:
+def _default_changed(
+    edit: Edit, around: Surroundings, was: _Parameter, now: _Parameter
+) -> Iterator[QuestionDraft]:
     before, after = was.default, now.default
     if before is None or edit.old.key(before) == edit.new.key(after):
         return
@@ -198,7 +200,7 @@ def _use(body: Flow, node: Node) -> str:
 
 def _added(
     edit: Edit, around: Surroundings, gained: list[_Parameter], every: list[_Parameter]
-) -> Iterator[Draft]:
+) -> Iterator[QuestionDraft]:
     used = [(parameter, role) for parameter in gained if (role := _role(edit.new, parameter.name))]
     parameter, role = next(iter(used), (gained[0], ""))
     if parameter.name.startswith("_"):
@@ -230,7 +232,7 @@ def _added(
 
 def _removed(
     edit: Edit, around: Surroundings, lost: list[_Parameter], every: list[_Parameter]
-) -> Iterator[Draft]:
+) -> Iterator[QuestionDraft]:
     for parameter in lost:
         role = _role(edit.old, parameter.name, past=True)
         if not role or parameter.name.lstrip("$") in edit.new.words:
@@ -251,7 +253,7 @@ def _removed(
         return
 
 
-def _reordered(edit: Edit, around: Surroundings, before: list[str], after: list[str]) -> Draft:
+def _reordered(edit: Edit, around: Surroundings, before: list[str], after: list[str]) -> QuestionDraft:
     was, now = next(pair for pair in zip(before, after, strict=True) if pair[0] != pair[1])
     return edit.draft(
         "parameters-reordered",

@@ -10,10 +10,10 @@ from uptake.code.outline import declared_name
 from uptake.code.symbols import is_inline_test, symbols
 from uptake.code.syntax import first_line, last_line, parts, text_of
 from uptake.questions.builtin.dialects import CALLS, COLLECTIONS, NUMBERS, STRINGS
-from uptake.questions.builtin.edits import Draft, Edit, Surroundings, sole_pairs, unmatched
+from uptake.questions.builtin.edits import Edit, QuestionDraft, Surroundings, sole_pairs, unmatched
 from uptake.questions.builtin.expressions import BOOLEANS, arguments_of, bare, callee, descendants, number
 from uptake.questions.builtin.flow import Flow
-from uptake.questions.builtin.wording import listing, one_line, quote, sentence, sightings
+from uptake.questions.builtin.phrasing import listing, one_line, quote, sentence, sightings
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -38,7 +38,7 @@ def is_quotable(name: str, *values: Node) -> bool:
     return not (has_text and _SECRET.search(name))
 
 
-def values(edit: Edit, around: Surroundings) -> Iterator[Draft]:
+def values(edit: Edit, around: Surroundings) -> Iterator[QuestionDraft]:
     is_local = edit.is_nested or edit.change.symbol.kind in ("function", "method")
     old, new = unmatched(
         _settings(edit.old),
@@ -108,7 +108,7 @@ def movement(before: Node, after: Node) -> str:
     return f"went{direction} from {quote(before, 90)} to {quote(after, 90)}"
 
 
-def _setting(edit: Edit, name: str, before: Node, after: Node, node: Node) -> Iterator[Draft]:
+def _setting(edit: Edit, name: str, before: Node, after: Node, node: Node) -> Iterator[QuestionDraft]:
     is_flag = one_line(after) in BOOLEANS
     is_option = node.type not in CALLS and _is_inside_value(edit.new, node)
     # A plain variable may be a counter or a running state, unless its name says otherwise.
@@ -133,7 +133,7 @@ def _setting(edit: Edit, name: str, before: Node, after: Node, node: Node) -> It
 
 def _constant(
     edit: Edit, around: Surroundings, name: str, before: Node, after: Node, node: Node
-) -> Iterator[Draft]:
+) -> Iterator[QuestionDraft]:
     is_own_symbol = edit.change.symbol.kind == "constant"
     title = quote(name) if is_own_symbol else f"{quote(name)} in {edit.name}"
     is_word = all(v.type in STRINGS and re.fullmatch(r"\S{2,60}", text_of(v)) for v in (before, after))

@@ -1,0 +1,104 @@
+"""One event, with everything needed to handle it."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from functools import cached_property
+
+from uptake.agents.event import Event, Reply
+from uptake.core.errors import UptakeError
+from uptake.core.record import Record
+from uptake.core.settings import Settings, load_settings, settings_files
+from uptake.store import database, state
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
+    from uptake.core.repo import Repo
+
+    T = TypeVar("T")
+    from uptake.store.database import Store
+
+_CACHE = "settings"
+_PERSONAL_WAIT = 0.1
+
+
+class Turn(Record):
+    repo: Repo
+    store: Store
+    settings: Settings
+    event: Event
+    reply: Reply
+    provider: str
+    now: float
+    live: bool = True  # False when replayed from the inbox: nobody is waiting for the reply
+
+    @property
+    def session(self) -> str:
+        return self.event.session
+
+    @property
+    def paused(self) -> bool:
+        return state.is_paused(self.store, self.session, self.now)
+
+    @cached_property
+    def stores(self) -> list[Store]:
+        """The stores with active lessons: the project's, and the user's if it can be read at once."""
+        found = [self.store] * self.store.has_lessons()
+        folder = state.get(self.store, state.SET_UP, {}).get("data_folder")
+        if not folder:  # an event may be replayed after `uninstall`
+            return found
+        try:
+            personal = database.connect(os.path.join(folder, database.FILE), _PERSONAL_WAIT)
+            readable = database.version_of(personal) == database.VERSION
+            return found + [personal] * (readable and personal.has_lessons())
+        except (OSError, sqlite3.Error, UptakeError):  # the worker tells the person
+            return found
+
+    def search_stores(self, look: Callable[[], T]) -> T:
+        """A personal store that turns out damaged or locked must not pass for the project's."""
+        try:
+            return look()
+        except sqlite3.Error:
+            if all(store is self.store for store in self.stores):
+                raise
+            self.stores = [store for store in self.stores if store is self.store]
+            return look()
+
+    @property
+    def someone_there(self) -> bool:
+        return bool(self.event.attended or self.settings["questions.unattended"])
+
+    @property
+    def may_ask(self) -> bool:
+        return self.someone_there and not self.event.subagent and not self.paused
+
+
+def cached_settings(store: Store, repo: Repo, user_folder: str) -> Settings:
+    """Settings, parsed again only when a file has changed: `tomllib` is slow to import."""
+    files = settings_files(repo, user_folder)
+    # The options are stamped too, so that an upgrade's new defaults are seen.
+    options = os.path.join(os.path.dirname(os.path.dirname(__file__)), "core", "options.py")
+    stamps = [_stamp(path) for path in (*files.values(), options)]
+    key = f"{_CACHE}:{repo.shared_root}"
+    cached = state.get(store, key)
+    if cached and cached["stamps"] == stamps:
+        return Settings(**cached["settings"])
+    settings = load_settings(files)
+    if settings.problems and cached:
+        # A typo must not lift the privacy rules that stood before it.
+        earlier = cached["settings"]["values"]["privacy.ignore"]
+        settings.values["privacy.ignore"] = sorted({*earlier, *settings["privacy.ignore"]})
+    state.put(store, key, {"stamps": stamps, "settings": vars(settings)})
+    return settings
+
+
+def _stamp(path: str) -> list[int] | None:
+    try:
+        info = os.stat(path)
+    except OSError:
+        return None
+    return [info.st_mtime_ns, info.st_size, info.st_ino]

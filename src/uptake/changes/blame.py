@@ -1,0 +1,90 @@
+"""Infer from git history which symbols an agent wrote: its signed commits, and blame."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+
+from uptake.changes.agent_commits import ID_LENGTH, Signed, signed
+from uptake.code.index_rows import Located
+from uptake.code.similarity import telling_lines
+from uptake.code.symbol_index import SymbolIndex
+from uptake.code.versions import Trace
+from uptake.core.git import git
+from uptake.store import symbol_cache as cache
+
+# Whoever only indents or moves a line has not written it. A missing ignore-revs file would be fatal.
+_BLAME = ("blame", "-w", "-M", "-C20", "--incremental", "--no-textconv", "--no-ignore-revs-file")
+_BLAMED = re.compile(rb"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$", re.MULTILINE)
+_BATCH = 50
+
+
+def inferred(atlas: SymbolIndex) -> dict[Located, int]:
+    """Each symbol with a telling line from an agent's commit, and how many commits its lines come from."""
+    head, dirty = atlas.versions.status
+    if head is None:
+        return {}
+    past, modified = signed(atlas, head), set(dirty)
+    paths = [path for path in past.latest if path in atlas.stamps]
+    whole = {path for path in paths if past.whole[path] and path not in modified}
+    stamps = {p: f"{atlas.stamps[p]} {past.latest[p]} {past.commits[0]}" for p in paths if p not in whole}
+    blamed = _blamed(atlas, past, None, stamps)
+    found, present = {}, set()
+    for symbol in atlas.in_files(paths):
+        present.add(symbol[:2])
+        if symbol.path in whole:
+            found[symbol] = 1
+        elif symbol.name in blamed[symbol.path]:
+            found[symbol] = blamed[symbol.path][symbol.name][1]
+    # Blame cannot see a move to another file until it is committed.
+    left = {path: head for path in dirty if path in past.latest and atlas.is_code(path)}
+    gone = {
+        Trace(path, name, body): commits
+        for path, inside in _blamed(atlas, past, head, left).items()
+        for name, (body, commits) in inside.items()
+        if (path, name) not in present
+    }
+    moved = {symbol: gone[trace] for trace, symbol in atlas.follow(gone).items()}
+    return moved | found
+
+
+def _blamed(
+    atlas: SymbolIndex, past: Signed, commit: str | None, stamps: Mapping[str, str]
+) -> dict[str, dict[str, tuple[str, int]]]:
+    """For each file, in `commit` or else the work tree: its agent-written symbols, with body and commits."""
+    kind = "blame-commit" if commit else "blame"
+    known = cache.memos(atlas.store, kind) if stamps else {}
+    changed = [path for path, stamp in stamps.items() if known.get(path, ("",))[0] != stamp]
+    theirs = set(past.commits)
+
+    def blame(path: str) -> dict[int, str]:
+        output = git(
+            atlas.root, "--literal-pathspecs", *_BLAME, *filter(None, [commit]), "--", path, check=False
+        )
+        return {
+            line: id[:ID_LENGTH].decode()
+            for id, first, length in _BLAMED.findall(output)
+            for line in range(int(first), int(first) + int(length))
+        }
+
+    def owned(path: str, lines: dict[int, str]) -> dict[str, tuple[str, int]]:
+        symbols = {} if theirs.isdisjoint(lines.values()) else atlas.versions.symbols_in(commit, path)
+        return {
+            name: (symbol.body_digest, len({lines.get(line) for line in symbol.code_lines}))
+            for name, symbol in symbols.items()
+            if any(lines.get(line) in theirs for line in telling_lines(symbol))
+        }
+
+    for start in range(0, len(changed), _BATCH):
+        from concurrent.futures import ThreadPoolExecutor
+
+        batch = changed[start : start + _BATCH]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            blames = zip(batch, pool.map(blame, batch), strict=True)
+            found = {path: (stamps[path], owned(path, lines)) for path, lines in blames}
+        cache.put_memos(atlas.store, kind, found)
+        known |= found
+        if atlas.progress:
+            atlas.progress(start + len(batch), len(changed))
+    return {path: known[path][1] for path in stamps}

@@ -1,0 +1,232 @@
+"""What every command shares: its project, its output, and one boundary for its errors."""
+
+from __future__ import annotations
+
+import functools
+import json
+import os
+import sqlite3
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from typing import Any, TypeVar
+
+import click
+
+from uptake.core.errors import UptakeError
+from uptake.core.files import decoded, file_error
+from uptake.core.log import LogEntry, log
+from uptake.core.plain_text import inert, one_line
+from uptake.core.repo import find_repo
+from uptake.core.settings import Settings
+from uptake.core.times import timestamp
+from uptake.project import Project
+from uptake.sync.git.folder import pick_up
+
+SCHEMA_VERSION = 1
+_FORMAT = "uptake.format"
+WIDEST = 110
+_UNTIL_FIXED = "No model is called until it is fixed."
+_LEAVE_LESSON_FILES = ("sync git", "doctor", "audit", "status", "uninstall", "delete-data")
+
+Data = dict[str, Any]
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Shortfall(UptakeError):
+    """A failure that still has a report to give, as when `doctor` finds a fault."""
+
+    def __init__(self, code: str, message: str, hint: str, data: Data) -> None:
+        super().__init__(code, message, hint)
+        self.data = data
+
+
+class Run:
+    """One run of one command. It says things to a person, or with `as_json` reports once at the end."""
+
+    def __init__(self, name: str, as_json: bool) -> None:
+        self.name, self.as_json = name, as_json
+        self.now = time.time()
+        self.logged = True
+        self.closing = ExitStack()
+        self.warnings: list[str] = []
+        self._began = time.perf_counter() - time.process_time()
+
+    @functools.cached_property
+    def project(self) -> Project:
+        project = self.closing.enter_context(Project.at())
+        project.warnings = self.warnings
+        self.warn_of(project.settings)
+        if self.name not in _LEAVE_LESSON_FILES:
+            with suppress(sqlite3.Error, UptakeError):  # a command that needs the store will say so itself
+                pick_up(project, self.now)
+        return project
+
+    def warn_of(self, settings: Settings) -> None:
+        """Name each bad setting, in place of those that an earlier reading found."""
+        others = [warning for warning in self.warnings if not warning.endswith(_UNTIL_FIXED)]
+        self.warnings[:] = [*(f"{problem} {_UNTIL_FIXED}" for problem in settings.problems), *others]
+
+    @property
+    def interactive(self) -> bool:
+        return not self.as_json and sys.stdin.isatty() and sys.stdout.isatty()
+
+    def say(self, text: str = "", end: str = "\n", **style: Any) -> None:
+        """Text for a person. Whatever it quotes stays text."""
+        if not self.as_json:
+            click.echo((click.style(inert(text), **style) if style else inert(text)) + end, nl=False)
+
+    def aside(self, text: str) -> None:
+        """For the person, and out of the way of what they pipe or paste."""
+        if not self.as_json:
+            click.echo(inert(text), err=True)
+
+    def paragraph(self, text: str, indent: str = "", **style: Any) -> None:
+        """Prose. A terminal would break it inside words; a pipe gets whole lines."""
+        import textwrap
+
+        width = os.get_terminal_size(sys.stdout.fileno()).columns if sys.stdout.isatty() else 0
+        wrapper = textwrap.TextWrapper(
+            min(width, WIDEST), indent, indent, break_long_words=False, break_on_hyphens=False
+        )
+        for line in text.split("\n"):
+            self.say(wrapper.fill(line) if width else indent + line, **style)
+
+    def table(self, rows: Sequence[tuple[object, ...]], indent: str = "  ") -> None:
+        cells = [[one_line(str(cell)) for cell in row] for row in rows]
+        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+        for row in cells:
+            self.say((indent + "  ".join(map(str.ljust, row, widths))).rstrip())
+
+    def show_warnings(self) -> None:
+        """Now, and not at the end: an interactive command may run for long."""
+        while self.warnings and not self.as_json:
+            click.secho(inert(f"uptake: {self.warnings.pop(0)}"), fg="yellow", err=True)
+
+    def execute(self, body: Callable[[], Data]) -> int:
+        data, failure, detail = None, None, ""
+        try:
+            with self.closing:
+                data = body()
+                if "project" in vars(self):
+                    self.project.back_up(time.time())
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except UptakeError as error:
+            data, failure = error.data if isinstance(error, Shortfall) else None, error
+        except OSError as error:
+            sys.stdout.flush()  # if the output itself failed, `main` says so
+            failure = file_error(error)
+        except MemoryError:
+            failure = UptakeError(
+                "out_of_memory", "uptake ran out of memory.", "Split the input, or free some."
+            )
+        except Exception as error:
+            import traceback
+
+            detail = traceback.format_exc()
+            message = f"uptake hit a bug ({type(error).__name__})."
+            failure = UptakeError("crashed", message, "Please report it; `uptake doctor` has the details.")
+        if self.logged and "project" in vars(self):
+            outcome = failure.code if failure else "ok"
+            entry = LogEntry(
+                at=self.now, kind="command", name=self.name, outcome=outcome, ms=self._ms, detail=detail
+            )
+            log(self.project.repo, entry)
+        self.report(data, failure)
+        return 1 if failure else 0
+
+    def report(self, data: Data | None, failure: UptakeError | None) -> None:
+        if not self.as_json:
+            self.show_warnings()
+            if failure:
+                click.echo(inert(one_line(f"uptake: {failure}")), err=True)
+            return
+        cwd, config = "", None
+        with suppress(OSError):  # the current folder may have been removed
+            cwd = os.getcwd()
+            if repo := find_repo(cwd):
+                config = next(
+                    filter(os.path.isfile, (repo.shared("config.toml"), repo.private("config.toml"))), None
+                )
+        envelope: Data = {
+            "schemaVersion": SCHEMA_VERSION,
+            "command": self.name,
+            "status": "error" if failure else "ok",
+            "degraded": bool(self.warnings),
+            "warnings": self.warnings,
+            "config": {"found": config is not None, "path": config},
+            "meta": {"generatedAt": timestamp(time.time()), "cwd": cwd, "durationMs": round(self._ms)},
+        }
+        if data is not None:
+            envelope["data"] = data
+        if failure:
+            envelope["error"] = {"code": failure.code, "message": failure.message, "hint": failure.hint}
+        click.echo(json.dumps(envelope, indent=2 if sys.stdout.isatty() else None))
+
+    @property
+    def _ms(self) -> float:
+        return round((time.perf_counter() - self._began) * 1000, 1)
+
+
+def format_options(function: F) -> F:
+    """`--format` and `--json`, which may stand before or after a command's name."""
+
+    def note(ctx: click.Context, _: click.Parameter, value: str | bool | None) -> None:
+        if value:
+            ctx.meta[_FORMAT] = "json" if value is True else value
+
+    shared: Data = {"expose_value": False, "callback": note}
+    formats = click.Choice(["text", "json"], case_sensitive=False)
+    function = click.option("--json", is_flag=True, help="Short for --format json.", **shared)(function)
+    return click.option("--format", type=formats, help="Default: text.", **shared)(function)
+
+
+class _FreeText(click.Command):
+    """Its words may start with a dash, as in "-1 is returned". A misspelt option is still an error."""
+
+    ignore_unknown_options = True
+
+    def get_help_option_names(self, ctx: click.Context) -> list[str]:
+        return ["--help"]  # a short option would be picked out of such words
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        known = [name for param in self.get_params(ctx) for name in (*param.opts, *param.secondary_opts)]
+        for arg in args[: args.index("--") if "--" in args else None]:
+            name = arg.partition("=")[0]
+            if name.startswith("--") and name not in known and " " not in name:
+                import difflib
+
+                if near := difflib.get_close_matches(name, known, cutoff=0.8):
+                    raise click.NoSuchOption(name, possibilities=near, ctx=ctx)
+        return super().parse_args(ctx, ["--help"] if args == ["-h"] else args)
+
+
+def command(
+    name: str, free_text: bool = False, hidden: bool = False
+) -> Callable[[Callable[..., Data]], click.Command]:
+    """Make a command of a function that takes a Run and returns the `data` of its JSON."""
+
+    def decorate(function: Callable[..., Data]) -> click.Command:
+        @functools.wraps(function)
+        def callback(**options: Any) -> None:
+            ctx = click.get_current_context()
+            run = Run(name, ctx.meta.get(_FORMAT) == "json")
+            ctx.exit(run.execute(lambda: function(run, **options)))
+
+        kind = _FreeText if free_text else click.Command
+        made: click.Command = click.command(name.split()[-1], cls=kind, hidden=hidden)(callback)
+        return format_options(made)
+
+    return decorate
+
+
+def text_from(words: tuple[str, ...], limit: int) -> str:
+    """Words from the command line, or for a lone "-" the standard input."""
+    if words != ("-",):
+        return " ".join(words)
+    most = 4 * limit + 8  # bytes, with a byte-order mark and a line end
+    if len(data := sys.stdin.buffer.read(most + 1)) > most:
+        raise UptakeError("too_large", f"The input is over {limit:,} characters.", "Give its telling part.")
+    return decoded(data)

@@ -1,0 +1,65 @@
+"""What has changed in a workspace, and the tests of it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from heapq import nlargest
+
+from uptake.context.chunks import CODE, TEST
+from uptake.context.select.indexing import Index
+from uptake.context.select.ranking import likeness, named_after
+from uptake.context.select.terms import terms_of
+from uptake.context.workspace import place_of
+from uptake.core.files import decoded
+from uptake.core.git import git_quickly, split_z
+from uptake.store import workspace_index as tables
+from uptake.store.workspace_index import FileRow, PieceRow
+
+_TESTS = 2  # of one file
+_RARE_USE = 20  # files
+_NAMES = 8
+
+
+def uncommitted(index: Index, paths: Sequence[str]) -> set[str]:
+    """Those of `paths` that differ from the last commit. Asking about a few is quick in any repository."""
+    workspace = index.workspace
+    if not workspace.project or not paths:
+        return set()
+    asked = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *paths)
+    entries = split_z(git_quickly(workspace.root, ("--literal-pathspecs", *asked), check=False))
+    return {entry[3:].removeprefix(place_of(workspace.root)) for entry in entries}
+
+
+def changed_pieces(index: Index, file: FileRow, lines: Sequence[str]) -> list[PieceRow]:
+    """Those that differ from the last commit or, in a file that is committed, from the one before."""
+    for commit in ("HEAD", "HEAD^") if index.workspace.project else ():
+        old = git_quickly(index.workspace.root, ("cat-file", "blob", f"{commit}:./{file.path}"), check=False)
+        text = decoded(old)
+        text = index.policy.redacted(text)[0] if file.redactions else text
+        padded = f"\n{text}\n"
+        found = [
+            piece
+            for piece in tables.pieces(index.store, file.n)
+            if "\n".join(["", *lines[piece.start - 1 : piece.end], ""]) not in padded
+        ]
+        if found or text.split("\n") != lines:
+            return found
+    return []
+
+
+def tests_of(index: Index, file: FileRow, names: Collection[str]) -> list[FileRow]:
+    """The tests that are named after a file, or use the rarer of its `names`."""
+    if file.kind != CODE:
+        return []
+    tests = {n: each for n, each in index.files.items() if each.kind == TEST and each.size}
+    fits = {test.n: likeness(file, test) for test in named_after(file, tests.values())}
+    for term in terms_for(names)[:_NAMES]:
+        for n in (users := tests.keys() & tables.holding(index.store, term, _RARE_USE)):
+            fits[n] = fits.get(n, 0) + 0.6 / len(users) ** 0.5
+    best = nlargest(_TESTS, sorted(fits), key=fits.__getitem__)
+    return [tests[n] for n in best if fits[n] >= max(0.4, 0.7 * fits[best[0]])]
+
+
+def terms_for(names: Collection[str]) -> list[str]:
+    """The term by which a caller would use each symbol."""
+    return list(dict.fromkeys(term for name in names for term in terms_of(name.rpartition(".")[2])[:1]))

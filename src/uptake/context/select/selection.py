@@ -1,0 +1,200 @@
+"""Choose the pieces of the best files for a task."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from uptake.context.chunks import CODE, CONFIG, DOC, TEST, Chunk, Limits, Selection
+from uptake.context.select import changed as changes
+from uptake.context.select.features import PieceMatch
+from uptake.context.select.indexing import Index
+from uptake.context.select.noise import faint_among, is_withdrawn, why_unwanted
+from uptake.context.select.packing import is_among, pack
+from uptake.context.select.ranking import Ranked, rank
+from uptake.context.select.task import Task, read_task
+from uptake.context.select.terms import terms_of, words_in
+from uptake.store.workspace_index import FileRow, PieceRow
+
+_FILES = {CODE: 6, TEST: 3, CONFIG: 1, DOC: 2}  # of each kind, at most
+_PIECES = 4  # of one file, besides those that changed
+_NEXT_PIECE = 0.75  # what a file's next piece is worth, beside the one before
+_TEST_BESIDE_CODE = 0.9
+_FAR_BEHIND = 0.42  # of the best code or test: its tokens are better spent on more of the best
+_UNCOMMITTED = 1.35
+_SCRAP_CHARS, _NEIGHBOUR_CHARS = 120, 3000
+# Scores above any that a ranking gives, so that each changed file shows before any shows twice.
+_CHANGED, _ITS_TEST, _CHANGED_TOO, _RANKED = 1.0, 0.97, 0.94, 0.9
+
+
+def select(
+    index: Index, focus: str, changed: Sequence[str], limits: Limits, lessons: Sequence[Chunk] = ()
+) -> Selection:
+    """`changed` files and their tests come first, whatever the task says."""
+    chooser = _Chooser(index, read_task(focus))
+    chooser.note_changed(changed)
+    selection = pack([*chooser.candidates(), *lessons], limits)
+    selection.dropped += chooser.dropped
+    return selection
+
+
+@dataclass
+class _Chooser:
+    """Chooses the pieces of each ranked file, and accounts for those that it leaves."""
+
+    index: Index
+    task: Task
+    dropped: list[tuple[str, str]] = field(default_factory=list)
+    given: dict[int, list[PieceRow]] = field(default_factory=dict)  # a changed file -> what changed in it
+    tests: dict[int, tuple[str, list[str]]] = field(default_factory=dict)  # -> that file, and terms of those
+    _lines: dict[str, list[str]] = field(default_factory=dict)
+
+    def lines(self, file: FileRow) -> list[str]:
+        if file.path not in self._lines:
+            self._lines[file.path] = self.index.text(file).split("\n")
+        return self._lines[file.path]
+
+    def note_changed(self, paths: Sequence[str]) -> None:
+        by_path = {file.path: file for file in self.index.files.values()} if paths else {}
+        for path in dict.fromkeys(paths):
+            file = by_path.get(path)
+            if file is None or not file.size:
+                self.dropped.append((path, (file.skipped or "empty") if file else "not_found"))
+                continue
+            pieces = self.given[file.n] = changes.changed_pieces(self.index, file, self.lines(file))
+            names = [piece.name for piece in pieces]
+            for test in changes.tests_of(self.index, file, names):
+                self.tests.setdefault(test.n, (path, changes.terms_for(names)))
+
+    def candidates(self) -> Iterator[Chunk]:
+        first = self.given.keys() | self.tests.keys()
+        ranked = list(self._wanted(rank(self.index, self.task, first), first))
+        dirty = changes.uncommitted(
+            self.index, [each.file.path for each in ranked if each.file.n not in first]
+        )
+        for each in ranked:
+            each.prior *= _UNCOMMITTED if each.file.path in dirty else 1
+        _lead_with_code(ranked, self.task)
+        places = dict(_FILES)
+        least = {kind: _FAR_BEHIND * _best(ranked, kind) for kind in (CODE, TEST)}
+        faint = faint_among(ranked)
+        shown: list[set[str]] = []
+        for each in sorted(ranked, key=lambda each: (each.file.n not in first, -each.score)):
+            file = each.file
+            if file.n in first:
+                yield from self._chunks(each, self.given.get(file.n, []))
+            elif not places[file.kind] or file.path in faint or each.score < least.get(file.kind, 0):
+                self.dropped.append((file.path, "low_rank"))
+            elif file.kind == DOC and is_withdrawn(self.lines(file)):
+                self.dropped.append((file.path, "stale"))
+            else:
+                is_dirty = file.path in dirty
+                edited = changes.changed_pieces(self.index, file, self.lines(file)) if is_dirty else []
+                chunks = list(self._chunks(each, edited))
+                # A copy takes no place from a file that has something new to show.
+                if chunks and not is_among(words := set(words_in(chunks[0].content)), shown):
+                    shown.append(words)
+                    places[file.kind] -= 1
+                yield from chunks
+
+    def _wanted(self, ranked: list[Ranked], first: set[int]) -> Iterator[Ranked]:
+        for each in ranked:
+            if each.file.n not in first and (reason := why_unwanted(each, ranked, self.task)):
+                self.dropped.append((each.file.path, reason))
+            else:
+                yield each
+
+    def _chunks(self, each: Ranked, edited: list[PieceRow]) -> Iterator[Chunk]:
+        file, lines = each.file, self.lines(each.file)
+        is_given, (tested, used) = file.n in self.given, self.tests.get(file.n, ("", []))
+        starts = {piece.start for piece in edited}
+        # Imports are worth showing only when they are all that changed.
+        shows_imports = is_given and bool(edited) and all(piece.boilerplate for piece in edited)
+
+        def worth(match: PieceMatch) -> tuple[bool, float]:
+            start = match.piece.start
+            leads = (is_given and start in starts) or any(term in match.piece.terms.split() for term in used)
+            return leads, match.score * (1.3 if start in each.names else 1) * (1.3 if start in starts else 1)
+
+        # Of pieces that match alike, as when only the path does, the longest says most about the file.
+        ordered = sorted(each.matches, key=lambda match: (worth(match), len(match.piece.terms)), reverse=True)
+        top = max((worth(match)[1] for match in ordered if not match.piece.boilerplate), default=0)
+        taken: set[int] = set()
+        order = 0
+        for match in ordered:
+            piece, (leads, score) = match.piece, worth(match)
+            if piece.start in taken or (order and not leads and not match.terms):
+                continue
+            is_changed = is_given and piece.start in starts
+            if piece.boilerplate and not (shows_imports and is_changed):
+                if match.terms:
+                    self.dropped.append((f"{file.path}:{piece.start}-{piece.end}", "boilerplate"))
+                continue
+            if order >= _PIECES and not is_changed:
+                self.dropped.append((f"the rest of {file.path}", "low_rank"))
+                return
+            if (is_given or tested) and not order:
+                share = _CHANGED if is_given else _ITS_TEST
+            elif is_changed:
+                share = _CHANGED_TOO
+            else:
+                share = min(_RANKED, each.score * (score / top if top else 1) * _NEXT_PIECE**order)
+            whole = _grown(piece, [other.piece for other in each.matches], taken, lines)
+            if order and not is_changed and whole.end - whole.start < 2:
+                self.dropped.append((f"{file.path}:{whole.start}-{whole.end}", "scrap"))
+                continue
+            reasons = {
+                "changed file": is_given,
+                "changed here" if is_given else "has uncommitted changes": piece.start in starts,
+                f"tests {tested or each.tests}": tested or each.tests,
+            }
+            content = "\n".join(lines[whole.start - 1 : whole.end])
+            chunk = Chunk(file.path, whole.start, whole.end, file.kind, content, whole.name, round(share, 3))
+            yield replace(chunk, reasons=_reasons(self.task, each, match, reasons))
+            order += 1
+
+
+def _best(ranked: list[Ranked], kind: str) -> float:
+    return max((each.score for each in ranked if each.file.kind == kind), default=0)
+
+
+def _lead_with_code(ranked: list[Ranked], task: Task) -> None:
+    """Tests repeat a task's words more than code does, but come after it unless they are the task."""
+    code, test = _best(ranked, CODE), _best(ranked, TEST)
+    ceiling = _TEST_BESIDE_CODE * min(code, _RANKED)
+    if test > ceiling > test / 2 and "test" not in task.title:
+        for each in ranked:
+            each.prior *= ceiling / test if each.file.kind == TEST else 1
+
+
+def _grown(piece: PieceRow, pieces: list[PieceRow], taken: set[int], lines: list[str]) -> PieceRow:
+    """A scrap, such as a class's first line or a heading, is shown with its neighbours, which are `taken`."""
+
+    def size(part: PieceRow) -> int:
+        return sum(map(len, lines[part.start - 1 : part.end]))
+
+    at = pieces.index(piece)
+    taken.add(piece.start)
+    for neighbours in (pieces[at + 1 :], reversed(pieces[:at])):
+        for other in neighbours:
+            is_scrap = size(piece) < _SCRAP_CHARS
+            if not is_scrap or other.boilerplate or other.start in taken or size(other) > _NEIGHBOUR_CHARS:
+                break
+            taken.add(other.start)
+            piece = piece._replace(start=min(piece.start, other.start), end=max(piece.end, other.end))
+    return piece
+
+
+def _reasons(task: Task, each: Ranked, match: PieceMatch, first: dict[str, object]) -> list[str]:
+    names = each.names.get(match.piece.start, [])
+    words = [word for term, word in task.words.items() if term in match.terms]
+    partly = [word for word in task.words.values() if not (words or match.terms.isdisjoint(terms_of(word)))]
+    reasons = first | {
+        "the task names this file": "mentioned" in each.features,
+        f"defines {', '.join(dict.fromkeys(names))}": names,
+        f"matches {', '.join(words[:5])}": words,
+        f"matches part of {', '.join(partly[:3])}": partly,
+        "its file has a rare phrase of the task": each.features.get("phrase", 0) >= 0.5,
+        "its path matches": "path" in each.features,
+    }
+    return [reason for reason, holds in reasons.items() if holds] or ["shares words with the task"]

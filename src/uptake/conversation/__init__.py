@@ -1,0 +1,1 @@
+"""What uptake does at each moment of a conversation with an agent."""

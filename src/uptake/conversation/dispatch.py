@@ -1,0 +1,185 @@
+"""What happens at each moment of a conversation.
+
+Modules are imported where they are needed, because each hook pays for every import.
+"""
+
+from __future__ import annotations
+
+import os
+
+from uptake.agents.event import COMPACTING, END, PROMPT, START, TOOL, TURN_END
+from uptake.core.plain_text import storable
+from uptake.core.repo import LESSONS_FOLDER
+from uptake.store import change_log, jobs, sessions, state
+from uptake.store.jobs import JobKind
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from uptake.agents.turn import Turn
+    from uptake.lessons.delivery import Wanted
+
+_PEEK_DELAY = 0.5  # edits come in bursts
+
+
+def handle(turn: Turn) -> None:
+    """All of an event's writes are one transaction, so one that fails can be replayed."""
+    if turn.event.moment == TOOL:
+        _tool(turn)
+        return
+    if turn.event.moment == COMPACTING:  # it may print nothing: that would join the summariser's instructions
+        with turn.store.writing():
+            _see(turn)
+            jobs.enqueue(turn.store, JobKind.READ_TRANSCRIPT, turn.session, turn.now)
+        return
+    if turn.event.moment == END and (known := sessions.find(turn.store, turn.session)) and known.ended_at:
+        return  # a client may say so several times
+    from uptake.changes.snapshots import set_boundary, take_snapshot
+
+    ignore = turn.settings["privacy.ignore"]
+    taken = {worktree: take_snapshot(turn.store, worktree, ignore) for worktree in _boundaries(turn)}
+    watches = bool(turn.event.compaction_mark) and turn.event.typed and turn.live
+    if watches:
+        from uptake.conversation.compaction import is_context_new, watch_from_here
+    briefs = watches and is_context_new(turn)
+    wanted = _lessons_wanted(turn) if turn.event.typed else []
+    with turn.store.writing():
+        _see(turn)
+        for worktree, snapshot in taken.items():
+            set_boundary(turn, worktree, snapshot)
+        if turn.live and turn.someone_there and turn.event.moment != END:
+            _report_settings(turn)
+            turn.reply.to_person += state.take_notices(turn.store, turn.session, turn.now)
+        {START: _start, PROMPT: _prompt, TURN_END: _turn_end, END: _end}[turn.event.moment](turn)
+        if watches:
+            watch_from_here(turn)
+        if briefs:
+            _brief(turn)
+        _deliver(turn, wanted)
+    if turn.event.with_output and turn.live:
+        from uptake.conversation.slash_output import add_output
+
+        add_output(turn)
+
+
+def _lessons_wanted(turn: Turn) -> list[Wanted]:
+    if not turn.stores:
+        return []
+    from uptake.lessons.delivery import wanted_now
+
+    return turn.search_stores(lambda: wanted_now(turn))
+
+
+def _deliver(turn: Turn, wanted: list[Wanted]) -> None:
+    if wanted:
+        from uptake.lessons.delivery import deliver
+
+        deliver(turn, wanted)
+
+
+def _see(turn: Turn) -> None:
+    event = turn.event
+    sessions.see(
+        turn.store, turn.session, event.agent, turn.repo.root, event.attended, turn.provider, turn.now
+    )
+    if event.transcript and event.moment != TOOL:
+        sessions.update(turn.store, turn.session, transcript=storable(event.transcript))
+
+
+def _boundaries(turn: Turn) -> set[str]:
+    """The work trees to snapshot now."""
+    event = turn.event
+    worktrees = set(filter(os.path.isdir, change_log.touched_worktrees(turn.store, turn.session)))
+    if event.moment in (TURN_END, END):
+        return worktrees
+    # A prompt typed mid-turn, like one replayed late, may find a tool's work on disk before its touch.
+    session = sessions.find(turn.store, turn.session)
+    mid_turn = event.moment == PROMPT and session and event.turn and session.turn == event.turn
+    return set() if mid_turn or not turn.live else worktrees | {turn.repo.root}
+
+
+def _report_settings(turn: Turn) -> None:
+    if problems := turn.settings.problems:
+        text = f"uptake makes no model calls until a setting is fixed. {problems[0]}"
+        state.tell_once(turn.store, "settings", text, turn.now)
+    else:
+        state.settle(turn.store, "settings")
+
+
+def _tool(turn: Turn) -> None:
+    from uptake.changes.touches import touches_of
+
+    touches, wanted = touches_of(turn.event, turn.repo, turn.now), _lessons_wanted(turn)
+    if touches or wanted:
+        with turn.store.writing():
+            _see(turn)
+            for touch in touches:
+                change_log.add_touch(turn.store, turn.session, touch)
+            if touches and turn.may_ask:
+                jobs.enqueue(turn.store, JobKind.PREVIEW_CHANGES, turn.session, turn.now, delay=_PEEK_DELAY)
+            _deliver(turn, wanted)
+
+
+def _start(turn: Turn) -> None:
+    jobs.enqueue(turn.store, JobKind.START_UPKEEP, turn.repo.root, turn.now)
+    if turn.may_ask:
+        jobs.enqueue(turn.store, JobKind.OFFER_CARD, turn.session, turn.now, "start")
+    if turn.event.compacted:
+        sessions.note_compaction(turn.store, turn.session, turn.now)
+    elif turn.live and turn.event.attended and not turn.paused:
+        from uptake.wrapup.reminder import waiting_signals
+
+        if text := waiting_signals(turn.store, turn.session):
+            turn.reply.to_person.append(text)
+        jobs.enqueue(
+            turn.store, JobKind.READ_EARLIER_TRANSCRIPTS, turn.session, turn.now, {"told": bool(text)}
+        )
+    # A client whose prompts are watched is briefed at the first of them, as it is after a compaction.
+    if not turn.event.compaction_mark:
+        _brief(turn)
+
+
+def _brief(turn: Turn) -> None:
+    from uptake.store import handovers
+
+    if turn.stores or handovers.latest(turn.store):
+        from uptake.lessons.briefing import brief
+
+        brief(turn)
+
+
+def _prompt(turn: Turn) -> None:
+    sessions.update(turn.store, turn.session, turn=turn.event.turn, early_calls=0)
+    _notice_lesson_files(turn)
+    if turn.event.slash:
+        from uptake.conversation.slash_commands import run_slash
+
+        run_slash(turn)
+    elif turn.event.typed:
+        from uptake.conversation.open_question import catch_up, hear_prompt
+
+        hear_prompt(turn)
+        catch_up(turn)
+
+
+def _notice_lesson_files(turn: Turn) -> None:
+    """Git replaces a file that it updates, so a pull shows in the folder's time."""
+    folder, key = os.path.join(turn.repo.root, LESSONS_FOLDER), f"lessons_folder:{turn.repo.root}"
+    changed_at = os.stat(folder).st_mtime_ns if os.path.isdir(folder) else None
+    if changed_at != state.get(turn.store, key):
+        state.put(turn.store, key, changed_at)
+        jobs.enqueue(turn.store, JobKind.CHECK_ANCHORS, turn.repo.root, turn.now)
+
+
+def _turn_end(turn: Turn) -> None:
+    from uptake.conversation.open_question import show_question
+
+    sessions.update(turn.store, turn.session, turn=None)
+    if turn.live:
+        show_question(turn)
+
+
+def _end(turn: Turn) -> None:
+    sessions.update(turn.store, turn.session, ended_at=turn.now, turn=None)
+    # The client may still be writing the transcript's last rows.
+    jobs.enqueue(turn.store, JobKind.READ_TRANSCRIPT, turn.session, turn.now, delay=_PEEK_DELAY)
+    jobs.enqueue(turn.store, JobKind.EXTRACT_LESSONS, turn.repo.root, turn.now)

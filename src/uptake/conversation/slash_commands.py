@@ -1,0 +1,148 @@
+"""The slash commands that the prompt hook carries out itself.
+
+The hook sees the person's words exactly as typed, so they never pass through a model or a shell.
+"""
+
+from __future__ import annotations
+
+from uptake.conversation import open_question
+from uptake.core.errors import UptakeError
+from uptake.core.options import BUILTIN
+from uptake.core.plain_text import clean
+from uptake.core.times import HOUR, parse_duration, roughly
+from uptake.questions.labels import verdict
+from uptake.questions.typed_answer import split_confidence
+from uptake.questions.validity import retired_error
+from uptake.store import cards, jobs, proofs, question_queue, questions, state
+from uptake.store.jobs import JobKind
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from uptake.agents.turn import Turn
+    from uptake.store.database import Store
+    from uptake.store.questions import Question
+
+_ARGUMENTS = "slash_arguments"  # session -> [when, text, command]
+
+
+def run_slash(turn: Turn) -> None:
+    name = turn.event.slash or ""
+    command = _COMMANDS.get(name)
+    # For any other command the client runs `uptake slash`, which collects the arguments here.
+    typed = "" if command else clean(turn.event.text)[: questions.MAX_ANSWER_CHARS]
+    recent = _recent_arguments(turn.store, turn.now)
+    state.put(turn.store, _ARGUMENTS, recent | {turn.session: [turn.now, typed, name[:30]]})
+    if command:
+        try:
+            command(turn, turn.event.text)
+        except UptakeError as error:
+            turn.reply.to_person.append(f"uptake: {error}")
+
+
+def take_arguments(store: Store, session: str, now: float) -> str:
+    """What the person typed after the slash command that `session` is running."""
+    with store.writing():
+        recent = _recent_arguments(store, now)
+        at, typed, name = recent.get(session, (now, "", None))
+        state.put(store, _ARGUMENTS, recent | {session: [at, "", name]})
+    return str(typed)
+
+
+def last_typed(store: Store, session: str, now: float) -> str | None:
+    """The latest command that the person typed in `session`, within the hour."""
+    entry = _recent_arguments(store, now).get(session)
+    return entry[2] if entry else None
+
+
+def _recent_arguments(store: Store, now: float) -> dict[str, Any]:
+    return {who: entry for who, entry in state.get(store, _ARGUMENTS, {}).items() if entry[0] > now - HOUR}
+
+
+def _first_word(text: str) -> tuple[str, str]:
+    first, rest = [*text.split(maxsplit=1), "", ""][:2]
+    return first, rest
+
+
+def _question(turn: Turn, text: str) -> tuple[Question, str]:
+    """The question that `text` starts by naming, or else the last one shown; and the rest of the text."""
+    first, rest = _first_word(text)
+    name = first.lower().rstrip(":,")
+    if name.startswith("q-") and len(name) >= 6 and not name[2:].strip("0123456789abcdef"):
+        return questions.require(turn.store, name), rest
+    if question := questions.last_shown(turn.store, turn.session):
+        return question, text
+    raise UptakeError("no_question", "No question has been asked yet.", "/uptake:quiz asks one.")
+
+
+def _answer(turn: Turn, text: str) -> None:
+    from uptake.questions.validity import is_about_today, is_untouched
+
+    question, rest = _question(turn, text)
+    card, is_review = cards.find(turn.store, question.id), is_about_today(turn.store, question, turn.now)
+    if is_review and card and card.retired:
+        raise retired_error(question)
+    if is_review and not is_untouched(turn.store, question, turn.repo.root, turn.now):
+        _answer_unchecked(turn, question, rest)
+    elif question.source == proofs.TESTS:
+        _answer_proved(turn, question, rest)
+    else:
+        open_question.answer(turn, question, rest)
+
+
+def _answer_unchecked(turn: Turn, question: Question, text: str) -> None:
+    """Only the worker can tell whether the key still holds, and it looks before it grades."""
+    text, confidence = split_confidence(text)
+    attempt = questions.add_answer(turn.store, question.id, turn.session, text, turn.now, confidence)
+    provider = None if turn.settings["model.backend"] == BUILTIN else turn.provider
+    jobs.enqueue(turn.store, JobKind.GRADE_ANSWER, attempt.id, turn.now, provider=provider)
+    turn.reply.to_person.append(f"uptake {question.handle}: answer saved. Feedback follows after a turn.")
+
+
+def _answer_proved(turn: Turn, question: Question, text: str) -> None:
+    from uptake.questions.mutation.grade_prediction import check, outcome_text
+
+    text, confidence = split_confidence(text)
+    attempt = questions.add_answer(turn.store, question.id, turn.session, text, turn.now, confidence)
+    check(turn.store, question, attempt, turn.now)
+    turn.reply.to_person.append(outcome_text(question, attempt))
+
+
+def _skip(turn: Turn, text: str) -> None:
+    question, _ = _question(turn, text)
+    if not questions.is_open(turn.store, question.id, turn.now):
+        raise UptakeError("closed", f"{question.handle} is not open, so there is nothing to skip.")
+    open_question.skip(turn, question)
+
+
+def _grade(turn: Turn, text: str) -> None:
+    question, rest = _question(turn, text)
+    score, note = _first_word(rest)
+    score = score.rstrip(".,:").removesuffix("/3")
+    if score not in ("0", "1", "2", "3"):
+        raise UptakeError("bad_grade", "A grade is 0, 1, 2 or 3.", "For example: /uptake:grade 2")
+    if (offer := question_queue.open_in(turn.store, turn.session)) and offer.question == question.id:
+        # A card answered in their head is a new review, and no correction of the one before.
+        questions.add_attempt(turn.store, question.id, turn.session, "answered", turn.now)
+    questions.override(turn.store, question, int(score), note, turn.now)
+    turn.reply.to_person.append(verdict(question, int(score), ""))
+
+
+def _pause(turn: Turn, text: str) -> None:
+    words = [word.removeprefix("--") for word in text.lower().split()]
+    session = turn.session if "session" in words else None
+    duration = " ".join(word for word in words if word not in ("this", "session", "project", "for"))
+    seconds = parse_duration(duration) if duration else None
+    state.pause(turn.store, session, seconds and turn.now + seconds, turn.now)
+    ending = f"for {roughly(seconds)}" if seconds else "until /uptake:resume"
+    turn.reply.to_person.append(f"uptake is paused in this {'session' if session else 'project'} {ending}.")
+
+
+def _resume(turn: Turn, _: str) -> None:
+    lifted = state.resume(turn.store, ["", turn.session], turn.now)
+    jobs.hurry(turn.store, turn.now)
+    turn.reply.to_person.append("uptake has resumed." if lifted else "uptake was not paused.")
+
+
+_COMMANDS = {"answer": _answer, "skip": _skip, "grade": _grade, "pause": _pause, "resume": _resume}

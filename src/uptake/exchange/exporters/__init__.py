@@ -1,0 +1,1 @@
+"""Write the record in forms that other programs read."""

@@ -1,0 +1,189 @@
+"""Store what the readers yield."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from contextlib import ExitStack, nullcontext
+from functools import cache
+from itertools import islice
+from pathlib import Path
+
+from uptake.core.errors import UptakeError
+from uptake.core.files import file_error
+from uptake.core.paths import is_private
+from uptake.core.plain_text import clean
+from uptake.exchange.exporters.jsonl import Restoring
+from uptake.exchange.importers import formats, preferences, usual_files
+from uptake.exchange.importers.dry_run import dry_run_of
+from uptake.exchange.importers.input_file import InputFile, opened
+from uptake.exchange.importers.items import ImportedLesson, Item, Pause, Profile, Rows, Setting
+from uptake.exchange.importers.summary import FileTally, ImportSummary
+from uptake.lessons import edit
+from uptake.project import Project
+from uptake.store import lessons, signals
+from uptake.store.lessons import PERSONAL, PROJECT, LessonStatus
+from uptake.store.records import LESSON
+from uptake.store.search_index import Bulk
+from uptake.store.signals import Signal
+from uptake.sync.merge_records import Unusable
+
+Progress = Callable[[int, int], None]
+KNOWN = "It is already known."
+_BATCH, _LARGEST_BATCH = 500, 1500  # in one transaction, so that no hook is locked out for long
+_CACHE_KB = 64_000  # the indexes of a large store would be read from disk again for every batch
+
+
+def bring_in(
+    project: Project, path: Path | None, name: str | None, dry_run: bool, now: float, progress: Progress
+) -> ImportSummary:
+    """From a file, a folder, or with no `path` the usual places. `name` is the project wanted from Engram."""
+    with dry_run_of(project) if dry_run else nullcontext(project) as target:
+        taking = _Taking(target, name, dry_run, now, progress)
+        if path and (str(path) == "-" or not path.is_dir()):
+            taking.read(path)
+        else:
+            for file in usual_files.files_in(path) if path else usual_files.usual_files(project.repo):
+                taking.read_found(file, path)
+            if path and not any(tally.format for tally in taking.account.sources):
+                raise UptakeError("unknown_format", f"{path} holds nothing to import.", formats.KNOWN)
+        taking.finish()
+    return taking.account
+
+
+class _Taking:
+    def __init__(self, project: Project, name: str | None, dry_run: bool, now: float, progress: Progress):
+        self.project, self.name, self.dry_run, self.now = project, name, dry_run, now
+        self.progress = progress
+        self.account, self.restoring = ImportSummary(), Restoring(project, now)
+        self.bulk = cache(Bulk)
+
+    def read_found(self, path: Path, within: Path | None) -> None:
+        """The person did not name this file, so the privacy rules hold, and its faults stop no other."""
+        if reason := self._reason_not_to_open(path, within):
+            self.account.sources.append(FileTally(self._shown(path)))
+            self.account.skip(None, reason)
+            return
+        try:
+            self.read(path)
+        except (UptakeError, OSError) as error:
+            failure = file_error(error) if isinstance(error, OSError) else error
+            if failure.code.startswith("store_"):
+                raise
+            self.account.skip(None, failure.message.removeprefix(f"{path} cannot be imported. "))
+            if path.suffix != ".md":  # a folder of documents often has a README
+                self.project.warn(failure.message)
+
+    def _reason_not_to_open(self, path: Path, within: Path | None) -> str | None:
+        repo = self.project.repo
+        roots = [within] if within else [Path(repo.root), Path(repo.main_root)]
+        for root in (root for root in roots if path.is_relative_to(root)):
+            if path.resolve() != root.resolve() / path.relative_to(root):
+                return "It is behind a symlink. Name it to import it."
+        inside = repo.relative(str(path))
+        if inside and path.suffix == ".md" and is_private(inside, self.project.settings["privacy.ignore"]):
+            return "Its path is private. Name it to import it."
+        return None
+
+    def _shown(self, path: Path) -> str:
+        return str(path).removeprefix(os.path.join(os.getcwd(), ""))
+
+    def read(self, path: Path) -> None:
+        tally = FileTally(self._shown(path))
+        self.account.sources.append(tally)
+        with opened(path, self.project.name if self.name is None else self.name) as source:
+            try:
+                format = formats.format_of(source)
+                self._read(source, format, tally)
+            except ValueError as error:
+                if tally.imported or tally.skipped:  # readers refuse a file before its first record
+                    raise
+                raise UptakeError(
+                    "unknown_format", f"{path} cannot be imported. {error}", formats.KNOWN
+                ) from None
+        tally.format = format.name
+
+    def _read(self, source: InputFile, format: formats.Format, tally: FileTally) -> None:
+        entries = format.read(source)
+        # A batch is read and redacted before the lock is taken, which is when hooks get their turn.
+        # Batches grow, since a commit costs more the larger the indexes are.
+        while batch := list(islice(entries, min(max(_BATCH, tally.imported // 20), _LARGEST_BATCH))):
+            with ExitStack() as transactions:
+                # Always in the order in which a purge takes them.
+                for scope in sorted({_scope_of(item) for _, item in batch if not isinstance(item, str)}):
+                    store = self.project.store_for(scope)
+                    store.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
+                    transactions.enter_context(store.writing())
+                    transactions.enter_context(self.bulk(store))
+                for where, item in batch:
+                    if reason := self._take(item):
+                        self.account.skip(where, reason)
+                    else:
+                        tally.imported += 1
+            self.progress(source.raw.tell(), source.size)
+
+    def _take(self, item: Item) -> str | None:
+        """The reason, if it is skipped."""
+        try:
+            if isinstance(item, str):
+                return item
+            if isinstance(item, ImportedLesson):
+                return self._take_lesson(item)
+            if isinstance(item, Rows):
+                return self._take_rows(item)
+            if isinstance(item, Signal):
+                is_new = signals.add(self.project.store, item)
+                self.account.taken["signal"] += is_new
+                return None if is_new else KNOWN
+            return self._take_preference(item)
+        except Unusable as error:
+            return str(error)
+        except UptakeError as error:
+            return error.message
+
+    def _take_lesson(self, found: ImportedLesson) -> str | None:
+        draft, store = found.draft, self.project.store_for(found.draft.scope)
+        at, changed_at = (
+            min(time or self.now, self.now) for time in (found.at, found.changed_at or found.at)
+        )
+        if draft.topic and (known := lessons.on_topic(store, draft.topic)):
+            latest = max([known.revised_at, *(item["at"] for item in lessons.evidence(store, known))])
+            if found.changed_at and latest > changed_at:
+                draft.topic = None  # older words must not replace newer ones
+            else:
+                at = changed_at if found.changed_at else self.now
+        if (lesson := edit.adopt(self.project, draft, at)) is None:
+            return KNOWN
+        if found.origin:
+            lessons.add_evidence(store, lesson, draft.source, clean(found.origin)[:300], changed_at)
+        if found.archived:
+            lessons.revise(
+                store, lesson, draft.source, "archived", max(at, changed_at), status=LessonStatus.ARCHIVED
+            )
+        self.account.taken[LESSON] += 1
+        return None
+
+    def _take_rows(self, item: Rows) -> str | None:
+        return None if [self.restoring.take(row) for row in item.rows][-1] else KNOWN
+
+    def _take_preference(self, item: Setting | Pause | Profile) -> str | None:
+        reason = preferences.take(self.project, item, self.dry_run, self.now)
+        if reason is None:
+            self.account.taken[type(item).__name__.lower()] += 1
+            if isinstance(item, Setting):
+                self.account.settings[item.key] = self.project.settings[item.key]
+        return reason
+
+    def finish(self) -> None:
+        self.account.taken += self.restoring.taken
+        if self.restoring.intakes and not self.dry_run:
+            from uptake.review.scheduling import refresh
+
+            self.restoring.finish()
+            refresh(self.project.store, self.now)
+
+
+def _scope_of(item: Item) -> str:
+    if isinstance(item, ImportedLesson):
+        return item.draft.scope
+    return PERSONAL if isinstance(item, Rows) and item.rows[0].get("scope") == PERSONAL else PROJECT

@@ -1,0 +1,83 @@
+"""What the agent is told when its context is new: where work was left, and the lessons that bear on that."""
+
+from __future__ import annotations
+
+from uptake.core.times import DAY, roughly
+from uptake.lessons import delivery
+from uptake.store import deliveries, handovers, lesson_queries, lessons, sessions
+from uptake.store.lessons import PINNED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from uptake.agents.turn import Turn
+    from uptake.lessons.delivery import Wanted
+    from uptake.store.handovers import Handover
+
+_RECENT = 30 * DAY
+_SESSIONS_BRIEFED = 3  # after a closing note; by then the work has moved on
+
+
+def brief(turn: Turn) -> None:
+    if turn.event.resumed or not delivery.may_deliver(turn):
+        return
+    closing = _closing(turn)
+    wanted = turn.search_stores(lambda: _wanted(turn, closing)) if turn.stores else []
+    delivery.deliver(turn, wanted, _where_work_was_left(turn, closing) if closing else ())
+
+
+def _wanted(turn: Turn, closing: Handover | None) -> list[Wanted]:
+    wanted = _still_needed(turn)
+    for store in turn.stores:
+        wanted += [
+            (lesson, "briefing", "it is pinned") for lesson in lesson_queries.tagged(store, PINNED, 10)
+        ]
+    if closing and closing.next:
+        wanted += delivery.matching(turn, closing.next, "briefing", "the next step")
+    return wanted + _from_last_session(turn, closing)
+
+
+def _closing(turn: Turn) -> Handover | None:
+    for closing in handovers.latest(turn.store):
+        since = sessions.attended_since(turn.store, closing.at, turn.session)
+        if closing.at > turn.now - _RECENT and since < _SESSIONS_BRIEFED:
+            return closing
+    return None
+
+
+def _where_work_was_left(turn: Turn, closing: Handover) -> list[str]:
+    from uptake.lessons import markup
+    from uptake.text.tokens import tokens
+
+    room, told = turn.settings["delivery.max_tokens"] * 2 // 3, []
+    ago = roughly(max(0, turn.now - closing.at))
+    for label, text in ((f"Where work was left {ago} ago", closing.summary), ("Planned next", closing.next)):
+        line = markup.quoted(f"{label}: {text}")
+        if text and tokens(line) > room:
+            line = f"{label}: too long to include. `uptake timeline` has it."
+        if text:
+            told.append(line)
+            room -= tokens(line)
+    return told
+
+
+def _still_needed(turn: Turn) -> list[Wanted]:
+    """Compaction in mid-turn drops what the prompt brought, and no new prompt follows."""
+    session = sessions.find(turn.store, turn.session)
+    earlier = deliveries.in_turn(turn.store, turn.session, session.turn) if session and session.turn else []
+    return [
+        (lesson, "briefing", "this turn needed it before compaction")
+        for given in earlier
+        if given.moment != "file"
+        for store in turn.stores
+        if (lesson := lessons.find(store, given.lesson))
+    ]
+
+
+def _from_last_session(turn: Turn, closing: Handover | None) -> list[Wanted]:
+    """Anchored lessons are left for their files."""
+    found = [lessons.find(turn.store, closing.lesson)] if closing and closing.lesson else []
+    if last := sessions.before(turn.store, turn.session):
+        found += lesson_queries.latest_of(turn.store, last.id, turn.now - _RECENT, turn.now, 10)
+    return [
+        (lesson, "briefing", "it was learned last time") for lesson in found if lesson and not lesson.anchors
+    ]

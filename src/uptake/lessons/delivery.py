@@ -1,0 +1,158 @@
+"""Hand lessons to the agent when they matter: few, whole, and once in each context."""
+
+from __future__ import annotations
+
+import os
+
+from uptake.core.ids import new_id
+from uptake.core.plain_text import storable
+from uptake.core.times import HOUR
+from uptake.store import deliveries, jobs, lesson_queries, lessons, sessions
+from uptake.store.jobs import JobKind
+from uptake.store.lessons import PROJECT, LessonStatus
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from uptake.agents.turn import Turn
+    from uptake.store.lessons import Lesson
+
+    Wanted = tuple[Lesson, str, str]  # with the moment and the reason
+
+AT_A_TIME = 3
+_CONSIDERED = 30
+_WORDS_IN_COMMAND = 100
+_QUOTES = str.maketrans(dict.fromkeys("'\"`=<>|;&(),", " "))
+
+
+def wanted_now(turn: Turn) -> list[Wanted]:
+    """For a prompt or a tool. This only reads, so it is done before the write lock is taken."""
+    event = turn.event
+    if not may_deliver(turn):
+        return []
+    found: list[Wanted] = []
+    if event.error:
+        found += matching(turn, event.error, "error", "the error")
+    if event.typed and not event.subagent:
+        found += matching(turn, event.text, "prompt", "the prompt")
+    if paths := _paths(turn):
+        anchored = lesson_queries.anchored_at(turn.store, paths, 10 * _CONSIDERED)
+        found += [(lesson, "file", f"it is about {place}") for lesson, place in anchored]
+    for held in deliveries.held(turn.store, turn.session, _context(turn), turn.now - HOUR):
+        found += [
+            (lesson, held.moment, held.reason) for lesson in lessons.numbered(turn.store, [held.lesson])
+        ]
+    return _new_here(turn, found)
+
+
+def may_deliver(turn: Turn) -> bool:
+    return turn.live and turn.settings["delivery.max_tokens"] > 0 and not turn.paused
+
+
+def matching(turn: Turn, text: str, moment: str, what: str) -> list[Wanted]:
+    from uptake.lessons.search.matching import match
+
+    return [
+        (found.lesson, moment, f"{what} has {found.reason}") for found in match(turn.stores, storable(text))
+    ]
+
+
+def deliver(turn: Turn, wanted: Sequence[Wanted], preface: Sequence[str] = ()) -> None:
+    """Give the best of `wanted` that hold and fit. It is called with the write lock held."""
+    if not wanted and not preface:
+        return
+    from uptake.lessons import markup
+    from uptake.lessons.already_loaded import is_loaded
+    from uptake.text.tokens import tokens
+
+    context = _context(turn)
+    room = turn.settings["delivery.max_tokens"] - tokens(markup.framed(preface))
+    given: list[str] = []
+    # Hooks of parallel tools may have delivered some meanwhile.
+    for lesson, moment, reason in _new_here(turn, wanted):
+        if len(given) < AT_A_TIME and is_loaded(
+            turn.store, lesson.handle, turn.repo.root, turn.event.agent, moment == "file"
+        ):
+            if lesson.scope == PROJECT:  # or curation would archive it as unused
+                lessons.note_use(turn.store, [lesson], turn.now)
+            continue
+        if len(given) == AT_A_TIME or not _holds(turn, lesson, context, moment, reason):
+            continue
+        note = markup.note(lesson)
+        # One that would fit on its own waits for another occasion, and is then given whole.
+        if tokens(markup.framed([note])) > turn.settings["delivery.max_tokens"]:
+            note = markup.pointer(lesson)
+        if tokens(note) <= room:
+            given.append(note)
+            room -= tokens(note)
+            _record(turn, lesson, context, moment, reason, tokens(note))
+    if given or preface:
+        turn.reply.to_agent.append(markup.framed([*preface, *given]))
+
+
+def _context(turn: Turn) -> str:
+    if turn.event.subagent:
+        return f"agent {turn.event.subagent}"
+    return str(len(sessions.compactions(turn.store, turn.session)))
+
+
+def _new_here(turn: Turn, wanted: Sequence[Wanted]) -> list[Wanted]:
+    if not wanted:
+        return []
+    # By their text, which a project and the user may both have kept.
+    seen = {d.digest for d in deliveries.in_context(turn.store, turn.session, _context(turn))}
+    new = []
+    for each in wanted:
+        lesson = each[0]
+        if lesson.status == LessonStatus.ACTIVE and lesson.digest not in seen:
+            seen.add(lesson.digest)
+            new.append(each)
+    return new[:_CONSIDERED]
+
+
+def _holds(turn: Turn, lesson: Lesson, context: str, moment: str, reason: str) -> bool:
+    if not lesson.anchors:
+        return True
+    from uptake.lessons.anchor_status import known_standing
+    from uptake.store.anchor_checks import AnchorState
+
+    if standing := known_standing(turn.store, lesson, turn.repo.root, turn.now):
+        deliveries.release(turn.store, turn.session, context, lesson.n)
+        return standing.state == AnchorState.HOLDS
+    held = deliveries.Held(
+        session=turn.session, context=context, lesson=lesson.n, at=turn.now, moment=moment, reason=reason
+    )
+    deliveries.hold(turn.store, held)
+    jobs.enqueue(turn.store, JobKind.CHECK_ANCHORS, turn.repo.root, turn.now)
+    return False
+
+
+def _record(turn: Turn, lesson: Lesson, context: str, moment: str, reason: str, size: int) -> None:
+    delivery = deliveries.Delivery(
+        id=new_id(turn.now),
+        lesson=lesson.id,
+        handle=lesson.handle,
+        digest=lesson.digest,
+        session=turn.session,
+        context=context,
+        turn=turn.event.turn,
+        at=turn.now,
+        moment=moment,
+        reason=reason,
+        tokens=size,
+    )
+    deliveries.add(turn.store, delivery)
+    if lesson.scope == PROJECT:
+        lessons.note_use(turn.store, [lesson], turn.now)
+
+
+def _paths(turn: Turn) -> list[str]:
+    """The files that a tool opened or edited. A command may do either to any file that it names."""
+    event = turn.event
+    if not (event.reads or event.edits or event.command) or not lesson_queries.has_places(turn.store):
+        return []
+    words = dict.fromkeys((event.command or "")[:5000].translate(_QUOTES).split())
+    named = [os.path.join(event.cwd, word) for word in list(words)[:_WORDS_IN_COMMAND]]
+    paths = [*event.reads, *(event.edits or ()), *filter(os.path.isfile, named)]
+    return [storable(inside) for path in paths if (inside := turn.repo.relative(path))]

@@ -1,0 +1,102 @@
+"""Read what is new since the last extraction."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from uptake.code.history import pair_up
+from uptake.code.repo_view import RepoView
+from uptake.code.symbols import Symbol
+from uptake.core.errors import UptakeError
+from uptake.core.files import MAX_SOURCE_BYTES
+from uptake.core.git import git, split_z
+from uptake.core.paths import role_of
+from uptake.core.redaction import redact
+from uptake.lessons.extraction.markers import MARKS, passages
+
+COMMIT, COMMENT, SUMMARY = "commit", "comment", "summary"
+
+_SIGNS = (*MARKS, "challenges encountered", "learnings captured")
+_SOLOKIT_SUMMARIES = ".session/history/*.md"  # often ignored by git
+_SCOPED_SUBJECT = re.compile(r"\A[Ll]earnings?:.*")  # as in "learning: add a page"
+
+
+@dataclass(frozen=True)
+class WrittenLesson:
+    text: str
+    source: str
+    where: str
+    path: str = ""
+    symbol: Symbol | None = None
+    at: float | None = None
+
+
+def in_commits(view: RepoView, read: Sequence[str]) -> Iterator[WrittenLesson]:
+    """Oldest first, from the commits that are checked out and lie beyond those `read`."""
+    if not view.head:
+        return
+    form = ("-z", "--reverse", "--encoding=UTF-8", "--no-notes", "--format=%h %at %B")
+    marked = ("-i", "-F", *(f"--grep={mark}" for mark in MARKS))
+    wanted = (*marked, "--ignore-missing", view.head, *(f"^{tip}" for tip in read))
+    for entry in git(view.root, "log", *form, *wanted, "--").split(b"\0")[:-1]:
+        name, at, message = entry.decode(errors="replace").split(" ", 2)
+        for passage in passages(_SCOPED_SUBJECT.sub("", redact(message)).split("\n")):
+            yield WrittenLesson(passage.text, COMMIT, f"commit {name}", at=float(at or 0))
+
+
+def files_to_read(view: RepoView, since: str | None, dirty_then: Sequence[str]) -> list[str]:
+    """Those that may have changed, or at first those in which git finds a sign of a lesson."""
+    if view.known_commit(since):
+        paths = [*view.changed_since(since), *dirty_then]
+    else:
+        search = (
+            "grep",
+            "-lzIiF",
+            "--no-color",
+            "--no-recurse-submodules",
+            *(f"-e{sign}" for sign in _SIGNS),
+        )
+        paths = split_z(git(view.root, *search, check=False)) + view.dirty
+    summaries = (path.replace(os.sep, "/") for path in glob.glob(_SOLOKIT_SUMMARIES, root_dir=view.root))
+    return sorted(path for path in {*paths, *summaries} if view.may_read(path))
+
+
+def has_signs(view: RepoView, path: str) -> bool:
+    data = (view.data(path) or b"").lower()
+    return any(sign.encode() in data for sign in _SIGNS)
+
+
+def is_too_large(view: RepoView, path: str) -> bool:
+    full = os.path.join(view.root, path)
+    is_text = role_of(path) in ("code", "test", "doc")
+    return is_text and os.path.isfile(full) and os.lstat(full).st_size > MAX_SOURCE_BYTES
+
+
+def generated(view: RepoView, paths: Sequence[str]) -> set[str]:
+    texts: dict[str, str | None] = {
+        path: view.text(path) or "\0" for path in paths if role_of(path) not in ("generated", "lock")
+    }
+    return set(paths) - {file.path for file in pair_up(view.root, {}, texts)}
+
+
+def in_file(view: RepoView, path: str) -> list[WrittenLesson]:
+    from uptake.lessons.extraction import comments, summaries
+
+    if (text := view.text(path)) is None:
+        raise UptakeError("binary", "It has NUL bytes, so it is not read as text.")
+    if path.lower().endswith(summaries.EXTENSIONS):
+        tokens = summaries.parse(text)
+        kinds = ((SUMMARY, summaries.in_sections(tokens)), (COMMENT, summaries.in_html_comments(tokens)))
+        return [
+            WrittenLesson(p.text, source, f"{path}:{p.line}", path) for source, found in kinds for p in found
+        ]
+    if not any(mark in text.lower() for mark in MARKS):
+        return []
+    if (lexer := comments.lexer_for(path, text)) is None:
+        raise UptakeError("unknown_language", "Its comment syntax is not known.")
+    found = comments.in_comments(path, text, lexer)
+    return [WrittenLesson(p.text, COMMENT, f"{path}:{p.line}", path, symbol) for p, symbol in found]

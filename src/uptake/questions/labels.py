@@ -1,0 +1,30 @@
+"""The words that name where a question is, and how an answer did."""
+
+from __future__ import annotations
+
+from uptake.core.plain_text import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from uptake.store.questions import Question
+
+GRADE_NAMES = ("missed", "vague", "mostly right", "right")
+_MODULE = "<module>"
+
+
+def place(question: Question, line: int | None = None) -> str:
+    if not question.path:
+        return "a lesson" if question.lesson else "earlier work"
+    if question.is_imported:
+        return f"{one_line(question.path)}, as it was when {one_line(question.source)} asked"
+    where = f"{one_line(question.path)}:{line or question.line}"
+    return where if question.symbol == _MODULE else f"{where} in {question.symbol.partition('#')[0]}"
+
+
+def verdict(question: Question, score: int, feedback: str) -> str:
+    said = f"uptake {question.handle}: {score}/3, {GRADE_NAMES[score]}. {feedback}".strip()
+    return said + f"\n{lesson_hint(question)}" * (score < 2 and not question.lesson)
+
+
+def lesson_hint(question: Question) -> str:
+    return f"To keep its key as a lesson: uptake remember --question {question.handle}"

@@ -1,0 +1,42 @@
+"""A fault that must be noticed: it shows that the tests run the copy of a file, and not the original."""
+
+from __future__ import annotations
+
+import posixpath
+
+from uptake.code.languages import language_of
+from uptake.code.syntax import is_docstring, last_line, parts
+from uptake.questions.mutation.faults import Fault
+from uptake.questions.mutation.run_output import RunResult
+
+# Only running these spells the mark, so a linter that quotes the line does not.
+_MARK = "uptake-probe"
+_THROW = 'if (Date.now()) throw new Error("uptake" + "-probe");'
+_RAISES = {"python": 'raise RuntimeError("uptake" + "-probe")', "javascript": _THROW, "typescript": _THROW}
+_NONSENSE = ")]} uptake probe {[("
+
+
+def probe_for(fault: Fault) -> tuple[int, str]:
+    """A line that keeps the file from loading, and the number of lines that must stay above it."""
+    language, text = language_of(fault.change.path), fault.change.file.after or ""
+    if language is None or language.name not in _RAISES:
+        return fault.line - 1, _NONSENSE
+    above = int(text.startswith("#!"))
+    for node in parts(language.parse(text.encode())):
+        if node.type != "future_import_statement" and not is_docstring(node, language):
+            break
+        above = last_line(node)
+    return above, _RAISES[language.name]
+
+
+def noticed(fault: Fault, result: RunResult) -> bool:
+    if result.timed_out or result.failed:
+        return True
+    language = language_of(fault.change.path)
+    only_read = (
+        language is not None
+        and language.name in _RAISES
+        and _MARK not in result.output
+        and posixpath.basename(fault.change.path) in result.output
+    )
+    return result.code != 0 and not only_read

@@ -1,0 +1,102 @@
+"""Follow a session's changes in the background, and line them up to be asked about."""
+
+from __future__ import annotations
+
+import os
+from functools import partial
+from typing import Any
+
+from uptake.changes.authorship import WorkPeriod, agent_changes
+from uptake.changes.snapshots import take_snapshot
+from uptake.code.symbol_diff import SymbolChange
+from uptake.core.ids import fingerprint
+from uptake.core.options import BUILTIN
+from uptake.project import Project
+from uptake.questions.generate import is_askable
+from uptake.questions.prefetch import recheck
+from uptake.store import cards, change_log, jobs, sessions
+from uptake.store.change_log import Snapshot, Subject, Touch
+from uptake.store.jobs import JobKind
+
+
+def track(project: Project, span: dict[str, Any], now: float) -> None:
+    """Record the agent's changes between two boundaries."""
+    store, session = project.store, span["session"]
+    before = Snapshot(**span["before"]) if span["before"] else None
+    touches = [Touch(**touch) for touch in span["touches"]]
+    stretch = WorkPeriod(
+        project.root, before, Snapshot(**span["after"]), touches, partial(change_log.blob, store)
+    )
+    found = agent_changes(stretch, project.settings["privacy.ignore"])
+    anchors = [
+        (c.path, c.name, c.after.digest if c.after else "", c.symbol.body_digest, who) for c, who in found
+    ]
+    with store.writing():
+        for anchor in anchors:
+            change_log.add_change(store, session, *anchor, stretch.after.at)
+    if span["ask"]:
+        _line_up(project, session, found, now)
+
+
+def peek(project: Project, session: str, now: float) -> None:
+    """Look at a turn that is still running. Nothing is recorded as a change yet."""
+    store = project.store
+    for worktree in filter(os.path.isdir, change_log.touched_worktrees(store, session)):
+        there = project.in_worktree(worktree)
+        ignore = there.settings["privacy.ignore"]
+        with store.writing():  # as one reading, since a hook may end the turn at any time
+            before, touches = (
+                change_log.baseline(store, session, worktree),
+                change_log.touches(store, session, worktree),
+            )
+        if touches:
+            after, blobs = take_snapshot(store, worktree, ignore)
+            with store.writing():
+                change_log.add_blobs(store, blobs, now)
+            found = agent_changes(
+                WorkPeriod(worktree, before, after, touches, partial(change_log.blob, store)), ignore
+            )
+            # If the turn ended meanwhile, the snapshot may hold the person's work too.
+            if _same(before, change_log.baseline(store, session, worktree)):
+                _line_up(there, session, found, now)
+
+
+def _same(one: Snapshot | None, other: Snapshot | None) -> bool:
+    return (one and one.at) == (other and other.at)
+
+
+def _line_up(project: Project, session: str, found: list[tuple[SymbolChange, str]], now: float) -> None:
+    store = project.store
+    blobs: dict[str, str] = {}
+    lined_up = []
+    for change, authorship in found:
+        if change.after:
+            key = None if change.file.before is None else fingerprint(change.file.before.encode())
+            blobs |= {key: change.file.before or ""} if key else {}
+            subject = Subject(
+                session=session,
+                worktree=project.root,
+                path=change.path,
+                symbol=change.name,
+                digest=change.after.digest,
+                authorship=authorship,
+                at=now,
+                before=key,
+                considered=not is_askable(change),
+            )
+            lined_up.append(subject)
+    recheck(project, session, now)
+    with store.writing():
+        change_log.add_blobs(store, blobs, now)
+        for subject in lined_up:
+            change_log.add_subject(store, subject)
+        if cards.outdated(store)[0] or cards.for_a_session(store, now, 1):
+            jobs.enqueue(store, JobKind.OFFER_CARD, session, now)
+        if any(is_askable(change) for change, _ in found) and (owner := sessions.find(store, session)):
+            jobs.enqueue(
+                store,
+                JobKind.CHOOSE_QUESTION,
+                session,
+                now,
+                provider=None if project.backend == BUILTIN else owner.provider,
+            )

@@ -1,0 +1,108 @@
+"""Deal the cards that are due and still true."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import closing
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from uptake.core.files import file_fingerprint
+from uptake.core.paths import is_followed, is_private
+from uptake.project import Project
+from uptake.review import scheduling
+from uptake.store import cards, lessons, questions
+from uptake.store.lessons import LessonStatus
+from uptake.store.questions import Question
+
+if TYPE_CHECKING:
+    from uptake.code.symbol_index import SymbolIndex
+
+_GONE, _PRIVATE = "gone", "private"
+_FIRST_PAGE = 50  # cards; most reviews need no more, so the rest is not sorted
+
+
+class Deck:
+    """Use it in a `closing`."""
+
+    def __init__(self, project: Project, now: float) -> None:
+        self.project, self.now = project, now
+        self._marks: dict[str, str] = {}
+        scheduling.refresh(project.store, now)
+        if cards.lessons_without_card(project.store, 1):
+            from uptake.review.lesson_cards import add_cards
+
+            add_cards(project, now)
+
+    def close(self) -> None:
+        if "_atlas" in vars(self):
+            self._atlas.close()
+
+    def due(self, ahead: float = 0) -> Iterator[Question]:
+        """The most valuable first. Each is checked only when its turn comes, so the first is quick."""
+        store, seen = self.project.store, set[str]()
+        for limit in (_FIRST_PAGE, -1):
+            for id, retired, path in cards.due(store, self.now + ahead, self.now, limit):
+                # Code whose file has gone may turn up anywhere.
+                if id not in seen and (retired in (None, _GONE) or retired != self._mark(path or "")):
+                    seen.add(id)
+                    # A review may last, and a lesson can be purged meanwhile.
+                    if (question := questions.find(store, id)) and (placed := self.current(question)):
+                        yield placed
+
+    def current(self, question: Question) -> Question | None:
+        """The question, placed where its code now is. None, and retired, if its key may no longer be true."""
+        placed = self._of_lesson(question) if question.lesson else self._of_code(question)
+        cards.retire(self.project.store, question.id, None if placed else self._mark(question.path))
+        return placed
+
+    def _mark(self, path: str) -> str:
+        if path not in self._marks:
+            private = path and not is_followed(path, self.project.settings["privacy.ignore"])
+            self._marks[path] = _PRIVATE if private else file_fingerprint(self.project.root, path) or _GONE
+        return self._marks[path]
+
+    def _of_lesson(self, question: Question) -> Question | None:
+        from uptake.lessons.lookup import standings_of
+        from uptake.store.anchor_checks import AnchorState
+
+        lesson = lessons.find(self.project.store, question.lesson or "")
+        if not lesson or lesson.status != LessonStatus.ACTIVE or lesson.digest != question.digest:
+            return None
+        standing = standings_of(self.project, [lesson], self.now).get(lesson.id)
+        return question if standing is None or standing.state == AnchorState.HOLDS else None
+
+    def _of_code(self, question: Question) -> Question | None:
+        from uptake.code.sighting import is_named
+        from uptake.questions.key_check import current_line, still_holds
+
+        root = self.project.root
+        if question.is_imported:
+            return None if is_private(question.path, self.project.settings["privacy.ignore"]) else question
+        if self._mark(question.path) == _PRIVATE:
+            return None
+        seen = still_holds(root, question)
+        if seen is None and not is_named(root, question.path, question.symbol):
+            from uptake.code.versions import Trace
+
+            trace = Trace(question.path, question.symbol, question.body_digest)
+            moved = self._atlas.follow([trace]).get(trace)
+            if moved and moved.body_digest == question.body_digest:
+                question = question.but(path=moved.path, symbol=moved.name, digest=moved.digest)
+                if seen := still_holds(root, question):
+                    cards.note_move(self.project.store, question.id, moved.path, moved.name, moved.digest)
+        return question.but(line=current_line(question, seen.symbol)) if seen else None
+
+    @cached_property
+    def _atlas(self) -> SymbolIndex:
+        from uptake.code.symbol_index import SymbolIndex
+
+        return SymbolIndex(self.project)
+
+
+def standing(project: Project, question: Question, now: float) -> tuple[Question, float | None, bool]:
+    """A question where its code now is, when it comes back, and whether it has been retired instead."""
+    with closing(Deck(project, now)) as deck:
+        card = cards.find(project.store, question.id)
+        placed = deck.current(question) if card else None
+    return placed or question, card.due_at if card and placed else None, bool(card and not placed)

@@ -1,0 +1,104 @@
+"""A question's life in a conversation: it waits, it is shown, and the next prompts may answer it."""
+
+from __future__ import annotations
+
+from uptake.core.ids import new_id
+from uptake.core.plain_text import clean
+from uptake.core.record import Record
+from uptake.core.times import HOUR
+from uptake.store import questions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from uptake.store.database import Store
+
+FRESH = HOUR  # an older question is left for `quiz`
+NEARBY_CARD, OTHER_CARD = -1, -2  # values below that of any new question
+PROMPTS = 3  # that may be the answer
+
+
+class Offer(Record):
+    question: str
+    session: str
+    worktree: str
+    at: float
+    value: float = 0
+    line: int
+    fingerprint: str | None = None
+    prompts_left: int | None = None
+
+    @property
+    def is_card(self) -> bool:
+        return self.value < 0
+
+
+class PossibleAnswer(Record):
+    id: str
+    question: str
+    session: str
+    at: float
+    text: str
+
+
+def put(store: Store, offer: Offer) -> None:
+    store.insert("offer", {"value": 0} | vars(offer), "REPLACE")
+
+
+def withdraw(store: Store, question: str) -> None:
+    store.run("DELETE FROM offer WHERE question = ?", question)
+
+
+def confirm(store: Store, question: str, line: int, fingerprint: str) -> None:
+    """A waiting question is still true of the file's current bytes."""
+    store.run("UPDATE offer SET line = ?, fingerprint = ? WHERE question = ?", line, fingerprint, question)
+
+
+def waiting(store: Store, session: str, now: float) -> list[Offer]:
+    """Fresh questions that have not been shown, best first."""
+    sql = """SELECT * FROM offer WHERE session = ? AND prompts_left IS NULL AND at > ?
+             ORDER BY value DESC, at DESC"""
+    return [Offer(**row) for row in store.rows(sql, session, now - FRESH)]
+
+
+def open_in(store: Store, session: str) -> Offer | None:
+    row = store.row("SELECT * FROM offer WHERE session = ? AND prompts_left > 0", session)
+    return Offer(**row) if row else None
+
+
+def any_open(store: Store, now: float) -> bool:
+    return bool(store.row("SELECT 1 FROM offer WHERE prompts_left > 0 AND at > ? LIMIT 1", now - FRESH))
+
+
+def show(store: Store, offer: Offer, unasked: bool, now: float) -> None:
+    """Make this the session's one open question."""
+    with store.writing():
+        store.run("DELETE FROM offer WHERE session = ? AND prompts_left IS NOT NULL", offer.session)
+        offer.at, offer.prompts_left = now, PROMPTS
+        put(store, offer)
+        questions.add_showing(store, offer.question, offer.session, unasked, now)
+
+
+def spend_prompt(store: Store, offer: Offer) -> None:
+    store.run("UPDATE offer SET prompts_left = prompts_left - 1 WHERE question = ?", offer.question)
+
+
+def add_candidate(store: Store, offer: Offer, text: str, now: float) -> None:
+    fields = {"question": offer.question, "session": offer.session, "text": clean(text)}
+    store.insert("candidate", {"id": new_id(now), "at": now, **fields})
+
+
+def candidates(store: Store, question: str) -> list[PossibleAnswer]:
+    """Oldest first."""
+    return [
+        PossibleAnswer(**row)
+        for row in store.rows("SELECT * FROM candidate WHERE question = ? ORDER BY id", question)
+    ]
+
+
+def drop_candidate(store: Store, candidate: PossibleAnswer) -> None:
+    store.run("DELETE FROM candidate WHERE id = ?", candidate.id)
+
+
+def stop_waiting(store: Store, question: str) -> None:
+    """It was shown elsewhere. If it is open in a conversation, it stays so."""
+    store.run("DELETE FROM offer WHERE question = ? AND prompts_left IS NULL", question)

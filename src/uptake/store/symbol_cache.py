@@ -1,0 +1,94 @@
+"""The disposable cache behind `coverage`: each code file's symbols, and what git history says of them."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from uptake.core.files import remove
+from uptake.store.database import Store, connect, is_busy
+
+FILE = "atlas-2.db"  # a new layout takes a new name
+_TABLES = """
+CREATE TABLE IF NOT EXISTS file (
+  path TEXT PRIMARY KEY, stamp TEXT NOT NULL, calls TEXT NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS symbol (
+  path TEXT NOT NULL REFERENCES file ON DELETE CASCADE, name TEXT NOT NULL, kind TEXT NOT NULL,
+  start_line INTEGER NOT NULL, end_line INTEGER NOT NULL, size INTEGER NOT NULL, branches INTEGER NOT NULL,
+  digest TEXT NOT NULL, body_digest TEXT NOT NULL, spans TEXT NOT NULL, PRIMARY KEY (path, name)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS symbol_body ON symbol (body_digest);
+CREATE INDEX IF NOT EXISTS symbol_name ON symbol (name);
+CREATE TABLE IF NOT EXISTS memo (key TEXT PRIMARY KEY, stamp TEXT NOT NULL, value TEXT NOT NULL);
+"""
+
+
+def open_cache(path: Path) -> Store:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path.touch(mode=0o600)
+    return connect(str(path))
+
+
+def prepare(store: Store) -> None:
+    """Another run may be doing the same."""
+    store.execute("PRAGMA synchronous = OFF")
+    if not store.value("PRAGMA user_version"):
+        store.executescript(f"BEGIN IMMEDIATE; {_TABLES} PRAGMA user_version = 1; COMMIT;")
+
+
+def is_spoilt(error: Exception) -> bool:
+    return isinstance(error, sqlite3.DatabaseError | json.JSONDecodeError) and not is_busy(error)
+
+
+def discard(store: Store, path: Path) -> None:
+    """Unless another run has already put a new one in its place."""
+    current = store.is_current()
+    store.close()
+    if current:
+        remove(path)
+
+
+def stamps(store: Store) -> dict[str, str]:
+    return store.pairs("SELECT path, stamp FROM file")
+
+
+def put_file(store: Store, path: str, stamp: str, calls: str, rows: Iterable[tuple[object, ...]]) -> None:
+    drop_files(store, [path])
+    store.insert("file", {"path": path, "stamp": stamp, "calls": calls})
+    store.executemany("INSERT OR IGNORE INTO symbol VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def drop_files(store: Store, paths: Iterable[str]) -> None:
+    store.executemany("DELETE FROM file WHERE path = ?", [(path,) for path in paths])
+
+
+def symbols_with(store: Store, column: str, values: Iterable[str]) -> list[sqlite3.Row]:
+    return store.rows(
+        f"SELECT * FROM symbol WHERE {column} IN (SELECT value FROM json_each(?))", json.dumps(list(values))
+    )
+
+
+def calls(store: Store) -> list[str]:
+    return store.column("SELECT calls FROM file")
+
+
+def memo(store: Store, kind: str, key: str, stamp: str = "") -> Any:
+    """What was worked out for `key`, or None unless its inputs still have this stamp."""
+    value = store.value("SELECT value FROM memo WHERE key = ? AND stamp = ?", f"{kind}:{key}", stamp)
+    return json.loads(value or "null")
+
+
+def memos(store: Store, kind: str) -> dict[str, tuple[str, Any]]:
+    rows = store.rows("SELECT * FROM memo WHERE key GLOB ?", f"{kind}:*")
+    return {row["key"].partition(":")[2]: (row["stamp"], json.loads(row["value"])) for row in rows}
+
+
+def put_memos(store: Store, kind: str, found: Mapping[str, tuple[str, object]]) -> None:
+    rows = [(f"{kind}:{key}", stamp, json.dumps(value)) for key, (stamp, value) in found.items()]
+    if rows:
+        with store.writing():
+            store.executemany("INSERT OR REPLACE INTO memo VALUES (?, ?, ?)", rows)

@@ -1,0 +1,1 @@
+"""Lessons as Markdown files under `.uptake/lessons/`, which a team reviews and merges like code."""

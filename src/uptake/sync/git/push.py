@@ -1,0 +1,100 @@
+"""Bring the lesson files in step with the store. Only `sync git` does this."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from uptake.core.errors import UptakeError
+from uptake.core.files import saved_like, write_whole
+from uptake.core.repo import LESSONS_FOLDER
+from uptake.project import Project
+from uptake.store import lesson_files, lessons, lifecycle, records
+from uptake.store.lesson_files import FileState, LessonFile, Stamp
+from uptake.store.lessons import Lesson, LessonStatus
+from uptake.store.questions import PERSON
+from uptake.sync.git import file_format
+from uptake.sync.git.branches import blobs_of
+from uptake.sync.git.folder import stamp_of
+
+
+@dataclass
+class Changes:
+    """By the file's name."""
+
+    write: dict[str, Lesson] = field(default_factory=dict)
+    remove: list[str] = field(default_factory=list)
+    elsewhere: list[Lesson] = field(default_factory=list)  # whose file is on another branch
+
+
+def plan(project: Project) -> Changes:
+    """For a folder that has just been read. A file with a fault, or of a contested lesson, stays as it is."""
+    store, root, changes = project.store, project.root, Changes()
+    if os.path.realpath(folder := Path(root, LESSONS_FOLDER)) != str(folder):
+        message = f"{LESSONS_FOLDER} is behind a symlink, which uptake does not follow."
+        raise UptakeError("bad_folder", message, "Make it a folder.")
+    stamps, known = lesson_files.stamps(store, root), lesson_files.known(store, root)
+    broken = {each.lesson for each in stamps.values() if each.fault}
+    for lesson in lessons.every(store, None):
+        file = known.get(lesson.id)
+        if (
+            lesson.borrowed
+            or lesson.id in broken
+            or (file and file.name in stamps and stamps[file.name].fault)
+        ):
+            continue
+        if file is None or file.state == FileState.DELETED:
+            if lesson.status == LessonStatus.ACTIVE:
+                changes.write[file.name if file else file_format.name_for(lesson)] = lesson
+        elif file.state == FileState.AWAY or file.worktree != root:
+            changes.elsewhere += [lesson] * (lesson.status == LessonStatus.ACTIVE or lesson.head != file.head)
+        elif lesson.status != LessonStatus.ACTIVE:
+            changes.remove.append(file.name)
+        elif lesson.head != file.head and not lesson.contested and _differs(project, lesson, file):
+            changes.write[file.name] = lesson
+    changes.remove += [
+        name for name, each in stamps.items() if each.lesson and records.is_erased(store, each.lesson)
+    ]
+    return changes
+
+
+def _differs(project: Project, lesson: Lesson, file: LessonFile) -> bool:
+    """A category that rules or a model chose here is no reason to rewrite a file: each clone would."""
+    guessed = {} if lesson.categorised_by == PERSON else {"category": lesson.category}
+    said = [
+        file_format.fields_of(each.fields | guessed)
+        for each in lessons.revisions(project.store, lesson)
+        if each.id == file.head
+    ]
+    return said != [file_format.fields_of(vars(lesson))]
+
+
+def carry_out(project: Project, changes: Changes) -> None:
+    """If this is cut short, the next reading finds the files that were written."""
+    store, root, folder = project.store, project.root, Path(project.root, LESSONS_FOLDER)
+    with lifecycle.locked(project.home / "lesson-files.lock"):
+        stamps = []
+        for name, lesson in changes.write.items():
+            file = folder / name
+            write_whole(
+                file, saved_like(file.read_bytes() if file.exists() else b"", file_format.render(lesson))
+            )
+            stamps.append(Stamp(worktree=root, name=name, stamp=stamp_of(file.stat()), lesson=lesson.id))
+        for name in changes.remove:
+            (folder / name).unlink(missing_ok=True)
+        blobs, removed = blobs_of(root, list(changes.write)), set(changes.remove)
+        with store.writing():
+            for stamp, (name, lesson) in zip(stamps, changes.write.items(), strict=True):
+                lesson_files.put_stamp(store, stamp)
+                lesson_files.put(
+                    store,
+                    LessonFile(
+                        worktree=root, lesson=lesson.id, name=name, head=lesson.head, blob=blobs[name]
+                    ),
+                )
+            for each in lesson_files.known(store, root).values():
+                if each.name in removed:
+                    lesson_files.put_deleted(store, each.but(worktree=root), lessons.find(store, each.lesson))
+            for name in removed:
+                lesson_files.drop_stamp(store, root, name)

@@ -1,0 +1,238 @@
+"""Take in records that another store made. They are checked and redacted like anything from outside."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections import Counter
+from functools import cache, lru_cache
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+
+from uptake.core.errors import UptakeError
+from uptake.core.plain_text import clean, storable
+from uptake.lessons import drafts, edit
+from uptake.lessons.already_loaded import has_mark
+from uptake.project import Project
+from uptake.store import cards, lessons, records
+from uptake.store.lessons import PREFIXES, REVISED, Lesson, LessonStatus, Revision
+from uptake.store.records import KINDS, LESSON, TOMBSTONE, Fields
+
+USAGE = "usage"  # what one store has found out about a lesson, outside its revisions
+_Id = Annotated[str, Meta(pattern=r"^[0-9a-f]{32}\Z")]
+_Time = Annotated[float, Meta(ge=0, le=1e11)]
+_Label = Annotated[str, Meta(max_length=1000)]
+_TYPES = {"TEXT": str, "REAL": _Time, "INTEGER": Annotated[int, Meta(ge=-(2**53), le=2**53)]}
+_PROSE = frozenset("text quote code answer feedback hindsight summary learned next reason".split())
+_note = lru_cache(maxsize=64)(clean)  # most say "added"
+
+
+class _Revision(msgspec.Struct, kw_only=True):
+    id: _Id
+    handle: _Label = ""
+    at: _Time
+    source: _Label
+    session: _Label | None = None
+    project: _Label = ""
+    borrowed: bool = False
+    revision: _Id
+    parent: _Id | None = None
+    joins: list[_Id] = []
+    revised_at: _Time
+    actor: _Label
+    note: _Label
+    status: LessonStatus
+    content: str
+    title: str | None = None
+    context: str | None = None
+    category: str
+    categorised_by: _Label
+    tags: list[str] = []
+    topic: str | None = None
+    anchors: Annotated[list[dict[str, str]], Meta(max_length=drafts.MAX_ANCHORS)] = []
+    merged_into: _Id | None = None
+
+
+class _Usage(msgspec.Struct):
+    lesson: _Id
+    cues: str | None = None
+    used_at: _Time | None = None
+
+
+class Unusable(Exception):
+    """A record that cannot be taken in, and why."""
+
+
+class RecordMerger:
+    """For one store. Call `take` within its transactions, and `finish` outside them."""
+
+    def __init__(self, project: Project, scope: str, now: float) -> None:
+        self.project, self.scope, self.now = project, scope, now
+        self.store = project.store_for(scope)
+        self.taken: Counter[str] = Counter()  # by kind; a lesson counts when its first revision comes
+        self.origins: dict[str, str] = {}  # those made for the revisions that came in
+        self._merged: set[str] = set()
+        self._columns = cache(lambda kind: records.columns(self.store, kind))
+        self._shape = cache(self._shape_of)
+
+    def take(self, kind: str, given: Fields) -> bool:
+        """False if it is no news."""
+        if kind not in KINDS and kind != USAGE:
+            raise Unusable(f"Its type {kind[:40]!r} is unknown. A newer uptake may read it.")
+        try:
+            if kind == LESSON:
+                return self._take_revision(msgspec.convert(given, _Revision))
+            if kind == USAGE:
+                return self._take_usage(msgspec.convert(given, _Usage))
+            is_news = self._take_row(kind, given)
+        except (ValueError, UptakeError, RecursionError) as error:
+            raise Unusable(f"It is not a valid {kind}: {error}") from None
+        except sqlite3.IntegrityError as error:
+            missing = error.sqlite_errorcode == sqlite3.SQLITE_CONSTRAINT_FOREIGNKEY
+            raise Unusable(
+                f"What this {kind} belongs to is missing." if missing else f"It is not a valid {kind}."
+            ) from None
+        self.taken[kind] += is_news
+        return is_news
+
+    def finish(self) -> None:
+        """Make the cards and carry out the purges that came in, also in a run that was cut short."""
+        cards.add_missing(self.store)
+        for id in self._merged:
+            self._break_circle(id)
+        for lesson in lessons.select(self.store, "JOIN tombstone USING (id)"):
+            from uptake.wrapup.routes import update_files
+
+            if lessons.find(self.store, lesson.id):
+                placed = update_files.placed_with_duplicates(self.project, lesson)
+                edit.purge(self.project, lesson, self.now)
+                update_files.withdraw(self.project, placed)
+
+    def _take_revision(self, given: _Revision) -> bool:
+        store = self.store
+        if records.is_erased(store, given.id) or lessons.has_revision(store, given.revision):
+            return False
+        lesson = _checked_lesson(given)
+        lesson.handle = records.free_handle(store, "lesson", PREFIXES[self.scope], given.id, given.handle)
+        revision = Revision(
+            id=given.revision,
+            lesson=given.id,
+            parent=given.parent,
+            joins=" ".join(given.joins),
+            at=given.revised_at,
+            actor=storable(given.actor),
+            note=_note(given.note),
+            fields={name: getattr(lesson, name) for name in REVISED},
+        )
+        is_new = lessons.receive(store, lesson, revision, self.now)
+        self.taken[LESSON if is_new else "revision"] += 1
+        if lesson.status not in edit.UNKEPT:
+            key = edit.origin_key(lesson.content)
+            lessons.add_origin(store, key, lesson.id)
+            self.origins[key] = lesson.id
+        if lesson.status == LessonStatus.MERGED:
+            self._merged.add(lesson.id)
+        return True
+
+    def _take_usage(self, given: _Usage) -> bool:
+        lesson = lessons.find(self.store, given.lesson)
+        if lesson is None:
+            return False
+        has_cues = given.cues is not None and lesson.cues is None
+        # Taking in its revisions has just counted as a use, which it was not.
+        is_later = (given.used_at or 0) > (0 if lesson.used_at == self.now else lesson.used_at or 0)
+        if has_cues:
+            lessons.set_cues(self.store, lesson, clean(given.cues or ""))
+        if is_later:
+            lessons.note_use(self.store, [lesson], given.used_at or 0)
+        return has_cues or is_later
+
+    def _take_row(self, kind: str, given: Fields) -> bool:
+        checked = msgspec.structs.asdict(msgspec.convert(given, self._shape(kind)))
+        row = {
+            name: _cleaned(kind, name, value) for name, value in checked.items() if value is not msgspec.UNSET
+        }
+        if kind != TOMBSTONE and row.get("lesson") and records.is_erased(self.store, row["lesson"]):
+            if kind == "closing":
+                row |= {"learned": None, "lesson": None}
+            elif kind != "origin":
+                return False
+        if kind == "placement" and not self._is_placed(row):
+            raise Unusable("The file that the lesson was written to does not have it here.")
+        return records.put(self.store, kind, row)
+
+    def _shape_of(self, kind: str) -> Any:
+        fields: list[Any] = []
+        for name, column in self._columns(kind).items():
+            form: Any = _Id if name == "id" and kind != "session" else _TYPES[column.type]
+            form = KINDS[kind].as_json.get(name, form)
+            fields.append(
+                (name, form) if column.required else (name, form | None | msgspec.UnsetType, msgspec.UNSET)
+            )
+        return msgspec.defstruct(kind, fields, kw_only=True)
+
+    def _is_placed(self, row: Fields) -> bool:
+        """A record must not lead uptake to edit just any file."""
+        paths = [row["path"], *filter(None, [row.get("overflow")])]
+        inside = all(self.project.repo.relative(os.path.join(self.project.root, path)) for path in paths)
+        return inside or (len(paths) == 1 and has_mark(row["path"], row["marker"]))
+
+    def _break_circle(self, id: str) -> None:
+        """Two stores may each have merged the other's keeper into their own."""
+        path: dict[str, Lesson] = {}
+        lesson = lessons.find(self.store, id)
+        while lesson and lesson.status == LessonStatus.MERGED and lesson.id not in path:
+            path[lesson.id] = lesson
+            lesson = lessons.find(self.store, lesson.merged_into or "-")
+        if lesson and lesson.id in path:
+            circle = list(path)[list(path).index(lesson.id) :]
+            note = "kept, of lessons that were merged into each other"
+            lessons.revise(
+                self.store,
+                path[min(circle)],
+                "uptake",
+                note,
+                self.now,
+                status=LessonStatus.ACTIVE,
+                merged_into=None,
+            )
+
+
+def _checked_lesson(given: _Revision) -> Lesson:
+    anchors = drafts.checked_anchors(given.anchors)
+    draft = drafts.LessonDraft(given.content, given.title, given.context, tags=given.tags, topic=given.topic)
+    return Lesson(
+        id=given.id,
+        at=given.at,
+        source=storable(given.source),
+        session=given.session and storable(given.session),
+        project=storable(given.project),
+        borrowed=given.borrowed,
+        status=given.status,
+        content=draft.content,
+        title=draft.title,
+        context=draft.context,
+        category=drafts.category_named(given.category),
+        categorised_by=storable(given.categorised_by),
+        tags=draft.tags,
+        topic=draft.topic,
+        anchors=anchors,
+        merged_into=given.merged_into,
+    )
+
+
+def _cleaned(kind: str, name: str, value: Any) -> Any:
+    if isinstance(value, dict):
+        return {storable(key): _cleaned(kind, name, item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_cleaned(kind, name, item) for item in value]
+    if not isinstance(value, str):
+        return value
+    is_prose = name in _PROSE or (kind, name) in (
+        ("question", "key"),
+        ("signal", "detail"),
+        ("proposal", "parts"),
+    )
+    return clean(value) if is_prose else storable(value)

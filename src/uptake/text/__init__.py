@@ -1,0 +1,1 @@
+"""Words, stems, token estimates, slugs and front matter."""

@@ -1,0 +1,175 @@
+"""Wrap up: turn pending signals into proposals. Nothing becomes active here, and no file is written."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from filelock import FileLock
+
+from uptake.core.errors import UptakeError
+from uptake.core.options import BUILTIN
+from uptake.lessons import edit
+from uptake.lessons.drafts import LessonDraft
+from uptake.project import Project
+from uptake.store import lessons, proposals, signals
+from uptake.store.lessons import Lesson, LessonStatus
+from uptake.store.proposals import Proposal
+from uptake.store.signals import HYPOTHESIS, HypothesisOutcome, Signal, SignalState
+from uptake.wrapup import by_rules, hypotheses, repeats
+from uptake.wrapup.candidates import LessonCandidate, judge, topic_of
+from uptake.wrapup.ideas import Idea, parked_ideas
+
+_AT_A_TIME = 80  # signals; the rest wait for the next wrap-up
+
+
+@dataclass
+class WrapUp:
+    signals: list[Signal]
+    hypotheses: list[Signal] = field(default_factory=list)
+    noted: list[Lesson] = field(default_factory=list)
+    known: list[Lesson] = field(default_factory=list)  # already kept or rejected, so not asked again
+    ideas: list[Idea] = field(default_factory=list)
+
+
+def wrap_up(project: Project, sessions: Sequence[str | None], now: float) -> WrapUp:
+    # Not one transaction, which would lock hooks out while a model or a search runs.
+    with FileLock(project.home / "wrap-up.lock"):
+        return _wrap_up(project, sessions, now)
+
+
+def _wrap_up(project: Project, sessions: Sequence[str | None], now: float) -> WrapUp:
+    store = project.store
+    every = sorted((s for each in sessions for s in signals.of_session(store, each)), key=lambda s: s.at)
+    pending = [signal for signal in every if signal.state == SignalState.PENDING]
+    if len(pending) > _AT_A_TIME:
+        project.warn(f"{len(pending) - _AT_A_TIME:,} more signals wait. Run `uptake wrap-up` again for them.")
+    result = WrapUp(pending[:_AT_A_TIME])
+    if not pending:
+        return result
+    # A guess that was left open may have been settled since.
+    read = [
+        signal for signal in every if signal in result.signals or signal.outcome == HypothesisOutcome.OPEN
+    ]
+    for candidate in _joined(_candidates(project, read)):
+        if settled := _settled(project, candidate):
+            _add_evidence(project, settled, candidate)
+            result.known.append(settled)
+        elif (lesson := _propose(project, candidate, now)) and lesson.status == LessonStatus.NOTED:
+            result.noted.append(lesson)
+    result.hypotheses = [signal for signal in read if signal.kind == HYPOTHESIS]
+    result.ideas = parked_ideas(project, result.signals)
+    with store.writing():
+        for guess in result.hypotheses:
+            signals.resolve(store, guess)
+        signals.set_state(store, result.signals, SignalState.WRAPPED)
+    return result
+
+
+def _candidates(project: Project, read: list[Signal]) -> list[LessonCandidate]:
+    hypotheses.resolve(read)
+    found = list(by_rules.candidates(read))
+    if project.backend == BUILTIN:
+        return found
+    from uptake.wrapup import by_model
+
+    try:
+        return by_model.candidates(project, read, found)
+    except UptakeError as error:
+        project.warn(f"The built-in rules stand in for the model. {error}")
+        return found
+
+
+def _joined(found: list[LessonCandidate]) -> list[LessonCandidate]:
+    """The same thing said twice is one candidate with twice the evidence."""
+    kept: list[LessonCandidate] = []
+    for candidate in found:
+        if twin := next((each for each in kept if repeats.are_twins(each, candidate)), None):
+            twin.rest_on(candidate.signals)
+        else:
+            kept.append(candidate)
+    return kept
+
+
+def _settled(project: Project, candidate: LessonCandidate) -> Lesson | None:
+    """What the person has decided on it already, if that still answers it. Sets what it repeats too."""
+    named = edit.find(project, candidate.repeats) if candidate.repeats else None
+    repeated, candidate.contradicts = repeats.among_active(project, candidate, named)
+    candidate.repeats = repeated.id if repeated else None
+    happened = candidate.signals[-1].at
+    if repeated and repeats.active_since(project, repeated) > happened:
+        return repeated  # it was kept afterwards, so it did not fail
+    if named and named.status == LessonStatus.REJECTED:
+        return named
+    if rejected := repeats.earlier_proposal(project, candidate, LessonStatus.REJECTED):
+        return rejected
+    forgotten = lessons.with_content(project.store, candidate.content)
+    return (
+        forgotten
+        if forgotten and forgotten.status == LessonStatus.ARCHIVED and forgotten.revised_at > happened
+        else None
+    )
+
+
+def _propose(project: Project, candidate: LessonCandidate, now: float) -> Lesson | None:
+    store = project.store
+    if waiting := repeats.earlier_proposal(project, candidate, LessonStatus.PROPOSED):
+        _add_evidence(project, waiting, candidate)
+        return waiting
+    if (draft := _draft(project, candidate)) is None:
+        return None
+    # What was only noted may pass now that it has come up again.
+    noted = repeats.earlier_proposal(project, candidate, LessonStatus.NOTED)
+    if noted and (before := proposals.find(store, noted.id)):
+        candidate.rest_on(filter(None, (signals.find(store, id) for id in before.signals)))
+    judge(candidate, topic_of(project))
+    repeated = edit.find(project, candidate.repeats) if candidate.repeats else None
+    with store.writing():
+        if noted and not candidate.passes:
+            lesson = noted
+        else:
+            lesson = edit.add(
+                project, draft, now, LessonStatus.PROPOSED if candidate.passes else LessonStatus.NOTED
+            )
+        proposal = Proposal(
+            lesson=lesson.id,
+            at=now,
+            kind=candidate.kind,
+            everywhere=candidate.everywhere,
+            gates=candidate.gates,
+            signals=[],
+            parts=candidate.parts | {"contradicts": candidate.contradicts},
+            repeats=candidate.repeats,
+            failure=repeats.why_it_failed(project, repeated, candidate.signals[-1]) if repeated else None,
+        )
+        proposals.put(store, proposal)
+        _add_evidence(project, lesson, candidate)
+    return lesson
+
+
+def _draft(project: Project, candidate: LessonCandidate) -> LessonDraft | None:
+    """None if it was purged, or if nothing but a secret is left of it."""
+    if not candidate.repeats and edit.was_purged(project.store, candidate.content):
+        return None
+    try:
+        return LessonDraft(
+            candidate.content,
+            candidate.title,
+            category=candidate.category,
+            tags=candidate.tags,
+            anchors=repeats.anchors_of(project, candidate.paths),
+            source="wrap-up",
+            session=candidate.signals[-1].session,
+        )
+    except UptakeError as error:
+        project.warn(f"Nothing is proposed from {candidate.signals[-1].handle}. {error.message}")
+        return None
+
+
+def _add_evidence(project: Project, lesson: Lesson, candidate: LessonCandidate) -> None:
+    for signal in candidate.signals:
+        lessons.add_evidence(project.store_for(lesson.scope), lesson, signal.source, signal.quote, signal.at)
+    with project.store.writing():
+        if proposal := proposals.find(project.store, lesson.id):
+            cited = dict.fromkeys([*proposal.signals, *(signal.id for signal in candidate.signals)])
+            proposals.put(project.store, proposal.but(signals=list(cited)))

@@ -1,0 +1,95 @@
+"""Keep the person's files in step with an approved lesson that changes, or say where text remains."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from uptake.core.errors import UptakeError
+from uptake.core.files import file_error
+from uptake.project import Project
+from uptake.store import lessons, proposals
+from uptake.store.lessons import PERSONAL, Lesson, LessonStatus
+from uptake.store.proposals import BEHAVIOUR, OVERFLOW, Placement, Proposal
+from uptake.wrapup.routes import apply, remove
+from uptake.wrapup.routes.plan import plan
+
+
+def for_repeat(proposal: Proposal, repeated: Lesson) -> tuple[Lesson, Proposal]:
+    """A lesson that was ignored goes where it is always loaded, unless the person chose a route."""
+    if not proposal.parts.get("rerouted"):
+        proposal = proposal.but(kind=BEHAVIOUR, everywhere=proposal.everywhere or repeated.scope == PERSONAL)
+    return repeated.but(anchors=[]), proposal
+
+
+def follow(project: Project, lesson: Lesson, now: float, restored: bool = False) -> list[str]:
+    """The files that changed. The lesson has changed already, so a file at fault is only a warning."""
+    if lesson.status not in (LessonStatus.ACTIVE, LessonStatus.PROPOSED):
+        return withdraw(project, placed_with_duplicates(project, lesson))
+    owners = [each.lesson for each in _placed(project, lesson)]
+    if restored and not owners:
+        owners = proposals.approved_for(project.store, lesson.id)[:1]
+    changed: list[str] = []
+    for owner in dict.fromkeys(owners):
+        with _or_warn(project, lesson.handle), apply.alone(project):
+            changed += _rewrite(project, lesson, owner, now, restored)
+    return list(dict.fromkeys(changed))
+
+
+def placed_with_duplicates(project: Project, lesson: Lesson) -> list[Placement]:
+    """Curation merges lessons without touching a file, so their text may still stand."""
+    family = lessons.with_duplicates(project.store_for(lesson.scope), lesson)
+    return [placement for each in family for placement in _placed(project, each)]
+
+
+def withdraw(project: Project, placed: Sequence[Placement]) -> list[str]:
+    """Remove this text. Returns the files that changed."""
+    changed: list[str] = []
+    for handle in dict.fromkeys(each.marker for each in placed):
+        own = [each for each in placed if each.marker == handle]
+        with _or_warn(project, handle), apply.alone(project):
+            removal = remove.take_back(project, own)
+            changed += removal.changed
+            removal.warn_of_kept(project, handle)
+            for path in remove.elsewhere(project, own):
+                project.warn(f"{handle} still stands in {path}, in another work tree.")
+    return list(dict.fromkeys(changed))
+
+
+def name_leftovers(project: Project) -> None:
+    """Of lessons that curation has merged or archived."""
+    for each in proposals.of_retired_lessons(project.store):
+        for path in remove.standing(project.root, [each]):
+            project.warn(f"{each.marker} still stands in {path}. `uptake forget {each.marker}` removes it.")
+
+
+def _rewrite(project: Project, lesson: Lesson, owner: str, now: float, restored: bool) -> list[str]:
+    proposal = proposals.find(project.store, owner)
+    placed = [each for each in _placed(project, lesson) if each.lesson == owner]
+    for path in remove.elsewhere(project, placed):
+        project.warn(f"{path}, in another work tree, keeps its version of {lesson.handle}.")
+    here = remove.standing(project.root, placed)
+    if proposal is None or not (here or restored):  # text that the person deleted is not put back
+        return []
+    route = plan(project, *((lesson, proposal) if owner == lesson.id else for_repeat(proposal, lesson)))
+    changed = apply.write(project, route, now)
+    for note in route.notes if not changed or not route.writes else ():
+        project.warn(note)
+    current = {write.placement.path for write in route.writes}
+    left = [each for each in placed if each.path in here and each.path not in current]
+    removal = remove.take_back(project, left)
+    removal.warn_of_kept(project, lesson.handle)
+    return changed + removal.changed
+
+
+def _placed(project: Project, lesson: Lesson) -> list[Placement]:
+    return [each for each in proposals.marked(project.store, lesson.handle) if each.form != OVERFLOW]
+
+
+@contextmanager
+def _or_warn(project: Project, handle: str) -> Iterator[None]:
+    try:
+        yield
+    except (UptakeError, OSError) as error:
+        cause = file_error(error) if isinstance(error, OSError) else error
+        project.warn(f"The text of {handle} in your files was not brought up to date. {cause}")

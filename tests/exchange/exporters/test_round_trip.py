@@ -15,8 +15,8 @@ from uptake.store.records import KINDS, table_of
 # Worked out again from what is exported.
 DERIVED = "lesson card card_move tag place search term vector".split()
 # About one machine's running sessions, jobs, files and servers.
-CONTROL = """state job baseline touch blob subject offer candidate notice anchor_check held_delivery reading compaction
-    outbox lesson_file file_stamp""".split()
+CONTROL = """state job baseline touch blob subject offer candidate notice anchor_check held_delivery reading
+    compaction outbox lesson_file file_stamp""".split()
 
 
 def records(repo):

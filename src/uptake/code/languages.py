@@ -6,6 +6,7 @@ import importlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
+from posixpath import splitext
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ def types(names: str) -> frozenset[str]:
 @dataclass(frozen=True, eq=False)
 class Language:
     name: str
+    family: str  # languages of one family can use each other's definitions
     grammar: str  # "module:function" in the grammar's wheel
     functions: frozenset[str]
     classes: frozenset[str]
@@ -55,6 +57,7 @@ def _load(grammar: str) -> tree_sitter.Language:
 
 PYTHON = Language(
     "python",
+    "python",
     "tree_sitter_python:language",
     functions=types("function_definition"),
     classes=types("class_definition type_alias_statement"),
@@ -66,6 +69,7 @@ PYTHON = Language(
     branches=types("if_statement elif_clause else_clause try_statement except_clause finally_clause"),
 )
 JAVASCRIPT = Language(
+    "javascript",
     "javascript",
     "tree_sitter_javascript:language",
     functions=types(
@@ -96,6 +100,7 @@ JAVASCRIPT = Language(
 TYPESCRIPT = replace(JAVASCRIPT, name="typescript", grammar="tree_sitter_typescript:language_typescript")
 GO = Language(
     "go",
+    "go",
     "tree_sitter_go:language",
     functions=types("function_declaration method_declaration"),
     classes=types("type_spec type_alias"),
@@ -105,6 +110,7 @@ GO = Language(
     wrappers=types("const_declaration var_declaration var_spec_list type_declaration"),
 )
 RUST = Language(
+    "rust",
     "rust",
     "tree_sitter_rust:language",
     functions=types("function_item macro_definition"),
@@ -118,6 +124,7 @@ RUST = Language(
 )
 JAVA = Language(
     "java",
+    "java",
     "tree_sitter_java:language",
     functions=types("method_declaration constructor_declaration compact_constructor_declaration"),
     classes=types(
@@ -130,6 +137,7 @@ JAVA = Language(
     groups=types("class_body interface_body enum_body enum_body_declarations"),
 )
 C = Language(
+    "c",
     "c",
     "tree_sitter_c:language",
     functions=types("function_definition preproc_function_def"),
@@ -149,6 +157,7 @@ C = Language(
 CPP = replace(C, name="cpp", grammar="tree_sitter_cpp:language")
 RUBY = Language(
     "ruby",
+    "ruby",
     "tree_sitter_ruby:language",
     functions=types("method singleton_method"),
     classes=types("class module"),
@@ -160,6 +169,7 @@ RUBY = Language(
     branches=types("if unless elsif else begin call argument_list"),
 )
 PHP = Language(
+    "php",
     "php",
     "tree_sitter_php:language_php",
     functions=types("function_definition method_declaration anonymous_function arrow_function"),
@@ -200,3 +210,9 @@ SCRIPT_ENDINGS = tuple(
 def language_of(path: str) -> Language | None:
     _, dot, extension = path.rpartition(".")
     return _BY_EXTENSION.get(extension.lower()) if dot else None
+
+
+def family_of(path: str) -> str:
+    """What files that can use each other's definitions share. An unparsed file has only its extension."""
+    language = language_of(path)
+    return language.family if language else splitext(path)[1]

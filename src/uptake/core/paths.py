@@ -8,6 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+FOLLOWED = ("code", "test", "config")  # the roles of the files whose changes are followed and asked about
+
 
 def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -45,6 +47,12 @@ _PRIVATE_WORDS = _set("secret secrets credential credentials creds password pass
 _DATA = _set("json yaml yml toml ini cfg conf properties xml plist txt csv enc db") | {""}
 _TEMPLATES = _set("example sample template tmpl tpl dist schema")
 _BACKUPS = (".bak", ".backup", ".old", ".orig", ".swp", "~")
+
+
+def may_read(path: str, ignore: Sequence[str], roles: Sequence[str] | None = None) -> bool:
+    """Whether the file is not private, has a name that can be stored, and has one of `roles`, if given."""
+    has_role = roles is None or role_of(path) in roles
+    return has_role and not is_private(path, ignore) and storable(path) == path
 
 
 def is_private(path: str, extra: Sequence[str] = ()) -> bool:
@@ -316,10 +324,4 @@ def _is_minified(sample: str) -> bool:
 
 
 def is_followed(path: str, ignore: Sequence[str]) -> bool:
-    """Whether uptake reads this file's changes at all."""
-
-    return (
-        role_of(path) in ("code", "test", "config")
-        and not is_private(path, ignore)
-        and storable(path) == path
-    )
+    return may_read(path, ignore, FOLLOWED)

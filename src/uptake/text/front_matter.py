@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import yaml
@@ -52,6 +53,31 @@ def split(text: str) -> tuple[dict[str, Any], str]:
     if not isinstance(fields, dict):
         raise ValueError("Its front matter is not a list of `name: value` lines.")
     return {name.strip().lower(): value for name, value in fields.items()}, text[found.end() :]
+
+
+def render(header: Mapping[str, object], *, inline_lists: bool = False) -> str:
+    """Both fences and the fields between them. `inline_lists` writes a list of texts as `[a, b]`."""
+    if not header:
+        return ""
+    dumper = _InlineDumper if inline_lists else _Dumper
+    fields = yaml.dump(dict(header), Dumper=dumper, sort_keys=False, allow_unicode=True, width=1e9)
+    return f"---\n{fields}---\n"
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_str(self, data: str) -> yaml.ScalarNode:
+        # PyYAML writes U+0085 as it is unless it is in double quotes, and reads that back as a space.
+        return self.represent_scalar("tag:yaml.org,2002:str", data, style='"' if "\x85" in data else None)
+
+
+class _InlineDumper(_Dumper):
+    def represent_list(self, data: Any) -> yaml.SequenceNode:
+        are_texts = all(isinstance(each, str) for each in data)
+        return self.represent_sequence("tag:yaml.org,2002:seq", data, flow_style=are_texts)
+
+
+_Dumper.add_representer(str, _Dumper.represent_str)
+_InlineDumper.add_representer(list, _InlineDumper.represent_list)
 
 
 class _Expands(Exception):

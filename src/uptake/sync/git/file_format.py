@@ -12,13 +12,13 @@ from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
-import yaml
 
 from uptake.core.errors import UptakeError
 from uptake.core.times import timestamp
 from uptake.lessons.drafts import LessonDraft, checked_anchors
 from uptake.store.lessons import Lesson
 from uptake.text import front_matter
+from uptake.text.slugs import slug
 
 FIELDS = ("content", "title", "context", "category", "tags", "topic", "anchors")
 MERGE_CONFLICT = "It has git's merge markers: it was revised in two places at once. Resolve that as for code."
@@ -59,11 +59,8 @@ def fields_of(given: dict[str, Any]) -> dict[str, Any]:
 
 def name_for(lesson: Lesson) -> str:
     """The random end of its id keeps two people's files apart."""
-    plain = unicodedata.normalize("NFKD", (lesson.title or lesson.content)[:200].lower()).encode(
-        "ascii", "ignore"
-    )
-    slug = "-".join(re.findall(r"[a-z0-9]+", plain.decode())[:7])[:50].strip("-")
-    return f"{slug or 'lesson'}-{lesson.id[-8:]}.md"
+    ending = f"-{lesson.id[-8:]}.md"
+    return slug((lesson.title or lesson.content)[:200], f"lesson{ending}", words=7, ending=ending)
 
 
 def render(lesson: Lesson) -> str:
@@ -74,25 +71,11 @@ def render(lesson: Lesson) -> str:
     header |= {"id": lesson.id, "created": timestamp(lesson.at)}
     # Any two revisions differ on this line, so git never blends them unseen.
     header |= {"revision": _mark(fields)} | ({"anchors": lesson.anchors} if lesson.anchors else {})
-    front = yaml.dump(header, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1e9)
-    return f"---\n{front}---\n{lesson.content}\n"
-
-
-class _Dumper(yaml.SafeDumper):
-    def represent_list(self, data: Any) -> yaml.SequenceNode:
-        return self.represent_sequence("tag:yaml.org,2002:seq", data, flow_style=isinstance(data[0], str))
-
-    def represent_str(self, data: str) -> yaml.ScalarNode:
-        # PyYAML writes U+0085 as it is unless it is in double quotes, and reads that back as a space.
-        return self.represent_scalar("tag:yaml.org,2002:str", data, style='"' if "\x85" in data else None)
-
-
-_Dumper.add_representer(list, _Dumper.represent_list)
-_Dumper.add_representer(str, _Dumper.represent_str)
+    return f"{front_matter.render(header, inline_lists=True)}{lesson.content}\n"
 
 
 def parse(data: bytes) -> Parsed:
-    """Raises `Fault`."""
+    """Raises `BadLessonFile`."""
     text = ""
     try:
         text = front_matter.text_of(data)

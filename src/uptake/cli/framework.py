@@ -5,30 +5,24 @@ from __future__ import annotations
 import functools
 import json
 import os
-import sqlite3
 import sys
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import click
 
+from uptake.actions.operation import Operation
 from uptake.core.errors import UptakeError
-from uptake.core.files import decoded, file_error
-from uptake.core.log import LogEntry, log
+from uptake.core.files import decoded
 from uptake.core.plain_text import inert, one_line
 from uptake.core.repo import find_repo
-from uptake.core.settings import Settings
 from uptake.core.times import timestamp
-from uptake.project import Project
-from uptake.sync.git.folder import pick_up
 
 SCHEMA_VERSION = 1
 _FORMAT = "uptake.format"
 WIDEST = 110
-_UNTIL_FIXED = "No model is called until it is fixed."
-_LEAVE_LESSON_FILES = ("sync git", "doctor", "audit", "status", "uninstall", "delete-data")
 
 Data = dict[str, Any]
 F = TypeVar("F", bound=Callable[..., Any])
@@ -42,31 +36,15 @@ class Shortfall(UptakeError):
         self.data = data
 
 
-class Run:
+class Run(Operation):
     """One run of one command. It says things to a person, or with `as_json` reports once at the end."""
 
+    passed_on = (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError)
+
     def __init__(self, name: str, as_json: bool) -> None:
-        self.name, self.as_json = name, as_json
-        self.now = time.time()
-        self.logged = True
-        self.closing = ExitStack()
-        self.warnings: list[str] = []
-        self._began = time.perf_counter() - time.process_time()
-
-    @functools.cached_property
-    def project(self) -> Project:
-        project = self.closing.enter_context(Project.at())
-        project.warnings = self.warnings
-        self.warn_of(project.settings)
-        if self.name not in _LEAVE_LESSON_FILES:
-            with suppress(sqlite3.Error, UptakeError):  # a command that needs the store will say so itself
-                pick_up(project, self.now)
-        return project
-
-    def warn_of(self, settings: Settings) -> None:
-        """Name each bad setting, in place of those that an earlier reading found."""
-        others = [warning for warning in self.warnings if not warning.endswith(_UNTIL_FIXED)]
-        self.warnings[:] = [*(f"{problem} {_UNTIL_FIXED}" for problem in settings.problems), *others]
+        super().__init__(name, [])
+        self.as_json = as_json
+        self.began -= time.process_time()  # the interpreter's start counts
 
     @property
     def interactive(self) -> bool:
@@ -105,35 +83,13 @@ class Run:
             click.secho(inert(f"uptake: {self.warnings.pop(0)}"), fg="yellow", err=True)
 
     def execute(self, body: Callable[[], Data]) -> int:
-        data, failure, detail = None, None, ""
+        data, failure = None, None
         try:
-            with self.closing:
+            with self.running():
                 data = body()
-                if "project" in vars(self):
-                    self.project.back_up(time.time())
-        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
-            raise
         except UptakeError as error:
-            data, failure = error.data if isinstance(error, Shortfall) else None, error
-        except OSError as error:
             sys.stdout.flush()  # if the output itself failed, `main` says so
-            failure = file_error(error)
-        except MemoryError:
-            failure = UptakeError(
-                "out_of_memory", "uptake ran out of memory.", "Split the input, or free some."
-            )
-        except Exception as error:
-            import traceback
-
-            detail = traceback.format_exc()
-            message = f"uptake hit a bug ({type(error).__name__})."
-            failure = UptakeError("crashed", message, "Please report it; `uptake doctor` has the details.")
-        if self.logged and "project" in vars(self):
-            outcome = failure.code if failure else "ok"
-            entry = LogEntry(
-                at=self.now, kind="command", name=self.name, outcome=outcome, ms=self._ms, detail=detail
-            )
-            log(self.project.repo, entry)
+            data, failure = error.data if isinstance(error, Shortfall) else None, error
         self.report(data, failure)
         return 1 if failure else 0
 
@@ -157,17 +113,13 @@ class Run:
             "degraded": bool(self.warnings),
             "warnings": self.warnings,
             "config": {"found": config is not None, "path": config},
-            "meta": {"generatedAt": timestamp(time.time()), "cwd": cwd, "durationMs": round(self._ms)},
+            "meta": {"generatedAt": timestamp(time.time()), "cwd": cwd, "durationMs": round(self.ms)},
         }
         if data is not None:
             envelope["data"] = data
         if failure:
             envelope["error"] = {"code": failure.code, "message": failure.message, "hint": failure.hint}
         click.echo(json.dumps(envelope, indent=2 if sys.stdout.isatty() else None))
-
-    @property
-    def _ms(self) -> float:
-        return round((time.perf_counter() - self._began) * 1000, 1)
 
 
 def format_options(function: F) -> F:

@@ -24,7 +24,7 @@ class _Call(Run):
 
     def __init__(self, name: str) -> None:
         super().__init__(f"mcp {name}", as_json=True)
-        self._began = time.perf_counter()
+        self.began = time.perf_counter()
 
     def report(self, data: Data | None, failure: UptakeError | None) -> None:
         self.data, self.failure = (data or {}) | {"warnings": self.warnings}, failure

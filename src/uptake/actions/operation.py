@@ -1,0 +1,93 @@
+"""What surrounds every action, whether the command line, an MCP client or a program asks for it."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
+
+from uptake.core.errors import UptakeError
+from uptake.core.files import file_error
+from uptake.core.log import LogEntry, log
+from uptake.core.repo import Repo, require_repo
+from uptake.core.settings import Settings
+from uptake.project import Project
+from uptake.sync.git.folder import pick_up
+
+_UNTIL_FIXED = "No model is called until it is fixed."
+_LEAVE_LESSON_FILES = ("sync git", "doctor", "audit", "status", "uninstall", "delete-data")
+
+
+@contextmanager
+def opened(repo: Repo, warnings: list[str], now: float, picks_up: bool = True) -> Iterator[Project]:
+    """The project, with changed lesson files taken in first, and backed up if all goes well."""
+    with Project(repo) as project:
+        project.warnings = warnings
+        if picks_up:
+            with suppress(sqlite3.Error, UptakeError):  # an action that needs the store will say so itself
+                pick_up(project, now)
+        yield project
+        project.back_up(time.time())
+
+
+class Operation:
+    """One command or tool call in the current folder. Its project is opened on first use."""
+
+    passed_on: tuple[type[Exception], ...] = ()  # errors that the front end handles itself
+
+    def __init__(self, name: str, warnings: list[str]) -> None:
+        self.name, self.warnings = name, warnings
+        self.now = time.time()
+        self.began = time.perf_counter()
+        self.logged = True
+        self.closing = ExitStack()
+
+    @cached_property
+    def project(self) -> Project:
+        picks_up = self.name not in _LEAVE_LESSON_FILES
+        project = self.closing.enter_context(opened(require_repo("."), self.warnings, self.now, picks_up))
+        self.warn_of(project.settings)
+        return project
+
+    @property
+    def ms(self) -> float:
+        return round((time.perf_counter() - self.began) * 1000, 1)
+
+    def warn_of(self, settings: Settings) -> None:
+        """Name each bad setting, in place of those that an earlier reading found."""
+        others = [warning for warning in self.warnings if not warning.endswith(_UNTIL_FIXED)]
+        self.warnings[:] = [*(f"{problem} {_UNTIL_FIXED}" for problem in settings.problems), *others]
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Close the project and log the outcome. Any failure leaves as an UptakeError."""
+        failure, detail = None, ""
+        try:
+            with self.closing:
+                yield
+        except self.passed_on:
+            raise
+        except UptakeError as error:
+            failure = error
+        except OSError as error:
+            failure = file_error(error)
+        except MemoryError:
+            failure = UptakeError(
+                "out_of_memory", "uptake ran out of memory.", "Split the input, or free some."
+            )
+        except Exception as error:
+            import traceback
+
+            detail = traceback.format_exc()
+            message = f"uptake hit a bug ({type(error).__name__})."
+            failure = UptakeError("crashed", message, "Please report it; `uptake doctor` has the details.")
+        if self.logged and "project" in vars(self):
+            outcome = failure.code if failure else "ok"
+            entry = LogEntry(
+                at=self.now, kind="command", name=self.name, outcome=outcome, ms=self.ms, detail=detail
+            )
+            log(self.project.repo, entry)
+        if failure:
+            raise failure

@@ -18,7 +18,7 @@ from benchmarks.lesson_sets import as_jsonl, others, read
 from benchmarks.sandbox import Project, sandbox
 from support.conversation import Conversation
 from uptake import project as projects
-from uptake.lessons.lookup import recall
+from uptake.actions.recall import recall
 
 SETS = {"Development": "", "Second": "second-", "Third": "third-", "Fourth": "fourth-"}
 KINDS = ("keyword", "prompt", "error")

@@ -6,21 +6,17 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import UTC, datetime
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from uptake import project
+from uptake.actions import lessons, recall
+from uptake.actions.lesson_files import take_in
+from uptake.actions.lesson_view import LessonView
 from uptake.core.files import file_error
 from uptake.core.repo import require_repo
 from uptake.core.settings import require_plan
-from uptake.lessons import edit, lookup
-from uptake.lessons.drafts import LessonDraft
-from uptake.lessons.owning_session import session_for
-from uptake.lessons.search import ranking
-from uptake.store import lessons, proposals
-from uptake.store.anchor_checks import AnchorCheck, AnchorState
-from uptake.sync.git.folder import pick_up
 
 Scope = Literal["project", "personal"]
 
@@ -65,29 +61,23 @@ class Project:
         plan_approved: bool = False,
     ) -> Lesson:
         """Keep a lesson. `files` are PATH or PATH::SYMBOL, from the repository's root."""
-        from uptake.lessons.anchoring import anchor_to
-
         with self._opened() as (opened, now):
             require_plan(opened.settings, plan_approved, "plan_approved=True")
-            anchors = [anchor_to(opened, file, opened.root) for file in _listed(files)]
-            draft = LessonDraft(
+            draft = lessons.draft_of(
+                opened,
+                now,
                 content,
-                title,
-                context,
-                category,
-                _listed(tags),
-                topic,
-                anchors,
-                scope,
-                session=session_for(opened, _named(session), now),
+                title=title,
+                context=context,
+                category=category,
+                tags=_listed(tags),
+                topic=topic,
+                scope=scope,
+                files=_listed(files),
+                folder=opened.root,
+                session=_named(session),
             )
-            lesson, _ = edit.remember(opened, draft, now)
-            if proposals.marked(opened.store, lesson.handle):
-                from uptake.wrapup.routes.update_files import follow
-
-                follow(opened, lesson, now)
-            edit.prepare_later(opened, now)
-            return _public(lesson, None, lookup.standings_of(opened, [lesson], now).get(lesson.id))
+            return _public(lessons.remember(opened, draft, now).view)
 
     def recall(
         self,
@@ -102,8 +92,7 @@ class Project:
     ) -> list[Lesson]:
         """The best matches, or with no query the newest lessons."""
         with self._opened() as (opened, now):
-            pick_up(opened, time.time())
-            found = lookup.recall(
+            found = recall.recall(
                 opened,
                 query,
                 now,
@@ -114,17 +103,13 @@ class Project:
                 status=status,
                 limit=limit,
             )
-            return [_public(each.lesson, each.score, each.standing) for each in found]
+            return [_public(each) for each in found]
 
     def related(self, lesson: Lesson | str, *, limit: int = 5) -> list[Lesson]:
         """The lessons most like this one, which may be given by its id."""
-        lookup.check_limit(limit)
+        name = lesson if isinstance(lesson, str) else lesson.id
         with self._opened() as (opened, now):
-            hits = ranking.related(
-                opened, edit.require(opened, lesson if isinstance(lesson, str) else lesson.id), limit
-            )
-            checked = lookup.standings_of(opened, [hit.lesson for hit in hits], now)
-            return [_public(hit.lesson, hit.score, checked.get(hit.lesson.id)) for hit in hits]
+            return [_public(each) for each in recall.related(opened, name, limit, now)]
 
     def __enter__(self) -> Self:
         return self
@@ -137,6 +122,7 @@ class Project:
         try:
             with project.Project(self._repo) as opened:
                 self.warnings = opened.warnings
+                take_in(opened, time.time())
                 yield opened, time.time()
                 opened.back_up(time.time())
         except OSError as error:
@@ -156,14 +142,11 @@ def _listed(given: Sequence[str]) -> list[str]:
     return [given] if isinstance(given, str) else list(given)
 
 
-def _public(lesson: lessons.Lesson, score: float | None, standing: AnchorCheck | None) -> Lesson:
-    plain = ("content", "title", "context", "category", "topic", "status", "scope", "session")
-    return Lesson(
-        id=lesson.handle,
-        tags=tuple(lesson.tags),
-        files=tuple(lesson.places),
-        stale=bool(standing and standing.state == AnchorState.STALE),
-        created_at=datetime.fromtimestamp(lesson.at, UTC),
-        score=score,
-        **{name: getattr(lesson, name) for name in plain},
-    )
+def _public(view: LessonView) -> Lesson:
+    values: dict[str, Any] = view.public() | {
+        "tags": tuple(view.lesson.tags),
+        "files": tuple(view.lesson.places),
+        "created_at": datetime.fromtimestamp(view.lesson.at, UTC),
+        "score": view.score,
+    }
+    return Lesson(**{field.name: values[field.name] for field in fields(Lesson)})

@@ -2,7 +2,7 @@ from hypothesis import given
 
 from support.fuzzing import UNSTORABLE, text_of
 from support.lessons import LOCKFILE, MIGRATIONS
-from uptake.lessons.lookup import recall
+from uptake.actions.recall import recall
 from uptake.lessons.search.matching import match
 from uptake.project import Project
 from uptake.text.words import units

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from uptake.cli.framework import Data, Run
 from uptake.cli.lessons import gist
-from uptake.store import lessons
-from uptake.store.lessons import Lesson
+from uptake.lessons.lookup import contested, rivals_of
+
+if TYPE_CHECKING:
+    from uptake.store.lessons import Lesson
 
 _REASON = "It was revised in two places at once."
 _SHOWN_CHARS = 400
@@ -13,23 +17,16 @@ _SHOWN_CHARS = 400
 
 def list_contested(run: Run) -> list[Data]:
     """In the shape of `curate`'s conflicts."""
-    return [show_rivals(run, lesson) for shelf in run.project.stores for lesson in lessons.contested(shelf)]
+    return [show_rivals(run, each, rivals_of(run.project, each)) for each in contested(run.project)]
 
 
-def show_rivals(run: Run, lesson: Lesson) -> Data:
-    rivals = [
-        lesson.but(**each.fields) for each in lessons.rivals(run.project.store_for(lesson.scope), lesson)
-    ]
+def show_rivals(run: Run, lesson: Lesson, rivals: list[Lesson]) -> Data:
     run.say(f"Conflict in {lesson.handle}. {_REASON}", fg="yellow")
     run.table([("In force:", _text(lesson)), *(("Other:", _text(each)) for each in rivals)])
-    run.say(
-        f"  `uptake confirm {lesson.handle}` keeps the one in force; `uptake edit` sets another.", dim=True
-    )
-    return {
-        "ids": [lesson.handle],
-        "reason": _REASON,
-        "contents": [each.content for each in (lesson, *rivals)],
-    }
+    advice = f"`uptake confirm {lesson.handle}` keeps the one in force; `uptake edit` sets another."
+    run.say(f"  {advice}", dim=True)
+    contents = [each.content for each in (lesson, *rivals)]
+    return {"ids": [lesson.handle], "reason": _REASON, "contents": contents}
 
 
 def _text(lesson: Lesson) -> str:

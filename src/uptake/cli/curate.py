@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from uptake.actions.lesson_view import view_of
 from uptake.cli.contested import list_contested
 from uptake.cli.following import follow, name_leftovers
 from uptake.cli.framework import Data, Run, command
@@ -119,7 +120,7 @@ def merge_command(run: Run, keep: str, others: tuple[str, ...]) -> Data:
     keeper = merge.merge(run.project, keeper, rest, run.now)
     merged = list(dict.fromkeys(lesson.handle for lesson in rest))
     run.say(f"Merged {count(len(merged), 'lesson')} into", end=" ")
-    show_lesson(run, keeper)
+    show_lesson(run, view_of(run.project, keeper))
     run.say(f"Undo: {'; '.join(f'uptake restore {handle}' for handle in merged)}", dim=True)
     written = follow(run, keeper, *(edit.require(run.project, handle) for handle in merged))
     return {"lesson": lesson_data(run, keeper), "merged": merged, "written": written}

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import click
 
+from uptake.actions import recall
+from uptake.actions.lesson_view import LessonView
 from uptake.cli.framework import Data, Run, command, text_from
-from uptake.cli.lessons import delivery_data, gist, lesson_data, show_lesson, when
+from uptake.cli.lessons import delivery_data, gist, show_lesson, when
 from uptake.core.plain_text import count
-from uptake.lessons import lookup
-from uptake.store import deliveries, sessions
-from uptake.store.lessons import PERSONAL, PROJECT, LessonStatus
 
 Words = tuple[str, ...]
 
@@ -25,10 +24,10 @@ Words = tuple[str, ...]
 @click.option("--session", metavar="ID", help="Only from this session, by number or id.")
 @click.option("--since", metavar="WHEN", help="Only from this date on, such as 2026-03-31, or the last 7d.")
 @click.option("--until", metavar="WHEN", help="Only up to and including this date, or older than, say, 7d.")
-@click.option("--scope", type=click.Choice([PROJECT, PERSONAL], case_sensitive=False), help="Default: both.")
+@click.option("--scope", type=click.Choice(recall.SCOPES, case_sensitive=False), help="Default: both.")
 @click.option("--project", "project_name", metavar="NAME", help="Only those learned in this project.")
-@click.option("--status", type=click.Choice(lookup.STATUSES, case_sensitive=False), help="Default: active.")
-@click.option("--limit", type=click.IntRange(1, lookup.MAX_LIMIT), default=10, help="Default: 10.")
+@click.option("--status", type=click.Choice(recall.STATUSES, case_sensitive=False), help="Default: active.")
+@click.option("--limit", type=click.IntRange(1, recall.MAX_LIMIT), default=10, help="Default: 10.")
 def recall_command(
     run: Run,
     words: Words,
@@ -46,30 +45,27 @@ def recall_command(
     pytest 2>&1 | uptake recall -
     uptake recall --status stale
     """
-    text = text_from(words + (() if query is None else (query,)), lookup.MAX_QUERY_CHARS)
+    text = text_from(words + (() if query is None else (query,)), recall.MAX_QUERY_CHARS)
 
-    def search(status: str) -> list[lookup.Recalled]:
-        return lookup.recall(
+    def search(status: str) -> list[LessonView]:
+        return recall.recall(
             run.project, text, run.now, tags=tags + types, status=status, limit=limit, **filters
         )
 
-    found = search(status or LessonStatus.ACTIVE)
+    found = search(status or "active")
     for index, each in enumerate(found):
-        run.say(end="\n" * bool(index))
-        show_lesson(run, each.lesson, each.standing)
+        if index:
+            run.say()
+        show_lesson(run, each)
     if not found:
         narrowed = text.strip() or status or tags or types or any(filters.values())
         run.say(
             "No lesson matches." if narrowed else 'There are no lessons yet. `uptake remember "…"` keeps one.'
         )
-        if not status and not run.as_json and (archived := search(LessonStatus.ARCHIVED)):
-            run.say(
-                f"The archive has {count(len(archived), 'match', 'matches')}: add --status archived.",
-                dim=True,
-            )
-    return {
-        "lessons": [lesson_data(run, each.lesson, each.standing) | {"score": each.score} for each in found]
-    }
+        if not status and not run.as_json and (archived := search("archived")):
+            matches = count(len(archived), "match", "matches")
+            run.say(f"The archive has {matches}: add --status archived.", dim=True)
+    return {"lessons": [each.public() | {"score": each.score} for each in found]}
 
 
 @command("deliveries")
@@ -77,26 +73,16 @@ def recall_command(
 @click.option("--limit", type=click.IntRange(1, 100_000), default=20, help="Default: 20.")
 def deliveries_command(run: Run, session: str | None, limit: int) -> Data:
     """Show which lessons the agent was given, and why."""
-    from uptake.lessons.edit import find
-
-    store, listed = run.project.store, []
-    for delivery in deliveries.latest(
-        store, limit, sessions.names_of(store, session)[0] if session else None
-    ):
-        lesson, number = find(run.project, delivery.lesson), sessions.number_of(store, delivery.session)
-        run.say(delivery.handle, end=" ", fg="cyan", bold=True)
+    listed = []
+    for each in recall.delivered(run.project, session, limit):
+        given, lesson, number = each.delivery, each.lesson, each.session_number
+        run.say(given.handle, end=" ", fg="cyan", bold=True)
         run.say(gist(lesson) if lesson else "(erased)")
-        run.paragraph(
-            f"{when(delivery.at)}, session {number}, about {delivery.tokens} tokens: {delivery.reason}",
-            "  ",
-            dim=True,
-        )
-        listed.append(
-            delivery_data(delivery) | {"session_number": number, "content": lesson and lesson.content}
-        )
-    run.say(
-        "\nIf one is wrong, `uptake forget ID` stops it."
-        if listed
-        else "The agent has not been given a lesson yet."
-    )
+        detail = f"{when(given.at)}, session {number}, about {given.tokens} tokens: {given.reason}"
+        run.paragraph(detail, "  ", dim=True)
+        listed.append(delivery_data(given) | {"session_number": number, "content": lesson and lesson.content})
+    if listed:
+        run.say("\nIf one is wrong, `uptake forget ID` stops it.")
+    else:
+        run.say("The agent has not been given a lesson yet.")
     return {"deliveries": listed}

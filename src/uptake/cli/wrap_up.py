@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import click
 
+from uptake.actions.signals import current_session, read_by_model
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.lessons import gist, lesson_data
 from uptake.cli.proposals import choose, decide, proposal_data, quoted, say_approved, show_proposal
-from uptake.cli.signals import current_session, notice, signal_data
+from uptake.cli.signals import signal_data
 from uptake.core.plain_text import count, one_line
 from uptake.core.times import roughly, timestamp
 from uptake.lessons import edit
@@ -35,9 +36,11 @@ def wrap_up_command(
 ) -> Data:
     """Turn a session's signals into proposed lessons, and review them. Nothing is kept unapproved."""
     project, asks = run.project, run.interactive and not dry_run
-    session = current_session(run, session)
+    session = current_session(project, session, run.now)
     # A bad name is refused before anything is dropped.
-    included, dropped = ([current_session(run, name) for name in names] for names in (include, discard))
+    included, dropped = (
+        [current_session(project, name, run.now) for name in names] for names in (include, discard)
+    )
     chosen = [None, session, *included]  # notes made outside any session have none
     capture.pick_up(project, None, run.now)
     for each in filter(None, chosen):  # it may be older than those that are picked up
@@ -48,7 +51,7 @@ def wrap_up_command(
     chosen += [each["session"] for each in others if everything or (asks and _triage(run, each))]
     chosen = [name for name in dict.fromkeys(chosen) if name not in dropped]
     for each in list(filter(None, chosen))[:_READ_BY_MODEL]:
-        notice(run, each)
+        read_by_model(project, each)
     result = pipeline.wrap_up(project, chosen, run.now)
     run.show_warnings()
     noted = [approval.review(project, lesson) for lesson in result.noted]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any
 
@@ -33,7 +34,7 @@ class SaveOutcome(StrEnum):
 
 
 def find(project: Project, name: str) -> Lesson | None:
-    return next(filter(None, (lessons.find(shelf, name) for shelf in project.stores)), None)
+    return next(filter(None, (lessons.find(store, name) for store in project.stores)), None)
 
 
 def require(project: Project, name: str) -> Lesson:
@@ -52,18 +53,14 @@ def remember(project: Project, draft: LessonDraft, now: float) -> tuple[Lesson, 
             known = twin if not draft.topic or not twin.topic else None
         if known is None or known.status in UNKEPT:
             return _keep(project, draft, now), SaveOutcome.ADDED
-        changes: dict[str, Any] = {"status": LessonStatus.ACTIVE, "merged_into": None}
-        changes |= {name: value for name in ("title", "context") if (value := getattr(draft, name))}
+        changes = changes_from(draft, [name for name, value in vars(draft).items() if value])
         if draft.content == known.content:
             known = _keeper_of(store, known)  # saying a duplicate again does not undo its merge
-        else:
-            changes["content"] = draft.content
-        changes["topic"] = known.topic or draft.topic
-        changes["tags"] = tags_of(known.tags + draft.tags)
-        if draft.anchors:
-            changes["anchors"] = joined([] if "content" in changes else known.anchors, draft.anchors)
-        if draft.category:
-            changes |= {"category": draft.category, "categorised_by": PERSON}
+            del changes["content"]
+            if draft.anchors:
+                changes["anchors"] = joined(known.anchors, draft.anchors)
+        changes |= {"topic": known.topic or draft.topic, "tags": tags_of(known.tags + draft.tags)}
+        changes |= {"status": LessonStatus.ACTIVE, "merged_into": None}
         lesson = _revise(project, known, draft.source, "remembered again", now, changes)
     return lesson, SaveOutcome.UNCHANGED if lesson.head == known.head else SaveOutcome.REVISED
 
@@ -80,6 +77,14 @@ def adopt(project: Project, draft: LessonDraft, at: float, evidence: str | None 
         if evidence:
             lessons.add_evidence(store, lesson, draft.source, evidence, at)
     return lesson
+
+
+def changes_from(draft: LessonDraft, names: Iterable[str]) -> dict[str, Any]:
+    """These fields of a draft, as a revision sets them."""
+    changes = {name: getattr(draft, name) for name in names if name in lessons.REVISED}
+    if changes.pop("category", None):
+        changes |= {"category": draft.category, "categorised_by": PERSON}
+    return changes
 
 
 def origin_key(content: str) -> str:
@@ -180,17 +185,8 @@ def _keep(project: Project, draft: LessonDraft, at: float) -> Lesson:
     twin = lessons.with_content(project.store_for(draft.scope), draft.content)
     if twin is None or twin.status not in UNKEPT:
         return add(project, draft, at)
-    changes = {name: getattr(draft, name) for name in ("title", "context", "tags", "topic", "anchors")}
-    if draft.category:
-        changes |= {"category": draft.category, "categorised_by": PERSON}
-    return _revise(
-        project,
-        twin,
-        draft.source,
-        "added",
-        max(at, twin.revised_at),
-        changes | {"status": LessonStatus.ACTIVE},
-    )
+    changes = changes_from(draft, vars(draft).keys() - {"content"}) | {"status": LessonStatus.ACTIVE}
+    return _revise(project, twin, draft.source, "added", max(at, twin.revised_at), changes)
 
 
 def _revise(

@@ -106,6 +106,30 @@ def check_limit(limit: int) -> None:
         raise UptakeError("bad_limit", f"{limit} is not a limit.", f"Use 1 to {MAX_LIMIT:,}.")
 
 
+def stale_numbers(project: Project, now: float) -> list[int]:
+    """Of the active lessons whose code has changed, after a fresh check of them all."""
+    store = project.store
+    standings_of(project, lessons.numbered(store, anchor_checks.anchored(store)), now)
+    return anchor_checks.stale(store, project.root)
+
+
+def stale(project: Project, now: float, limit: int) -> list[tuple[Lesson, str]]:
+    """Newest first, each with the reason."""
+    filters = Filters(statuses=[LessonStatus.ACTIVE], numbers=stale_numbers(project, now))
+    found = lesson_queries.newest(project.store, filters, limit)
+    checks = standings_of(project, found, now)
+    return [(lesson, checks[lesson.id].reason) for lesson in found]
+
+
+def contested(project: Project) -> list[Lesson]:
+    return [lesson for store in project.stores for lesson in lessons.contested(store)]
+
+
+def rivals_of(project: Project, lesson: Lesson) -> list[Lesson]:
+    """The lesson in each other text that was written at the same time as the one in force."""
+    return [lesson.but(**each.fields) for each in lessons.rivals(project.store_for(lesson.scope), lesson)]
+
+
 def standings_of(project: Project, found: Sequence[Lesson], now: float) -> dict[str, AnchorCheck]:
     """By id, for those with anchors."""
     anchored = [lesson for lesson in found if lesson.anchors]

@@ -1,6 +1,7 @@
 import pytest
 
-from uptake.lessons import edit, lookup, search
+from uptake.actions.recall import recall
+from uptake.lessons import edit, search
 from uptake.lessons.drafts import LessonDraft
 from uptake.project import Project
 
@@ -19,7 +20,7 @@ class Shelf:
             return [self.add(content) for content in contents]
 
     def recall(self, query, **filters):
-        return [each.lesson.content for each in lookup.recall(self.project, query, 2, **filters)]
+        return [each.lesson.content for each in recall(self.project, query, 2, **filters)]
 
     def match(self, text):
         return [found.lesson.content for found in search.match(self.project.stores, text)]

@@ -10,34 +10,18 @@ from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain
 
-from uptake.core.errors import UptakeError
 from uptake.core.plain_text import storable
 from uptake.core.times import DAY
-from uptake.lessons.drafts import required
 from uptake.project import Project
 from uptake.store import questions, sessions, signals
-from uptake.store.signals import OBSERVATION, PERSON, Reading, Signal
-from uptake.wrapup.signals import phrases
+from uptake.store.signals import PERSON, Reading, Signal
 from uptake.wrapup.signals.by_rules import Watcher
 from uptake.wrapup.signals.excerpt import Excerpt
 from uptake.wrapup.signals.transcripts import Transcript, require_file, session_in
 
-MAX_NOTE_CHARS = 4000
 MAX_PENDING = 200  # from each source in one session: more would never be reviewed
 _SAVED_EVERY = 50_000_000  # bytes, so that a long read which is killed goes on from there
 _PICKED_UP_WITHIN = 14 * DAY
-
-
-def note(
-    project: Project, text: str, kind: str | None, source: str, session: str | None, now: float
-) -> Signal:
-    if len(text) > MAX_NOTE_CHARS:
-        raise UptakeError("too_large", f"A note has at most {MAX_NOTE_CHARS:,} characters.", "Shorten it.")
-    text = required("content", text)
-    kind = kind or phrases.kind_of_note(text) or OBSERVATION
-    signal = Signal(at=now, kind=kind, source=source, found_by="note", text=text, quote=text, detail={})
-    keep(project, [signal], session)
-    return signals.find(project.store, signal.key) or signal
 
 
 def key_of(signal: Signal, session: str | None) -> str:

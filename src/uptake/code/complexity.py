@@ -7,9 +7,7 @@ import re
 
 from uptake.code.symbols import Symbol, is_inline_test
 
-_BRANCH = re.compile(
-    r"\b(?:if|elif|elsif|unless|for|foreach|while|case|when|except|catch|rescue|and|or)\b|&&|\|\||\?\?"
-)
+_BRANCH = r"\b(?:if|elif|elsif|unless|for|foreach|while|case|when|except|catch|rescue|and|or)\b|&&|\|\||\?\?"
 _OVERLOAD = re.compile(r"\s*@(\w+\.)?overload\b")
 _WRAPPER = re.compile(r"(#\[.*\]|((pub |unsafe |inline )*(impl|mod|namespace)\b[^{}]*)?[{};]*)( *//.*)?")
 
@@ -20,13 +18,14 @@ def has_behaviour(path: str, symbol: Symbol) -> bool:
         _WRAPPER.fullmatch(text.strip()) for number, text in symbol.own_lines if number in symbol.code_lines
     ):
         return False
-    return not (
-        path.endswith((".d.ts", ".pyi")) or _OVERLOAD.match(symbol.text) or is_inline_test(path, symbol)
-    )
+    is_stub = symbol.source is not None and path.endswith(symbol.source.language.stub_endings)
+    return not (is_stub or _OVERLOAD.match(symbol.text) or is_inline_test(path, symbol))
 
 
 def branches_in(symbol: Symbol) -> int:
-    return sum(len(_BRANCH.findall(text)) for number, text in symbol.own_lines if number in symbol.code_lines)
+    marks = symbol.source and symbol.source.language.branch_marks
+    branch = re.compile(f"{_BRANCH}|{marks}" if marks else _BRANCH)
+    return sum(len(branch.findall(text)) for number, text in symbol.own_lines if number in symbol.code_lines)
 
 
 def risk(branches: int, changes: int, callers: int) -> float:

@@ -81,17 +81,17 @@ class _Scanner:
 
     def _scan_children(self, parent: Node, place: _Place) -> None:
         attributes: tuple[Node, ...] = ()
+        trailers = self.language.trailers
         for child in parts(parent):
             if child.type in self.language.attributes:
                 attributes += (child,)
                 continue
             if self._is_import(child):
                 self.found.imports += (*attributes, child)
-            elif child.type != "heredoc_body" and not is_docstring(child, self.language):
-                # A Ruby heredoc follows the statement that it belongs to.
-                after = child.next_named_sibling if self.language.name == "ruby" else None
-                heredoc = (after,) if after is not None and after.type == "heredoc_body" else ()
-                self._unwrap(child, attributes + heredoc, place)
+            elif child.type not in trailers and not is_docstring(child, self.language):
+                after = child.next_named_sibling if trailers else None
+                trailer = (after,) if after is not None and after.type in trailers else ()
+                self._unwrap(child, attributes + trailer, place)
             attributes = ()
 
     def _is_import(self, node: Node) -> bool:
@@ -126,13 +126,14 @@ class _Scanner:
     def _visit(self, node: Node, code: tuple[Node, ...], span: tuple[Node, ...], place: _Place) -> bool:
         """Record what `node` defines. False if it leaves code to whatever encloses it."""
         language, kind = self.language, node.type
-        if kind in language.bindings:
+        if kind in language.bindings and not language.is_computed(node):
             return self._bind(node, code, span, place)
-        if (kind in language.functions or kind in language.classes) and self._may_define(node):
-            name_node = _name_node(node)
-            name = _name(name_node) or ("default" if code[0].type == "export" else "")
-            if receiver := node.child_by_field_name("receiver"):
-                name = f"{_receiver_type(receiver)}.{name}"
+        is_definition = kind in language.functions or kind in language.classes or kind in language.bindings
+        if is_definition and self._may_define(node):
+            name, name_node = self._named(node, _name_node(node))
+            name = name or ("default" if code[0].type == "export" else "")
+            if receiver := language.receiver_of(node):
+                name = f"{_name(receiver).strip('*()? ')}.{name}"
             if name:
                 self._define(Definition(name, "", node, name_node, code, span), place)
             return bool(name)
@@ -146,19 +147,24 @@ class _Scanner:
             self.pending.append((node, place))
         return False
 
+    def _named(self, node: Node, usual: Node | None) -> tuple[str, Node | None]:
+        found = self.language.names[node.type](node) if node.type in self.language.names else usual
+        return (found, None) if isinstance(found, str) else (_name(found), found)
+
     def _define(self, definition: Definition, place: _Place) -> None:
         name, node = place.qualify(definition.name), definition.node
-        if node.type in self.language.functions:
+        if node.type not in self.language.classes:
             kind = "method" if place.in_type or "." in definition.name else "function"
         else:
             kind = "class"
-            if body := node.child_by_field_name("body"):
+            groups = (child for child in node.named_children if child.type in self.language.groups)
+            if body := node.child_by_field_name("body") or next(groups, None):
                 self.pending.append((body, _Place(name, in_type=True, owned=True)))
         self.found.definitions.append(replace(definition, name=name, kind=kind))
 
     def _bind(self, node: Node, code: tuple[Node, ...], span: tuple[Node, ...], place: _Place) -> bool:
         target = node.child_by_field_name(self.language.bindings[node.type]) or node.named_child(0)
-        name_node = declared_name(target)
+        written, name_node = self._named(node, declared_name(target))
         value = node.child_by_field_name("value") or node.child_by_field_name("right")
         while value is not None and value.type in _CASTS and parts(value):
             value = parts(value)[0]
@@ -167,7 +173,6 @@ class _Scanner:
         if value is not None and not place.owned and _REQUIRE.match(value.text or b""):
             self.found.imports += span
             return True
-        written = _name(name_node)
         if not _DOTTED.fullmatch(written):
             return False
         name = _EXPORTS.sub("", written).replace(".prototype", "")
@@ -198,9 +203,4 @@ def _name(node: Node | None) -> str:
     for _ in range(4):
         name = _GENERICS.sub("", name) or name
     name = " ".join((name.replace("::", ".") + operator + symbol).split())
-    return name if operator else name.strip("'\"") or name
-
-
-def _receiver_type(receiver: Node) -> str:
-    declaration = next(iter(parts(receiver)), receiver)
-    return _name(declaration.child_by_field_name("type")).strip("*() ")
+    return name if operator else name.strip("'\"`") or name

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import hashlib
+import os
 import re
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from uptake.code.languages import Language, language_of
@@ -21,6 +25,7 @@ MODULE = "<module>"
 
 Line = tuple[int, str]
 
+_PARSER = "languages/*.py outline.py syntax.py symbols.py source_text.py complexity.py"
 _SUFFIX = re.compile(r"#\d+$")
 
 
@@ -137,14 +142,25 @@ def symbols(path: str, text: str) -> list[Symbol]:
     return list(_symbols(language_of(path), text))
 
 
+@cache
+def parser_version() -> str:
+    """What a cache of parsed code is keyed on, to notice a new language or grammar. It loads none."""
+    sources = (path for pattern in _PARSER.split() for path in sorted(Path(__file__).parent.glob(pattern)))
+    parser = find_spec("tree_sitter")
+    installed = os.listdir(Path(parser.origin).parent.parent) if parser and parser.origin else []
+    grammars = sorted(name for name in installed if name.startswith("tree_sitter"))  # with their versions
+    return f"{zlib.crc32(b''.join([*map(Path.read_bytes, sources), *map(os.fsencode, grammars)])):08x}"
+
+
 def unnumbered(name: str) -> str:
     """A symbol's name without an overload's "#2". In JavaScript a "#" also begins a private name."""
     return _SUFFIX.sub("", name)
 
 
 def is_inline_test(path: str, symbol: Symbol) -> bool:
-    """Rust keeps its tests in the file that they test."""
-    return path.endswith(".rs") and re.search(r"(^|\.)tests?\.", symbol.name) is not None
+    """Whether it is a test that is kept in the file that it tests, as in Rust."""
+    language = language_of(path)
+    return bool(language and language.inline_tests and re.search(language.inline_tests, symbol.name))
 
 
 @lru_cache(maxsize=64)

@@ -6,16 +6,15 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from uptake.code.languages import Language, types
+from uptake.code.languages import Language, all_languages, types
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-COMMENTS = types("comment line_comment block_comment html_comment line_continuation empty_statement")
+COMMENTS = types("line_continuation empty_statement").union(*(each.comments for each in all_languages()))
 PARENTHESES = types("parenthesized_expression parenthesized_statements parenthesized_type condition_clause")
 
-# The tree already records what these mean, apart from inside the nodes of _PUNCTUATED.
-_PUNCTUATION = types("( ) { } , ; then do end")
+# The punctuation that has a meaning of its own inside these nodes.
 _PUNCTUATED = {
     "token_tree": "(){},;",
     "token_tree_pattern": "(){},;",
@@ -50,7 +49,7 @@ def parts(node: Node) -> list[Node]:
 
 
 def is_docstring(node: Node, language: Language) -> bool:
-    if language.name != "python" or node.type != "expression_statement":
+    if not language.has_docstrings or node.type != "expression_statement":
         return False
     inner = node.children[0]
     return inner.type == "string" and node.child_count == 1 and _is_plain(inner)
@@ -70,14 +69,16 @@ def tokens(
     roots: Sequence[Node], language: Language, holes: Container[int] = ()
 ) -> Iterator[tuple[bytes, Node | None]]:
     """Yield each token with its leaf, or with None if it marks structure. `holes` are node ids to skip."""
-    stack: list[Node | None] = [r for r in reversed(roots) if r.is_named or r.type not in _PUNCTUATION]
+    stack: list[Node | None] = [
+        r for r in reversed(roots) if r.is_named or r.type not in language.punctuation
+    ]
     while stack:
         node = stack.pop()
         if node is None:
             yield b")", None
             continue
         kind = node.type
-        if not node.child_count or kind in _ATOMS:
+        if not node.child_count or kind in _ATOMS or kind in language.atoms:
             if token := _leaf(node, kind):
                 yield token, node
         elif kind in _STRINGS and node.is_named and _is_plain(node):
@@ -98,7 +99,7 @@ def _children(node: Node, kind: str, language: Language, holes: Container[int]) 
         if child.is_named:
             if name in COMMENTS or child.id in holes or is_docstring(child, language):
                 continue
-        elif name in _PUNCTUATION and name not in kept:
+        elif name in language.punctuation and name not in kept:
             continue
         children.append(child)
     if len(children) < 2:
@@ -153,6 +154,5 @@ def _string(node: Node, language: Language) -> bytes:
         return text
     prefix = bytes(sorted(match[1].lower().replace(b"u", b"")))
     content = match[3] if b"r" in prefix else _unescape_quotes(match[3])
-    # In Ruby and PHP the quotes decide what a backslash means.
-    quote = match[2] if language.name in ("ruby", "php") and b"\\" in content else b'"'
+    quote = match[2] if language.quotes_decide_escapes and b"\\" in content else b'"'
     return prefix + quote + content

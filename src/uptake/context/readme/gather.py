@@ -158,7 +158,8 @@ def _lessons(workspace: Workspace, focus: str, paths: list[str], now: float) -> 
         is_hidden = any(policy.withholds(base + file) or not workspace.allows(file) for file in files)
         holds = lesson.id not in checked or checked[lesson.id].state == AnchorState.HOLDS
         if holds and not is_hidden and (places or not lesson.anchors):
-            kept.append(Learned(f"{lesson.title}: " * bool(lesson.title) + lesson.content, places))
+            text = f"{lesson.title}: {lesson.content}" if lesson.title else lesson.content
+            kept.append(Learned(text, places))
     return kept
 
 

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from posixpath import basename, dirname
 
+from uptake.code.languages import family_of
 from uptake.context.readme.facts import Manifest
 from uptake.context.readme.source_files import SourceFile, is_aside
 
@@ -41,7 +42,7 @@ class Graph:
         for path, source in sources.items():
             self._named[basename(path)].append(path)
             for name in () if source.is_test else source.declares:
-                self._declared[source.family, source.scope, name].append(path)
+                self._declared[source.family, source.scope or "", name].append(path)
         self.imports = {
             path: sorted({target for target in self._targets(source) if target and target != path})
             for path, source in sources.items()
@@ -64,26 +65,26 @@ class Graph:
         return self._script(join(folder, written), join(folder, "src", unbuilt), join(folder, unbuilt))
 
     def _targets(self, source: SourceFile) -> Iterator[str | None]:
+        # These have module systems of their own. Any other import names a file, or a name in a scope.
         resolve = {"python": self._python, "javascript": self._javascript, "rust": self._rust}
-        scopes = [source.scope]
+        scopes = [source.scope or ""]
         for name in source.imports:
             if source.family in resolve:
                 yield resolve[source.family](source.path, name)
             elif source.family == "go":
                 yield from self._go(source, name)
-            elif source.family in ("c", "ruby") or name.endswith(".php"):
-                yield self._file(
-                    source.path, name.removesuffix(".rb") + ".rb" if source.family == "ruby" else name
-                )
+            elif family_of(name) == source.family or source.scope is None:
+                yield self._file(source.path, name)
             else:
                 # A nested class or a static member is in the file of its outermost class.
                 parts = name.split(".")
-                scopes += [".".join(parts[:-1])] * (parts[-1] == "*")
+                if parts[-1] == "*":
+                    scopes.append(".".join(parts[:-1]))
                 for end in range(1, len(parts)):
                     yield from self._declaring(source.family, ".".join(parts[:end]), [parts[end]])
         for scope in scopes:
             yield from self._declaring(source.family, scope, source.mentions - source.declares)
-        if source.family == "c" and source.path.endswith((".h", ".hh", ".hpp")):
+        if source.path.endswith((".h", ".hh", ".hpp")):
             # Whoever includes a header runs the code behind it.
             stem = posixpath.splitext(source.path)[0]
             yield self._first(f"{stem}.c", f"{stem}.cc", f"{stem}.cpp")

@@ -17,11 +17,12 @@ _COMMENT = re.compile(r"\s*(?://[/!]?|/\*+|\*/|\*)(.*?)(?:\*/|\Z)")
 _HASH_COMMENT = re.compile(r"\s*#+(.*)")
 _NOT_PROSE = re.compile(
     r"\{?@(?!link|code|brief)|copyright|spdx|eslint|prettier|biome-|go:|nolint|todo|fixme|:nodoc"
+    r"|<(?:param|typeparam|returns|remarks|inheritdoc)\b"
     r"|- |\.\. |:(?:param|returns?|raises?)\b|>>>|\W*$|.*[;{]$",
     re.IGNORECASE,
 )
 _MARKED_CODE = re.compile(
-    r"\{@\w+ ([^{}]*)\}|<(?:code|tt)>([^<]+)</\w+>"
+    r"\{@\w+ ([^{}]*)\}|<(?:code|tt|c)>([^<]+)</\w+>|<\w+ (?:cref|name|langword)=\"([^\"]+)\" ?/>"
     r"|:[\w:]+:`[~.!]*([^`]+?)(?: <[^`<>]+>)?`(?:\\+ ?(?=\w))?"  # a Sphinx role
     r"|\[`([^`]+)`\](?:\([^()]*\))?|``?([^`]+)``?"
 )
@@ -58,15 +59,9 @@ def key_symbols(path: str, text: str, used: Counter[str], wanted: list[str]) -> 
 
 
 def _is_public(symbol: Symbol, lines: list[str]) -> bool:
-    language = symbol.source.language.name if symbol.source else ""
     heading = lines[(symbol.name_line or symbol.start_line) - 1].lstrip()
-    marked = {
-        "go": symbol.short_name[:1].isupper() or symbol.name == "main",
-        "rust": heading.startswith("pub") or symbol.name == "main",
-        "typescript": heading.startswith("export") or symbol.kind == "method",
-        "c": not heading.startswith("static"),
-    }
-    return marked.get(language, True) and not (_INTERNAL.match(symbol.name) or heading.startswith("private"))
+    is_marked = symbol.source is None or symbol.source.language.is_public(symbol.base_name, heading)
+    return is_marked and not (_INTERNAL.match(symbol.name) or heading.startswith("private"))
 
 
 def _is_minor(symbol: Symbol, found: list[Symbol]) -> bool:
@@ -79,13 +74,13 @@ def _is_minor(symbol: Symbol, found: list[Symbol]) -> bool:
 def _doc(symbol: Symbol, lines: list[str]) -> str:
     if symbol.node is None or symbol.source is None:
         return ""
-    if symbol.source.language.name == "python":
+    if symbol.source.language.has_docstrings:
         body = symbol.node.child_by_field_name("body")
         first = parts(body)[:1] if body else []
         if not first or not is_docstring(first[0], symbol.source.language):
             return ""
         return _first_sentence("".join(map(text_of, first[0].children[0].children[1:-1])).split("\n"))
-    comment = _HASH_COMMENT if symbol.source.language.name == "ruby" else _COMMENT
+    comment = _HASH_COMMENT if "#" in symbol.source.language.patterns.prose else _COMMENT
     above = takewhile(bool, map(comment.match, reversed(lines[: symbol.start_line - 1])))
     doc = _first_sentence([found[1] for found in above if found and not found[1].startswith(" =")][::-1])
     return doc if " " in doc else ""  # one word is a divider, or its name again
@@ -96,7 +91,7 @@ def _first_sentence(lines: list[str]) -> str:
     text = "\n".join(line.strip() for line in lines).strip()
     stripped = re.sub(r"\A(?:\.\. version\w+::.*\n\s*\n)+", "", text).split("\n")
     paragraph = " ".join(takewhile(lambda line: not _NOT_PROSE.match(line), stripped))
-    paragraph = re.sub(r"^@brief |</?(?:p|i|b|em)>", "", paragraph)
+    paragraph = re.sub(r"^@brief |</?(?:p|i|b|em|summary)>", "", paragraph).strip()
     paragraph = _MARKED_CODE.sub(lambda found: f"`{found[found.lastindex or 0]}`", paragraph)
     sentence = re.split(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!incl\.)(?<!\bvs\.)\s", paragraph, maxsplit=1)[0]
     return textwrap.shorten(sentence, _DOC_CHARS, placeholder="…")

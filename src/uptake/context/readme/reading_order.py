@@ -143,12 +143,12 @@ def _choose(weights: dict[str, float], chosen: list[str]) -> list[str]:
 def _why(graph: Graph, path: str, earlier: list[str], reason: str, uses: dict[str, set[str]]) -> str:
     importers, imports = graph.importers[path], graph.imports[path]
     if parent := next((each for each in reversed(earlier) if each in importers), None):
-        others = f" and {count(len(importers) - 1, 'other file')}" * (len(importers) > 1)
+        others = f" and {count(len(importers) - 1, 'other file')}" if len(importers) > 1 else ""
         link = f"Used by step {earlier.index(parent) + 1}{others}."
     elif parent := next((each for each in reversed(earlier) if path in uses[each]), None):
         link = f"Reached from step {earlier.index(parent) + 1}, and used by {count(len(importers), 'file')}."
     elif child := next((each for each in earlier if each in imports), None):
-        users = f", and is used by {count(len(importers), 'file')}" * bool(importers)
+        users = f", and is used by {count(len(importers), 'file')}" if importers else ""
         link = f"Builds on step {earlier.index(child) + 1}{users}."
     elif importers:
         link = f"Used by {count(len(importers), 'file')}."

@@ -22,8 +22,6 @@ from uptake.questions.builtin.values import values
 if TYPE_CHECKING:
     from uptake.code.references import Reference
 
-__all__ = ["MAX_QUESTION_LENGTH", "Draft", "draft_questions"]
-
 MAX_QUESTION_LENGTH = 240
 
 _RULES = (boundaries, conditions, guards, handlers, signatures, values)

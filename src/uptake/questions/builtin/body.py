@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from uptake.code.languages import Language, types
 from uptake.code.syntax import is_docstring, parts, text_of, tokens
-from uptake.questions.builtin.dialects import CALLS, CASES, DIALECTS, ELSES, HANDLERS
+from uptake.questions.builtin.dialects import CALLS, CASES, ELSES, HANDLERS
 from uptake.questions.builtin.expressions import bare, callee, words
 
 if TYPE_CHECKING:
@@ -23,14 +23,14 @@ _DULL_CALL = re.compile(
     r"|.*(Error|Exception|Errorf|Sprintf|_ERR_\w+)(\.new)?|.*\(.*"
 )
 _CLAUSES = HANDLERS | types("else ensure")
-_RUBY_CLOSURES = types("lambda proc Proc.new define_method Thread.new")
 
 
 class Body:
     def __init__(self, root: Node, language: Language, holes: Container[int] = ()) -> None:
+        assert language.dialect is not None
         self.root = root
         self.language = language
-        self.dialect = DIALECTS[language.name]
+        self.dialect = language.dialect
         self.holes = holes
         self.nodes: list[Node] = []  # in source order
         self.closures: list[Node] = []
@@ -49,8 +49,9 @@ class Body:
                     stack.append(child)
 
     def _is_closure(self, node: Node) -> bool:
-        if self.language.name == "ruby" and node.type in ("block", "do_block"):
-            return callee(self._parents[node.id]) in _RUBY_CLOSURES or self._parents[node.id] == self.root
+        if self.dialect.closure_calls and node.type in ("block", "do_block"):
+            call = self._parents[node.id]
+            return callee(call) in self.dialect.closure_calls or call == self.root
         return node.type in self.dialect.closures
 
     def parent(self, node: Node) -> Node | None:

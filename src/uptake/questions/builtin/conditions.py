@@ -186,9 +186,7 @@ def _null_or_falsy(edit: Edit, was: Branch, now: Branch) -> QuestionDraft | None
         """The value tested, whether against null, and the result for a falsy value that is not null."""
         inner, same = without_not(condition)
         split = binary(inner)
-        # PHP's loose comparison with null is itself a test for emptiness.
-        exact = ("===", "!==") if flow.language.name == "php" else ("===", "!==", "==", "!=")
-        if split and text_of(split[2]) in NULLS and split[1] in exact:
+        if split and text_of(split[2]) in NULLS and split[1] in flow.dialect.null_tests:
             return flow.key(split[0]), True, same == split[1].startswith("!")
         return flow.key(inner), False, not same
 

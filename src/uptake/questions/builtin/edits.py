@@ -63,7 +63,7 @@ class Edit:
 
 def flow_of(symbol: Symbol | None) -> Flow | None:
     """None for code that cannot be read with certainty."""
-    if symbol is None or symbol.source is None or symbol.node is None:
+    if symbol is None or symbol.source is None or symbol.node is None or not symbol.source.language.dialect:
         return None
     holes = symbol.source.holes
     stack, count = [(symbol.node, 0)], 0

@@ -38,8 +38,7 @@ def failure_paths(change: SymbolChange, flow: Flow, around: Surroundings) -> Ite
         key += f" There is more at line {listing(str(first_line(e.node)) for e in rest)}."
     if sources := [flow.error_source(e.branch) for e in passed_on] + _question_marks(flow):
         key += f" It also passes on an error from {listing(map(quote, sources))}."
-    is_message = any(e.kind != "error" or flow.language.name not in ("c", "cpp") for e in own)
-    verb = "fail" if is_message else "give up"
+    verb = flow.dialect.error_verb if all(e.kind == "error" for e in own) else "fail"
     question = f"You want a test that makes {display_name(change)} {verb}. "
     question += "What situation would you set up, and what should the test expect?"
     # In a function that is nothing but one check, the answer is close to reciting it.

@@ -69,9 +69,9 @@ class Flow(Body):
         field, inner = node.child_by_field_name, parts(node)
         condition, otherwise = field("condition"), field("alternative")
         then = field("consequence") or field("body")
-        if self.language.name == "python" and node.type in _TERNARIES:
+        if node.type in _TERNARIES and condition is None:  # `a if condition else b`
             then, condition, otherwise = inner
-        elif self.language.name == "go" and node.type == "for_statement" and len(inner) == 2:
+        elif self.dialect.for_is_while and node.type == "for_statement" and len(inner) == 2:
             is_clause = inner[0].type.endswith("_clause")
             condition = inner[0].child_by_field_name("condition") if is_clause else inner[0]
         elif node.type in ("elif_clause", "else_if_clause"):  # these sit beside the rest of their chain
@@ -91,13 +91,13 @@ class Flow(Body):
             kind, value = self.dialect.jump_calls.get(name), one_line(node) if len(name) < 20 else ""
             if kind == "raise":
                 value = value.removeprefix(name).strip()
-            elif name == "Err" and self.language.name == "rust" and self._is_tail(node):
+            elif name == self.dialect.error_call and self._is_tail(node):
                 kind = "return"
         if not kind:
             return None
         branch, when = self._test_before(node)
         pattern = self.dialect.error_value
-        is_error = (pattern and pattern.fullmatch(value)) or self._hands_on_error(value, branch, when)
+        is_error = (pattern and re.fullmatch(pattern, value)) or self._hands_on_error(value, branch, when)
         if kind == "return" and is_error and self._may_return_error():
             kind = "error"
         fails = kind in ("raise", "error") or (kind == "goto" and bool(_ERROR_LABEL.search(value)))
@@ -106,7 +106,7 @@ class Flow(Body):
 
     def _may_return_error(self) -> bool:
         result = text_of(self.root.child_by_field_name("result"))
-        return self.language.name != "go" or result.rstrip(")").endswith("error")
+        return not self.dialect.checks_errors or result.rstrip(")").endswith("error")
 
     def _hands_on_error(self, value: str, branch: Branch | None, when: bool) -> bool:
         check = _GO_ERROR_CHECK.fullmatch(one_line(branch.condition)) if branch and when else None
@@ -146,7 +146,7 @@ class Flow(Body):
     def error_source(self, branch: Branch | None) -> str:
         """The call whose error a Go `if err != nil` looks at."""
         check = _GO_ERROR_CHECK.fullmatch(one_line(branch.condition)) if branch else None
-        if branch is None or check is None or self.language.name != "go":
+        if branch is None or check is None or not self.dialect.checks_errors:
             return ""
         source = branch.node.child_by_field_name("initializer") or branch.node.prev_named_sibling
         left, right = (source.child_by_field_name(side) if source else None for side in ("left", "right"))
@@ -168,7 +168,7 @@ class Flow(Body):
             return f"return {value or 'early'}"
         if way_out.kind == "goto":
             return f"jump to {value}"
-        if value or self.language.name == "ruby":
+        if value or way_out.node.type == "next":  # it may end a block that is no loop
             return f"leave with {quote(way_out.node, limit)}"
         return "skip to the loop's next round" if way_out.kind == "continue" else "leave with `break`"
 
@@ -177,7 +177,7 @@ class Flow(Body):
         for _, parent in self.ancestry(node):
             if parent.type in self.dialect.loops or parent.type in ("do_block", "block_body"):
                 return True
-            if parent.type in CASES and self.language.name not in ("python", "ruby", "rust"):
+            if parent.type in CASES and self.dialect.break_ends_case:
                 return False
         return False
 

@@ -113,7 +113,7 @@ def _callers(edit: Edit, around: Surroundings) -> list[Reference]:
     name = edit.change.symbol.short_name
     if name in _CONSTRUCTORS:  # calls name the class, and every class has one of these
         return []
-    call = re.compile(re.escape(name) + (r"\b" if edit.new.language.name == "ruby" else r" ?\("))
+    call = re.compile(re.escape(name) + (r" ?\(" if edit.new.language.calls_need_brackets else r"\b"))
     references = around.callers(edit.change)
     return [found for found in references if call.search(found.text) and not _COMMENT.match(found.text)]
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from uptake.code.languages import Language, language_of, types
+from uptake.code.languages import Dialect, language_of, types
 from uptake.code.symbol_diff import SymbolChange
 from uptake.code.syntax import parts, text_of
 
@@ -46,7 +46,7 @@ _INERT = re.compile(
     r"|^\s*(assert\b|log(ger|ging)?\.|console\.)"
 )
 
-# With no grammar, only a spaced operator in a plain condition is sure to be one.
+# With no dialect, only a spaced operator in a plain condition is sure to be one.
 _CONDITION = re.compile(
     r"\s*(?:\}\s*)?(?:else\s*)?(?:if|elif|elsif|elseif|unless|while|until|guard|return)\b"
 )
@@ -83,7 +83,8 @@ class Fault:
 def faults_in(change: SymbolChange) -> list[Fault]:
     symbol, language = change.symbol, language_of(change.path)
     lines = {n: text for n, text in change.added if len(text) <= _MAX_LINE_CHARS and not _INERT.search(text)}
-    edits = _by_grammar(symbol.node, language, lines) if language and symbol.node else _by_text(change, lines)
+    dialect = language.dialect if language else None
+    edits = _by_grammar(symbol.node, dialect, lines) if dialect and symbol.node else _by_text(change, lines)
     faults = []
     for kind, number, start, end, text in edits:
         old = lines[number].encode()
@@ -103,25 +104,28 @@ def parses(fault: Fault) -> bool:
     return not language.parse("\n".join(lines).encode()).has_error or language.parse(text.encode()).has_error
 
 
-def _by_grammar(root: Node, language: Language, lines: dict[int, str]) -> Iterator[_Edit]:
+def _by_grammar(root: Node, dialect: Dialect, lines: dict[int, str]) -> Iterator[_Edit]:
     stack = [root]
     while stack:
         node = stack.pop()
         stack.extend(reversed(node.named_children))
-        for kind, target, text in _rewrites(node, language):
+        for kind, target, text in _rewrites(node, dialect):
             (row, start), (last, end) = target.start_point, target.end_point
             if row == last and row + 1 in lines:
                 yield kind, row + 1, start, end, text
 
 
-def _rewrites(node: Node, language: Language) -> Iterator[tuple[str, Node, str]]:
-    is_python = language.name == "python"
+def _rewrites(node: Node, dialect: Dialect) -> Iterator[tuple[str, Node, str]]:
     if node.type in _OPERATIONS:
         # Text can be added to, but not subtracted from.
         joins_text = any(mark in text_of(node) for mark in "\"'`")
         for operator in (child for child in node.children if not child.is_named):
             kind, new = _SWAPS.get(operator.type, ("", ""))
-            if kind and not (kind == VALUE and joins_text) and (is_python or operator.type != "in"):
+            if (
+                kind
+                and not (kind == VALUE and joins_text)
+                and (dialect.tests_membership or operator.type != "in")
+            ):
                 yield kind, operator, new
     elif node.type in ("true", "false", "boolean_literal", "boolean") and text_of(node) in _SWAPS:
         yield VALUE, node, _SWAPS[text_of(node)][1]
@@ -132,12 +136,12 @@ def _rewrites(node: Node, language: Language) -> Iterator[tuple[str, Node, str]]
         if ":=" in text or text.startswith("let "):  # it binds a name that later lines need
             return
         if _is_guard(node):
-            yield GUARD, condition, "False" if is_python else "0" if language.name == "c" else "false"
+            yield GUARD, condition, dialect.false
         if condition.type == "not_operator" or (condition.type.startswith("unary") and text[0] == "!"):
             yield NEGATION, condition, text_of(parts(condition)[0])
         elif condition.type not in _OPERATIONS:
             wrapped = text if condition.type in _TIGHT else f"({text})"
-            yield NEGATION, condition, ("not " if is_python else "!") + wrapped
+            yield NEGATION, condition, dialect.negation + wrapped
 
 
 def _is_guard(node: Node) -> bool:

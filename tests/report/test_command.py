@@ -175,7 +175,7 @@ def test_what_does_not_fit_is_named_and_what_was_answered_stays(record):
     report = gather(record.project, record.now, size=20_000)
     data = payload(html := render(report))
     assert len(embedded(data)) <= 20_000
-    assert report.totals["total"] == 81 and report.shelf.total == 80
+    assert report.totals["total"] == 81 and report.kept.total == 80
     assert f"{81 - len(data['symbols'])} symbols of least risk, from the map" in html
     assert f"the code of {sum('code' not in each for each in data['symbols'])} symbols" in html
     assert f"{80 - len(data['lessons'])} lessons, the least used" in html

@@ -8,10 +8,10 @@ from collections import Counter, defaultdict
 
 import click
 
+from uptake.actions import coverage as action
 from uptake.changes.agent_symbols import Scope
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.progress import progress_bar
-from uptake.core.errors import UptakeError
 from uptake.core.plain_text import count
 from uptake.core.times import timestamp
 from uptake.review import coverage
@@ -70,7 +70,7 @@ def coverage_command(run: Run, path: str | None, revisions: str | None, by_symbo
     uptake coverage src/billing
     uptake coverage --range main..HEAD   what in this branch could I not explain?
     """
-    scope = scope_of(run, path, revisions)
+    scope = action.scope_of(run.project, path, revisions)
     with progress_bar(run, "Reading the code") as progress:
         listed = coverage.coverage(run.project, run.now, scope, progress)
     files, folders = rolled_up(listed)
@@ -88,19 +88,6 @@ def coverage_command(run: Run, path: str | None, revisions: str | None, by_symbo
         "folders": [{"path": name, **tally(inside)} for name, inside in folders.items()],
         "caveat": coverage.CAVEAT,
     }
-
-
-def scope_of(run: Run, named: str | None, revisions: str | None) -> Scope:
-    """The path is from the current folder, or else from the root, as `coverage` prints it."""
-    root = run.project.root
-    path, _, symbol = (named or "").partition("::")
-    place = next(filter(os.path.exists, (path, os.path.join(root, path))), None) if path else root
-    inside = "" if place and os.path.realpath(place) == root else place and run.project.repo.relative(place)
-    if inside is None:
-        raise UptakeError(
-            "bad_path", f"{path} is not a file or folder of this repository.", "Check its spelling."
-        )
-    return Scope(inside, symbol, revisions)
 
 
 def _groups(files: Groups, folders: Groups) -> Groups:
@@ -158,3 +145,7 @@ def _say_notes(run: Run, listed: list[Covered], path: str | None, revisions: str
         notes.append("`uptake review` brings back what is missed or fading, once it is due.")
     run.say()
     run.paragraph("\n".join(notes), dim=True)
+
+
+def scope_of(run: Run, named: str | None, revisions: str | None) -> Scope:
+    return action.scope_of(run.project, named, revisions)

@@ -6,13 +6,12 @@ import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from uptake.actions.teach import Taught
 from uptake.cli.chunks import chunk_data, fenced
 from uptake.cli.framework import WIDEST, Data, Run
 from uptake.cli.questions import question_data
 from uptake.context.chunks import Chunk
 from uptake.context.markdown import code, plain
-from uptake.context.teach.exercise import Exercise
-from uptake.context.teach.lessons import Recall
 from uptake.context.teach.packet import MAX_CHUNKS, OVER_BUDGET, Packet
 from uptake.core.plain_text import count, inert
 from uptake.questions.labels import place
@@ -27,8 +26,9 @@ _LEFT_OUT = {
 }
 
 
-def packet_data(packet: Packet, recall: Recall, exercise: Exercise) -> Data:
+def packet_data(taught: Taught) -> Data:
     """Never a key."""
+    packet, recall, exercise = taught.packet, taught.recall, taught.exercise
     lessons = [
         {"id": lesson.handle, "category": lesson.category, "tags": lesson.tags, "status": lesson.status}
         | chunk_data(chunk)
@@ -53,15 +53,15 @@ def packet_data(packet: Packet, recall: Recall, exercise: Exercise) -> Data:
         "notes": packet.notes,
         "tokens": sum(chunk.tokens for chunk in packet.chunks),
         "suppressed": dict(Counter(why for _, why in packet.dropped)),
+        "budget": taught.budget,
+        "remembered": taught.remembered,
     }
 
 
-def show_packet(
-    run: Run, packet: Packet, objective: str, recall: Recall, exercise: Exercise, for_agent: bool
-) -> None:
+def show_packet(run: Run, taught: Taught, objective: str, for_agent: bool) -> None:
     if run.as_json:
         return
-    text = "\n\n".join(_blocks(packet, objective, recall, exercise, for_agent))
+    text = "\n\n".join(_blocks(taught, objective, for_agent))
     if not sys.stdout.isatty():
         run.say(text)
         return
@@ -73,9 +73,8 @@ def show_packet(
     console.print(markdown, width=min(console.width, WIDEST))
 
 
-def _blocks(
-    packet: Packet, objective: str, recall: Recall, exercise: Exercise, for_agent: bool
-) -> Iterator[str]:
+def _blocks(taught: Taught, objective: str, for_agent: bool) -> Iterator[str]:
+    packet, recall, exercise = taught.packet, taught.recall, taught.exercise
     lessons = [f"- {plain(chunk.content)} ({lesson.handle})" for lesson, chunk in recall.lessons]
     points = [
         f"{number}. {code(f'{point.path}:{point.line}')}: {code(point.code)}  \n   {plain(point.question)}"

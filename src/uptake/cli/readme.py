@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import asdict
-from pathlib import Path
 
 import click
 
+from uptake.actions.readme import readme
 from uptake.cli.framework import Data, Run, command, text_from
 from uptake.cli.progress import progress_bar
-from uptake.cli.safety import check_write, plan_option
-from uptake.cli.workspaces import open_workspace
-from uptake.context.readme.gather import gather
-from uptake.context.readme.page import HEADER, render
+from uptake.cli.safety import plan_option
+from uptake.cli.workspaces import workspace_for
 from uptake.context.select.task import MAX_FOCUS_CHARS
-from uptake.core.errors import UptakeError
-from uptake.core.files import read_bytes, saved_like, write_whole
-from uptake.project.guidance import is_unedited, stamp
 
 
 @command("readme")
@@ -31,30 +25,10 @@ def readme_command(run: Run, folder: str | None, focus: str, output: str | None,
     \b
     uptake readme --output README.LEARN.md
     """
-    workspace, focus = open_workspace(run, folder), text_from((focus,), MAX_FOCUS_CHARS).strip()
+    workspace, focus = workspace_for(run, folder), text_from((focus,), MAX_FOCUS_CHARS).strip()
     output = None if output == "-" else output
-    if output:
-        check_write(workspace, plan_approved, output)
-        _replaceable(output)  # before the long part as well
     with progress_bar(run, "Reading") as progress:
-        facts = gather(workspace, focus, run.now, run.warnings, progress)
-    markdown = stamp(render(facts))
-    if output:
-        write_whole(output, saved_like(_replaceable(output), markdown))
-        run.say(f"Wrote {output}.")
-    else:
-        run.say(markdown, end="")
-    return asdict(facts) | {"markdown": markdown, "output": output}
-
-
-def _replaceable(output: str) -> bytes:
-    """What is there now, if it is nothing or an unedited page."""
-    if not os.path.lexists(output):
-        return b""
-    file = Path(output).resolve()
-    data = read_bytes(str(file.parent), file.name) or b""
-    text = data.decode("utf-8-sig", "replace")
-    if not (text.startswith(HEADER) and is_unedited(text)):
-        cause = "has been edited" if HEADER in text else "exists, and `uptake readme` did not write it"
-        raise UptakeError("not_ours", f"{output} {cause}.", "Choose another --output, or move that file.")
-    return data
+        made = readme(workspace, focus, output, plan_approved, run.now, progress)
+    run.warnings += made.warnings
+    run.say(f"Wrote {output}.\n" if output else made.markdown, end="")
+    return asdict(made.facts) | {"markdown": made.markdown, "output": output}

@@ -2,29 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-from typing import Unpack
+from typing import Any
 
 import click
 
+from uptake.actions.teach import teach
 from uptake.cli.chunks import dropped_data
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.packet import packet_data, show_packet
-from uptake.cli.safety import check_write, plan_option
-from uptake.cli.selection_options import Options, limits_in, selection_of, selection_options, task_from
-from uptake.cli.workspaces import open_workspace, paths_of
-from uptake.context.chunks import Limits, Selection
-from uptake.context.select.scanning import Policy
-from uptake.context.select.task import MAX_FOCUS_CHARS
-from uptake.context.teach import lessons
-from uptake.context.teach.builder import Builder, Wish
-from uptake.context.teach.exercise import exercise_for
-from uptake.context.workspace import Workspace, place_of
-from uptake.core.errors import UptakeError
-from uptake.core.paths import is_private
+from uptake.cli.progress import progress_bar
+from uptake.cli.safety import plan_option
+from uptake.cli.selection_options import request_from, selection_options
+from uptake.cli.workspaces import workspace_for
 from uptake.core.plain_text import clean
-
-_SESSION_BUDGET = 5000  # a client cuts a command's output short, and the question is at the end
 
 
 @command("teach")
@@ -59,7 +49,9 @@ def teach_command(
     no_explain: bool,
     session: str | None,
     plan_approved: bool,
-    **options: Unpack[Options],
+    folder: str | None,
+    debug: bool,
+    **options: Any,
 ) -> Data:
     """Build a teaching packet for a change or a task: code, tests, callers, lessons and a question.
 
@@ -70,47 +62,24 @@ def teach_command(
     """
     if recall is False and (asked or strict_recall):
         raise click.UsageError("--no-recall cannot go with --recall-query or --strict-recall.")
-    task = task_from(task, options).strip()
-    if any(len(text) > MAX_FOCUS_CHARS for text in (task, objective, *asked)):
-        raise UptakeError(
-            "too_large", f"That is over {MAX_FOCUS_CHARS:,} characters.", "Give its telling part."
+    request, workspace = request_from(task, options), workspace_for(run, folder)
+    with progress_bar(run, "Indexing") as progress:
+        taught = teach(
+            workspace,
+            request,
+            run.now,
+            revision=revision,
+            objective=objective,
+            recall=recall,
+            recall_queries=asked,
+            strict_recall=strict_recall,
+            auto_remember=auto_remember,
+            explain=not no_explain,
+            session=session,
+            plan_approved=plan_approved,
+            progress=progress,
         )
-    workspace = open_workspace(run, options["folder"])
-    project, settings = workspace.project, workspace.settings
-    remembers = settings["teach.auto_remember"] if auto_remember is None else auto_remember
-    if remembers:
-        check_write(workspace, plan_approved)
-    files, source = paths_of(workspace, options["changed_files"]), options["source"]
-    wish = Wish(revision, task, objective.strip(), files, options["max_chunks"], is_given=source is not None)
-    limits = limits_in(workspace, options)
-    if session and not options["budget"]:
-        limits = replace(limits, budget=min(limits.budget, _SESSION_BUDGET))
-
-    def select(within: Limits) -> Selection:
-        return _without_private(workspace, selection_of(run, workspace, wish.words, files, within, source)[0])
-
-    packet = Builder(workspace, wish, limits, select).build()
-    recalled = lessons.Recall("disabled")
-    if recall or asked or strict_recall or (recall is None and settings["teach.recall"]):
-        recalled = lessons.recall(project, packet, asked, strict_recall, run.now)
-    exercise = exercise_for(project, packet, session, run.now, explain=not no_explain)
-    note = lessons.leave_note(project, packet, run.now) if remembers and project else None
-    if note:
-        packet.notes.append(f"Remembered as {note.handle}.")
-    if options["debug"]:
-        packet.notes += [f"Left out ({why}): {what}" for what, why in packet.dropped]
-    show_packet(run, packet, clean(wish.objective), recalled, exercise, for_agent=session is not None)
-    data = packet_data(packet, recalled, exercise)
-    data |= {"budget": limits.budget, "remembered": note.handle if note else None}
-    return data | (dropped_data(packet.dropped) if options["debug"] else {})
-
-
-def _without_private(workspace: Workspace, selection: Selection) -> Selection:
-    """A packet may go to a model, so a file that is likely to hold secrets is never in it."""
-    policy = Policy.of(workspace.settings)
-    if policy.allow or not policy.skip_sensitive:
-        place = place_of(workspace.root)
-        held = [c for c in selection.chunks if "://" not in c.path and is_private(place + c.path)]
-        selection.chunks = [chunk for chunk in selection.chunks if chunk not in held]
-        selection.dropped += [(chunk.heading, "sensitive") for chunk in held]
-    return selection
+    if debug:
+        taught.packet.notes += [f"Left out ({why}): {what}" for what, why in taught.packet.dropped]
+    show_packet(run, taught, clean(objective.strip()), for_agent=session is not None)
+    return packet_data(taught) | (dropped_data(taught.packet.dropped) if debug else {})

@@ -1,72 +1,16 @@
-"""The workspace that a command reads, and its limits and paths as the options and settings give them."""
+"""The workspace of a command, which stands in for its project."""
 
 from __future__ import annotations
 
-import os
-import re
-
+from uptake.actions.workspace import open_workspace
 from uptake.cli.framework import Run
-from uptake.cli.safety import check_budget, check_scope
-from uptake.context.chunks import Limits
 from uptake.context.workspace import Workspace
-from uptake.core.errors import UptakeError
 
 
-def open_workspace(run: Run, folder: str | None) -> Workspace:
-    workspace = Workspace.at(folder)
-    if folder is None and (default := workspace.settings["select.workspace"]):
-        if workspace.project:
-            workspace.project.close()
-        workspace = Workspace.at(_default_folder(workspace, default))
+def workspace_for(run: Run, folder: str | None) -> Workspace:
+    workspace = open_workspace(folder)
     if workspace.project:
         run.project = run.closing.enter_context(workspace.project)
         run.project.warnings = run.warnings
     run.warn_of(workspace.settings)
     return workspace
-
-
-def _default_folder(here: Workspace, named: str) -> str:
-    folder = os.path.realpath(os.path.join(here.root, os.path.expanduser(named)))
-    # A symlink can arrive by git pull along with the setting.
-    escapes = not os.path.join(folder, "").startswith(os.path.join(here.root, ""))
-    if not os.path.isdir(folder) or (escapes and here.settings.origins["select.workspace"] == "project"):
-        message = f"select.workspace is {named}, which is not a folder in this repository."
-        raise UptakeError("bad_workspace", message, "Correct it, or give --workspace.")
-    return folder
-
-
-def limits_of(
-    workspace: Workspace,
-    budget: int | None = None,
-    max_chunks: int | None = None,
-    min_score: float | None = None,
-) -> Limits:
-    settings = workspace.settings
-    budget = budget or min(
-        settings["select.budget"], settings["safety.max_budget"] or settings["select.budget"]
-    )
-    check_budget(workspace, budget)
-    return Limits(
-        budget,
-        max_chunks or settings["select.max_chunks"],
-        settings["select.min_score"] if min_score is None else min_score,
-    )
-
-
-def paths_of(workspace: Workspace, given: tuple[str, ...]) -> list[str]:
-    """From the workspace's root. They may be typed from there, or from the current folder."""
-    names = [
-        name.strip().replace("\\", "/")
-        for item in given
-        for name in ([item] if os.path.isfile(item) else re.split(r"[,\n]", item))
-    ]
-    paths = [_from_root(workspace.root, name) for name in names if name]
-    check_scope(workspace, paths)
-    return list(dict.fromkeys(paths))
-
-
-def _from_root(root: str, name: str) -> str:
-    folder, file = os.path.split(os.path.abspath(name))
-    here = os.path.join(os.path.realpath(folder), file)
-    is_here = here.startswith(os.path.join(root, "")) and os.path.lexists(here)
-    return os.path.relpath(here if is_here else os.path.join(root, name), root).replace(os.sep, "/")

@@ -24,7 +24,8 @@ class Chunk:
 
     @property
     def heading(self) -> str:
-        return f"{self.path}:{self.start_line}-{self.end_line}" + f" {self.symbol}" * bool(self.symbol)
+        place = f"{self.path}:{self.start_line}-{self.end_line}"
+        return f"{place} {self.symbol}" if self.symbol else place
 
     @property
     def tokens(self) -> int:

@@ -29,6 +29,10 @@ class Workspace:
     settings: Settings
 
     @classmethod
+    def of(cls, project: Project) -> Workspace:
+        return cls(project.root, project, project.settings)
+
+    @classmethod
     def at(cls, folder: str | None) -> Workspace:
         """With no folder, the current repository, or else the current folder."""
         if folder is not None and not os.path.isdir(folder):
@@ -103,7 +107,7 @@ def _walk(root: str) -> Iterator[str]:
         except OSError:
             continue
         for entry in entries:
-            path = folder + entry.name + "/" * entry.is_dir(follow_symlinks=False)
+            path = folder + entry.name + ("/" if entry.is_dir(follow_symlinks=False) else "")
             verdicts = (spec.check_file(path.removeprefix(base)).include for base, spec in rules)
             if entry.name == ".git" or next((verdict for verdict in verdicts if verdict is not None), False):
                 continue

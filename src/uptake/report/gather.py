@@ -38,7 +38,7 @@ class Report:
     due_now: int
     coming: list[trends.ChartColumn]
     later: int
-    shelf: lessons.LessonRows
+    kept: lessons.LessonRows
     metrics: dict[str, Any]
     left_out: list[str]
 
@@ -61,19 +61,19 @@ def gather(
     due = [at for handle, at in reporting.due_times(store).items() if handle not in outdated]
     coming, later = trends.coming(due, now)
 
-    rooms = for_symbols, for_questions, for_lessons = [SizeBudget(int(size * share)) for share in _SHARES]
+    budgets = for_symbols, for_questions, for_lessons = [SizeBudget(int(size * share)) for share in _SHARES]
     ranked = treemap.by_worth(listed)
     symbols = treemap.symbol_rows(ranked, for_symbols)
     shown = list(zip(ranked, symbols, strict=False))
     questions = treemap.add_questions(store, shown, attempts, for_questions)
-    shelf = lessons.lesson_rows(project, now, for_lessons)
-    code = treemap.add_code(project.root, shown, SizeBudget(size - sum(room.used for room in rooms)))
+    kept = lessons.lesson_rows(project, now, for_lessons)
+    code = treemap.add_code(project.root, shown, SizeBudget(size - sum(budget.used for budget in budgets)))
     cuts = (
         (len(listed) - len(symbols), "{} of least risk, from the map", "symbol"),
         (code, "the code of {} of least risk", "symbol"),
         (questions, "{}, the oldest", "question"),
-        (shelf.total - len(shelf.rows), "{}, the least used, from the list and its search", "lesson"),
-        (shelf.total - lessons.MOST_COMPARED, "{}, the oldest, from the check for conflicts", "lesson"),
+        (kept.total - len(kept.rows), "{}, the least used, from the list and its search", "lesson"),
+        (kept.total - lessons.MOST_COMPARED, "{}, the oldest, from the check for conflicts", "lesson"),
     )
     return Report(
         name=clipped(project.name, 100),
@@ -91,7 +91,7 @@ def gather(
         due_now=sum(at <= now for at in due),
         coming=coming,
         later=later,
-        shelf=shelf,
+        kept=kept,
         metrics=measure(project, 0, None),
         left_out=[form.format(count(number, noun)) for number, form, noun in cuts if number > 0],
     )

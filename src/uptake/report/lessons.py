@@ -36,7 +36,7 @@ class LessonRows:
     came_back: int
 
 
-def lesson_rows(project: Project, now: float, room: SizeBudget) -> LessonRows:
+def lesson_rows(project: Project, now: float, budget: SizeBudget) -> LessonRows:
     store = project.store
     active = sorted(lessons.every(store), key=lambda lesson: (lesson.at, lesson.n))
     standings = standings_of(project, active, now)
@@ -65,7 +65,7 @@ def lesson_rows(project: Project, now: float, room: SizeBudget) -> LessonRows:
             "stale": lesson.id in stale and clipped(stale[lesson.id] or AnchorState.STALE, _MAX_CHARS),
             "conflicts": rivals.get(lesson.id, [])[:_RIVALS],
         }
-        if not room.takes(row := {name: value for name, value in fields.items() if value}):
+        if not budget.takes(row := {name: value for name, value in fields.items() if value}):
             break
         rows.append(row)
     categories = Counter(lesson.category for lesson in active)

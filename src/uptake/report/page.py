@@ -58,6 +58,6 @@ def render(report: Report) -> str:
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         payload=embedded(
-            {"name": report.name, "signs": signs, "symbols": report.symbols, "lessons": report.shelf.rows}
+            {"name": report.name, "signs": signs, "symbols": report.symbols, "lessons": report.kept.rows}
         ),
     )

@@ -27,7 +27,7 @@ def by_worth(listed: Sequence[Covered]) -> list[Covered]:
     return sorted(listed, key=lambda each: (each.state == UNCHECKED, -each.risk))
 
 
-def symbol_rows(listed: Sequence[Covered], room: SizeBudget) -> list[Row]:
+def symbol_rows(listed: Sequence[Covered], budget: SizeBudget) -> list[Row]:
     rows = (
         {
             "path": clipped(each.symbol.path, 4096),
@@ -41,11 +41,11 @@ def symbol_rows(listed: Sequence[Covered], room: SizeBudget) -> list[Row]:
         }
         for each in listed
     )
-    return list(filter(room.takes, rows))
+    return list(filter(budget.takes, rows))
 
 
 def add_questions(
-    store: Store, shown: Sequence[tuple[Covered, Row]], attempts: Sequence[Row], room: SizeBudget
+    store: Store, shown: Sequence[tuple[Covered, Row]], attempts: Sequence[Row], budget: SizeBudget
 ) -> int:
     """Returns how many did not fit."""
     by_place = {(each.symbol.path, each.symbol.name): (each, row) for each, row in shown}
@@ -58,7 +58,7 @@ def add_questions(
         if found := by_handle.get(question["handle"]) or by_place.get((question["path"], question["symbol"])):
             covered, row = found
             told = _question(question, tries[question["handle"]], covered)
-            if room.takes(told):
+            if budget.takes(told):
                 row.setdefault("questions", []).append(told)
             else:
                 left_out += 1
@@ -94,7 +94,7 @@ def _question(question: Row, attempts: Sequence[Row], covered: Covered) -> Row:
     }
 
 
-def add_code(root: str, shown: Sequence[tuple[Covered, Row]], room: SizeBudget) -> int:
+def add_code(root: str, shown: Sequence[tuple[Covered, Row]], budget: SizeBudget) -> int:
     """Returns for how many symbols it did not fit."""
 
     @cache
@@ -103,7 +103,7 @@ def add_code(root: str, shown: Sequence[tuple[Covered, Row]], room: SizeBudget) 
 
     for index, (covered, row) in enumerate(shown):
         fields = _code(covered.symbol, lines_of(covered.symbol.path))
-        if not room.takes(fields):
+        if not budget.takes(fields):
             return len(shown) - index
         row |= fields
     return 0

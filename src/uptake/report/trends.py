@@ -46,7 +46,7 @@ class Timeline:
 
 
 def _label(day: date, with_year: bool = False) -> str:
-    return f"{day.day} {day:%b}" + f" {day.year}" * with_year
+    return f"{day.day} {day:%b}" + (f" {day.year}" if with_year else "")
 
 
 def timeline(events: Iterable[tuple[float, int]], kinds: int, now: float) -> Timeline:

@@ -35,8 +35,8 @@ Groups = dict[str, list[Covered]]
 def coverage(project: Project, now: float, scope: Scope, progress: Progress | None = None) -> list[Covered]:
     """In the order of the files."""
     scheduling.refresh(project.store, now)
-    with closing(SymbolIndex(project, progress)) as atlas:
-        return [Covered(**vars(each), state=_state(each, now)) for each in written(atlas, scope)]
+    with closing(SymbolIndex(project, progress)) as index:
+        return [Covered(**vars(each), state=_state(each, now)) for each in written(index, scope)]
 
 
 def _state(each: Written, now: float) -> str:

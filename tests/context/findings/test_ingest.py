@@ -21,7 +21,7 @@ def finding(check="s3_public", severity="high", status="FAIL", **fields):
 def read(tmp_path):
     def run(document, status_filter="non-pass", most=200):
         (tmp_path / "report.json").write_text(json.dumps(document))
-        return ingest(str(tmp_path / "report.json"), status_filter, most, str(tmp_path))
+        return ingest(str(tmp_path / "report.json"), status_filter, most, str(tmp_path), 0)
 
     return run
 
@@ -38,7 +38,7 @@ def read(tmp_path):
 def test_each_report_under_each_filter(name, statuses):
     total = sum(statuses.values())
     for status_filter, included in {"all": total, "non-pass": total - 1, "fail": statuses["fail"]}.items():
-        found = ingest(str(REPORTS / name), status_filter, 200, "")
+        found = ingest(str(REPORTS / name), status_filter, 200, "", 0)
         assert found.statuses == statuses
         assert (found.counts["included"], found.counts["filtered"]) == (included, total - included)
         first = found.findings[0]

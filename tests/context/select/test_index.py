@@ -121,7 +121,7 @@ def test_two_first_runs_at_once_on_several_cores_agree(repo):
 def test_what_nobody_would_read_is_skipped_and_counted(repo, indexed, choose, path, text, reason):
     repo.write(path, text)
     assert choose(FOCUS).chunks == []
-    assert indexed(lambda index: index.statistics()["ignored"]) == {reason: 1}
+    assert indexed(lambda index: index.statistics().ignored) == {reason: 1}
 
 
 @pytest.mark.parametrize("path", ["parse.y", "a b.py", "-a.py", "größe.py", "[id].py", ":(top)a.py"])

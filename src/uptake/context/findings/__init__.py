@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -27,12 +28,17 @@ _EXPECTED = "Expected Prowler's OCSF, v3 JSON or ASFF, LCS's shape, or SARIF 2.1
 @dataclass
 class Ingested:
     findings: list[SecurityFinding]  # redacted, the most severe first
+    chunks: list[dict[str, Any]]  # one for each, as `select --input` reads them
     counts: dict[str, int]
     statuses: dict[str, int]  # over the whole report
     warnings: list[str]
 
+    @property
+    def document(self) -> str:
+        return json.dumps({"chunks": self.chunks}, indent=2)
 
-def ingest(name: str, status_filter: str, most: int, root: str) -> Ingested:
+
+def ingest(name: str, status_filter: str, most: int, root: str, now: float) -> Ingested:
     document = read_json(name, _EXPECTED)
     report = sarif.read(document, root) or prowler.read(document)
     if report is None or (report.entries and not any(report.entries)):
@@ -57,7 +63,8 @@ def ingest(name: str, status_filter: str, most: int, root: str) -> Ingested:
     if undated := [finding.time for finding, _ in kept if finding.time and _when(finding) is None]:
         report.warnings.append(f"Times such as {undated[0]} are not ISO 8601, and were ignored.")
     statuses = dict(Counter(finding.status for finding in understood))
-    return Ingested([finding for finding, _ in kept], counts, statuses, report.warnings)
+    chunks = [_chunk(finding, number, now) for number, (finding, _) in enumerate(kept, 1)]
+    return Ingested([finding for finding, _ in kept], chunks, counts, statuses, report.warnings)
 
 
 def _cleaned(finding: SecurityFinding) -> tuple[SecurityFinding, bool]:
@@ -70,15 +77,15 @@ def _cleaned(finding: SecurityFinding) -> tuple[SecurityFinding, bool]:
     return SecurityFinding(**fields), had_secret
 
 
-def as_chunk(finding: SecurityFinding, number: int, now: float) -> dict[str, Any]:
+def _chunk(finding: SecurityFinding, number: int, now: float) -> dict[str, Any]:
     parts = {
         "Finding": finding.title or finding.check,
         "Status": finding.status,
         "Severity": finding.severity,
         "Resource": finding.resource,
         "Region": finding.region,
-        "Detail": finding.detail * (finding.detail != finding.title),
-        "Risk": finding.risk * (finding.risk not in (finding.title, finding.detail)),
+        "Detail": "" if finding.detail == finding.title else finding.detail,
+        "Risk": "" if finding.risk in (finding.title, finding.detail) else finding.risk,
         "Fix": finding.fix,
         "Compliance": finding.compliance,
     }

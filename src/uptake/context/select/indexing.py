@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from uptake.code.pool import Progress, process_pool
-from uptake.context.select.scanning import Policy, Scanned, scan, statistics_of
+from uptake.context.select.scanning import Policy, Scanned, Statistics, scan, statistics_of
 from uptake.context.select.terms import terms_of_each
 from uptake.context.workspace import Workspace
 from uptake.core.ids import fingerprint
@@ -26,12 +26,6 @@ from uptake.store.workspace_index import FileRow, Indexed, PieceRow
 
 T = TypeVar("T")
 
-# What the index holds depends on these, so it does not outlive a change to any of them.
-_MAKERS = (
-    "context/select/cutting.py context/select/indexing.py context/select/scanning.py context/select/terms.py "
-    "code/languages* code/outline.py code/symbols.py code/syntax.py core/paths.py core/redaction* "
-    "store/workspace_index.py text/words.py code/source_text.py"
-)
 _TICK = 2_000_000_000  # nanoseconds, on the coarsest file systems
 _BATCH = 64
 _WORTH_CORES = 200  # files
@@ -45,7 +39,7 @@ class Index:
     store: Store
     files: dict[int, FileRow]
 
-    def statistics(self) -> dict[str, Any]:
+    def statistics(self) -> Statistics:
         return statistics_of(self.files.values())
 
     def text(self, file: FileRow) -> str:
@@ -94,12 +88,12 @@ def _use(workspace: Workspace, use: Callable[[Index], T], progress: Progress | N
 
 
 def _recipe() -> list[object]:
+    """The index outlives no change to uptake's code or grammars. A list of its parts would go stale."""
     package, parser = Path(__file__).parents[2], find_spec("tree_sitter")
-    found = (path for pattern in _MAKERS.split() for path in sorted(package.glob(pattern)))
-    sources = (each for path in found for each in (sorted(path.glob("*.py")) if path.is_dir() else [path]))
+    sources = sorted(zlib.crc32(file.read_bytes()) for file in package.rglob("*.py"))
     installed = os.listdir(Path(parser.origin).parent.parent) if parser and parser.origin else []
     grammars = sorted(name for name in installed if name.startswith("tree_sitter"))  # with their versions
-    return [zlib.crc32(b"".join(map(Path.read_bytes, sources))), grammars]
+    return [zlib.crc32(repr(sources).encode()), grammars]
 
 
 def _stamps(root: str, paths: Iterable[str]) -> dict[str, str]:

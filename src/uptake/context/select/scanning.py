@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from uptake.context.chunks import CODE, CONFIG, DOC, TEST
 from uptake.context.workspace import patterns_of, place_of
@@ -139,10 +139,19 @@ def _why_unread(root: str, path: str, kind: str) -> str:
     return "too_large" if os.path.getsize(full) > MAX_SOURCE_BYTES else "unreadable"
 
 
-def statistics_of(files: Iterable[FileRow]) -> dict[str, Any]:
+class Statistics(NamedTuple):
     """`indexed` and `ignored` add up to `files`. `truncated` and `redacted` are among the indexed."""
-    names = ("indexed", "ignored", "truncated", "redacted", "secrets")
-    counts: dict[str, Counter[str]] = {name: Counter() for name in names}
+
+    files: int
+    indexed: dict[str, int]
+    ignored: dict[str, int]
+    truncated: dict[str, int]
+    redacted: dict[str, int]
+    secrets: dict[str, int]
+
+
+def statistics_of(files: Iterable[FileRow]) -> Statistics:
+    counts: dict[str, Counter[str]] = {name: Counter() for name in Statistics._fields[1:]}
     for file in files:
         counts["ignored" if file.skipped else "indexed"][file.skipped or file.kind] += 1
         if file.redactions:
@@ -151,4 +160,4 @@ def statistics_of(files: Iterable[FileRow]) -> dict[str, Any]:
             counts["redacted"][file.kind] += bool(removed)
             counts["secrets"].update(removed)
     total = counts["indexed"].total() + counts["ignored"].total()
-    return {"files": total} | {name: dict((+each).most_common()) for name, each in counts.items()}
+    return Statistics(total, **{name: dict((+each).most_common()) for name, each in counts.items()})

@@ -80,7 +80,8 @@ class Builder:
         edited = {chunk.path for chunk in work.chunks} | {change.path for change in work.changes}
         if self.wish.files and edited:
             same = [file for file in self._files if not any(_is_within(path, [file]) for path in edited)]
-            work.notes += [f"No change to show in {', '.join(same)}."] * bool(same)
+            if same:
+                work.notes.append(f"No change to show in {', '.join(same)}.")
             return work
         most = self.wish.max_chunks or min(_TASK_CHUNKS, self.limits.max_chunks)
         found = self._selection(Limits(int(self.limits.budget * _TASK_SHARE), most, self.limits.min_score))

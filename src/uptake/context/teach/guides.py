@@ -60,4 +60,6 @@ def _read(project: Project | None, name: str) -> Guide:
 def _pattern(sign: str) -> str:
     """Whole words, with one "…" for whatever lies between two parts."""
     parts = ".*".join(map(re.escape, sign.split("…", 1)))
-    return r"(?<!\w)" * sign[0].isalnum() + parts + r"(?!\w)" * sign[-1].isalnum()
+    before = r"(?<!\w)" if sign[0].isalnum() else ""
+    after = r"(?!\w)" if sign[-1].isalnum() else ""
+    return before + parts + after

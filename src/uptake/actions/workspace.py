@@ -4,22 +4,37 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from uptake.actions.gates import check_scope
+from uptake.actions.operation import Operation
 from uptake.context.chunks import Limits
 from uptake.context.workspace import Workspace
 from uptake.core.errors import UptakeError
+from uptake.project import Project
 
 
-def open_workspace(folder: str | None) -> Workspace:
-    """With no folder, the one that select.workspace names. The caller closes its project."""
+def open_workspace(operation: Operation, folder: str | None) -> Workspace:
+    """With no folder, the one that select.workspace names. Its project becomes the operation's."""
     workspace = Workspace.at(folder)
     if folder is None and (default := workspace.settings["select.workspace"]):
         if workspace.project:
             workspace.project.close()
         workspace = Workspace.at(_default_folder(workspace, default))
+    if project := workspace.project:
+        operation.project = operation.closing.enter_context(_backed_up(project))
+        project.warnings = operation.warnings
+    operation.warn_of(workspace.settings)
     return workspace
+
+
+@contextmanager
+def _backed_up(project: Project) -> Iterator[Project]:
+    with project:
+        yield project
+        project.back_up(time.time())
 
 
 def _default_folder(here: Workspace, named: str) -> str:

@@ -7,10 +7,10 @@ from dataclasses import asdict
 import click
 
 from uptake.actions.readme import readme
+from uptake.actions.workspace import open_workspace
 from uptake.cli.framework import Data, Run, command, text_from
 from uptake.cli.progress import progress_bar
 from uptake.cli.safety import plan_option
-from uptake.cli.workspaces import workspace_for
 from uptake.context.select.task import MAX_FOCUS_CHARS
 
 
@@ -25,7 +25,7 @@ def readme_command(run: Run, folder: str | None, focus: str, output: str | None,
     \b
     uptake readme --output README.LEARN.md
     """
-    workspace, focus = workspace_for(run, folder), text_from((focus,), MAX_FOCUS_CHARS).strip()
+    workspace, focus = open_workspace(run, folder), text_from((focus,), MAX_FOCUS_CHARS).strip()
     output = None if output == "-" else output
     with progress_bar(run, "Reading") as progress:
         made = readme(workspace, focus, output, plan_approved, run.now, progress)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import click
 
 from uptake.actions import findings
+from uptake.actions.workspace import open_workspace
 from uptake.cli.framework import Data, Run, Shortfall, command
 from uptake.cli.safety import plan_option
-from uptake.cli.workspaces import workspace_for
 from uptake.context.findings import FILTERS
 from uptake.core.plain_text import count
 
@@ -53,7 +53,7 @@ def ingest_security_command(
     \b
     uptake ingest-security --input scan.json | uptake select --input - --focus "public buckets"
     """
-    workspace, output = workspace_for(run, None), None if output == "-" else output
+    workspace, output = open_workspace(run, None), None if output == "-" else output
     ingested = findings.ingest_report(
         workspace, source, status_filter, max_findings, output, plan_approved, run.now
     )

@@ -7,11 +7,11 @@ from typing import Any
 import click
 
 from uptake.actions.select import Selected, select
+from uptake.actions.workspace import open_workspace
 from uptake.cli.chunks import chunk_data, dropped_data, fenced
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.progress import progress_bar
 from uptake.cli.selection_options import request_from, selection_options
-from uptake.cli.workspaces import workspace_for
 from uptake.core.plain_text import count
 
 
@@ -28,7 +28,7 @@ def select_command(
     uptake select --focus "why do retries never stop?"
     uptake select --focus - --changed-files src/retry.py --budget 4000 < issue.md
     """
-    request, workspace = request_from(focus, options), workspace_for(run, folder)
+    request, workspace = request_from(focus, options), open_workspace(run, folder)
     if not (request.focus + "".join(request.changed_files).replace(",", "")).strip():
         raise click.UsageError("Give a task with --focus, or files with --changed-files.")
     with progress_bar(run, "Indexing") as progress:

@@ -7,13 +7,13 @@ from typing import Any
 import click
 
 from uptake.actions.teach import teach
+from uptake.actions.workspace import open_workspace
 from uptake.cli.chunks import dropped_data
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.packet import packet_data, show_packet
 from uptake.cli.progress import progress_bar
 from uptake.cli.safety import plan_option
 from uptake.cli.selection_options import request_from, selection_options
-from uptake.cli.workspaces import workspace_for
 from uptake.core.plain_text import clean
 
 
@@ -62,7 +62,7 @@ def teach_command(
     """
     if recall is False and (asked or strict_recall):
         raise click.UsageError("--no-recall cannot go with --recall-query or --strict-recall.")
-    request, workspace = request_from(task, options), workspace_for(run, folder)
+    request, workspace = request_from(task, options), open_workspace(run, folder)
     with progress_bar(run, "Indexing") as progress:
         taught = teach(
             workspace,

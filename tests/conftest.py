@@ -2,19 +2,55 @@
 
 import glob
 import os
+import sys
 import tempfile
+from contextlib import closing
 
 import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import isolation, processes  # noqa: E402
+from support import isolation, processes, warm  # noqa: E402
 from support.conversation import Conversation  # noqa: E402
 from support.fake_claude import FakeClaude  # noqa: E402
 from support.real_claude import RealClaude  # noqa: E402
 from support.real_codex import RealCodex  # noqa: E402
 from support.real_gemini import RealGemini  # noqa: E402
 from support.repository import Repository  # noqa: E402
+
+MEMORY = "/dev/shm"
+FRESH_FOLDERS = ("hooks", "limits", "packaging")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--fresh", action="store_true", help="start a new interpreter for every command")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "fresh: each command, hook and worker gets a new interpreter")
+    if _has_room_for_programs(MEMORY):  # where a store's writes wait for no disk
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", MEMORY)
+
+
+def _has_room_for_programs(folder):
+    if sys.platform != "linux" or not os.access(folder, os.W_OK):
+        return False
+    disk = os.statvfs(folder)
+    return not disk.f_flag & os.ST_NOEXEC and disk.f_bavail * disk.f_frsize > 4 * 2**30
+
+
+@pytest.fixture(scope="session")
+def warm_server(tmp_path_factory):
+    with closing(warm.WarmServer(tmp_path_factory.mktemp("warm"))) as server:
+        yield server
+
+
+@pytest.fixture(autouse=True)
+def interpreters(request, warm_server, monkeypatch):
+    """Commands are forked from the warm server, unless the process itself is what is tested."""
+    fresh = request.config.getoption("fresh") or request.node.get_closest_marker("fresh")
+    if warm.is_possible() and not fresh and request.path.parent.name not in FRESH_FOLDERS:
+        monkeypatch.setattr(Repository, "warm_server", warm_server)
 
 
 @pytest.fixture(scope="session")

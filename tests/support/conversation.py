@@ -4,6 +4,8 @@ import copy
 import difflib
 import json
 import re
+import shlex
+import sys
 import time
 import uuid
 from dataclasses import dataclass, field
@@ -103,7 +105,7 @@ class Conversation:
         """Run the event's hooks on raw input. None may fail, block the turn or continue it."""
         output = {}
         for command in installed_commands(self.repo, event, subject):
-            done = self.repo.run("sh", "-c", command, stdin=stdin, cwd=self.cwd, env=self.env)
+            done = self.repo.run(*self._arguments(command), stdin=stdin, cwd=self.cwd, env=self.env)
             assert done.returncode == 0, done.stderr
             output |= json.loads(done.stdout or "{}")
         assert output.keys() <= {"systemMessage", "hookSpecificOutput"}
@@ -172,6 +174,13 @@ class Conversation:
         self.prompt(prompt)
         self.edit(*edit)
         return self.finish()
+
+    def _arguments(self, command):
+        """Uptake's own hook needs no shell, and can then be forked."""
+        own = f"{shlex.quote(sys.executable)} -I -m uptake.hooks claude || true"
+        if self.repo.warm_server and command == own:
+            return shlex.split(command)[:-2]
+        return ["sh", "-c", command]
 
     def _change(self, tool, path, before, after, given, response):
         began = time.monotonic()

@@ -1,5 +1,6 @@
 """A real git repository, and uptake's command line run in it."""
 
+import io
 import json
 import os
 import sqlite3
@@ -8,13 +9,20 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from support import processes, sample
+from support import processes, sample, warm
 
 # Settings under which every good change gets its question.
 EAGER = {"questions.per_hour": 100, "questions.min_gap_minutes": 0, "model.calls_per_hour": 60}
 
 
+def _text(output):
+    """As `subprocess` decodes it."""
+    return io.TextIOWrapper(io.BytesIO(output), "utf-8", "surrogateescape").read()
+
+
 class Repository:
+    warm_server = None  # a fixture sets it; without one, as in benchmarks, every interpreter is new
+
     def __init__(self, root, main=None):
         self.root = Path(root).resolve()
         self.main = main or self
@@ -29,11 +37,16 @@ class Repository:
         return repo
 
     def run(self, *argv, stdin="", cwd="", env=None):
+        argv, cwd, env = [*map(str, argv)], self.root / cwd, {**os.environ, **(env or {})}
+        if self.warm_server and warm.can_run(argv, env):
+            given = stdin.encode("utf-8", "surrogateescape")
+            done = self.warm_server.run(argv, given, cwd, env, processes.PATIENCE)
+            return subprocess.CompletedProcess(argv, done.returncode, _text(done.stdout), _text(done.stderr))
         return subprocess.run(
-            [*map(str, argv)],
+            argv,
             input=stdin,
-            cwd=self.root / cwd,
-            env={**os.environ, **(env or {})},
+            cwd=cwd,
+            env=env,
             capture_output=True,
             encoding="utf-8",
             errors="surrogateescape",

@@ -20,7 +20,7 @@ from uptake.worker import loop, tasks
 
 DIES_ON_STARTING_A_MODEL = """
 import os, subprocess, sys
-from uptake.models.process import run_cli
+from uptake.models.client_process import run_cli
 
 class Fatal(subprocess.Popen):
     def __init__(self, argv, **how):

@@ -84,7 +84,7 @@ def test_a_full_disk_is_no_bug_and_costs_a_job_no_try(chat, repo, monkeypatch, t
     repo.settle()
     monkeypatch.setattr(tasks, "run", task)
     with no_worker(repo), Project.at(repo.root) as project:
-        jobs.enqueue(project.store, "grade", "an attempt", 0)
+        jobs.enqueue(project.store, jobs.JobKind.GRADE_ANSWER, "an attempt", 0)
         loop._run(project, jobs.next_job(project.store, "", 0))
     assert repo.rows("SELECT cause, tries FROM job") == [{"cause": cause, "tries": tries}]
     assert ("This is a bug" in repo.uptake("doctor").stdout) == (cause == "crashed")

@@ -1,36 +1,25 @@
-"""What each kind of job does."""
+"""What each kind of job does. A handler imports what it needs, so that a worker starts quickly."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
+from contextlib import suppress
 
 from uptake.changes import snapshots
-from uptake.core.times import HOUR
+from uptake.core.options import BUILTIN
+from uptake.core.provider import current_provider
 from uptake.models.backend import ModelError
 from uptake.project import Project, guidance
-from uptake.store import jobs, pruning, sessions, state
+from uptake.store import jobs, lesson_queries, lessons, pruning, sessions, state
 from uptake.store.jobs import Job, JobKind
-from uptake.worker import card_tasks, lesson_tasks, signal_tasks
+from uptake.sync.git.folder import pick_up
+
+Handler = Callable[[Project, Job, float], None]
 
 
 def run(project: Project, job: Job, now: float) -> None:
-    if job.kind == JobKind.START_UPKEEP:
-        pruning.prune(project.store, now)
-        if os.path.isdir(job.key):
-            guidance.announce_pulled(project.in_worktree(job.key), now)
-            lesson_tasks.plan(project.in_worktree(job.key), now)
-    elif job.kind in card_tasks.KINDS:
-        card_tasks.run(project, job, now)
-    elif job.kind in signal_tasks.KINDS:
-        signal_tasks.run(project, job, now)
-    elif job.kind in lesson_tasks.KINDS:
-        lesson_tasks.run(project, job, now)
-    elif job.kind == JobKind.READ_SNAPSHOT:
-        snapshots.read_rest(project.store, job.payload["session"], job.payload["worktree"], now)
-    elif job.kind in jobs.GRADING:
-        _grade(project.in_worktree(project.root), job, now)
-    else:
-        _follow(project, job, now)
+    HANDLERS[job.kind](project.in_worktree(project.root), job, now)
 
 
 def give_up(project: Project, job: Job, now: float) -> None:
@@ -43,30 +32,173 @@ def give_up(project: Project, job: Job, now: float) -> None:
         grading.leave_candidates(project, job.key, now)
 
 
-def _grade(project: Project, job: Job, now: float) -> None:
-    from uptake.questions import grading
+def _in_its_worktree(work: Callable[[Project, float], None]) -> Handler:
+    """For a job whose key is a work tree, which may have been removed since."""
 
-    if card_tasks.turns_away(project, job, now):
+    def handler(project: Project, job: Job, now: float) -> None:
+        if os.path.isdir(root := job.key or project.root):
+            work(project.in_worktree(root), now)
+
+    return handler
+
+
+def _read_snapshot(project: Project, job: Job, now: float) -> None:
+    snapshots.read_rest(project.store, job.payload["session"], job.payload["worktree"], now)
+
+
+def _track_changes(project: Project, job: Job, now: float) -> None:
+    from uptake.questions.track_changes import track
+
+    if os.path.isdir(root := job.payload["worktree"]):
+        track(project.in_worktree(root), job.payload, now)
+        _check_anchors_later(project, root, now)
+    pruning.prune(project.store, now)
+
+
+def _preview_changes(project: Project, job: Job, now: float) -> None:
+    from uptake.questions.track_changes import peek
+
+    peek(project, job.key, now)
+
+
+def _recheck_questions(project: Project, job: Job, now: float) -> None:
+    from uptake.questions.prefetch import recheck
+
+    recheck(project, job.key, now)
+
+
+def _check_anchors_later(project: Project, worktree: str, now: float) -> None:
+    if lesson_queries.has_places(project.store):
+        jobs.enqueue(project.store, JobKind.CHECK_ANCHORS, worktree, now)
+
+
+def _check_anchors(project: Project, now: float) -> None:
+    from uptake.lessons.staleness import verify
+
+    pick_up(project, now)
+    verify(project, now)
+
+
+def _grade_answer(project: Project, job: Job, now: float) -> None:
+    from uptake.review.answerable import grade_answer
+
+    grade_answer(project, job.key, now)
+
+
+def _grade_possible_answers(project: Project, job: Job, now: float) -> None:
+    from uptake.review.answerable import grade_possible_answers
+
+    grade_possible_answers(project, job.key, now)
+
+
+def _choose_question(project: Project, job: Job, now: float) -> None:
+    from uptake.questions.prefetch import choose
+
+    if (session := sessions.find(project.store, job.key)) and os.path.isdir(session.worktree):
+        choose(project.in_worktree(session.worktree), session, now)
+
+
+def _offer_card(project: Project, job: Job, now: float) -> None:
+    from uptake.review.session_card import offer_card
+
+    if (session := sessions.find(project.store, job.key)) and os.path.isdir(session.worktree):
+        offer_card(project.in_worktree(session.worktree), session, now, starting=job.payload == "start")
+
+
+def _read_transcript(project: Project, job: Job, now: float) -> None:
+    from uptake.wrapup.signals.capture import read_session
+
+    if session := sessions.find(project.store, job.key):
+        read_session(project, session.id, now)
+        if project.backend != BUILTIN and (session.attended or project.settings["questions.unattended"]):
+            jobs.enqueue(project.store, JobKind.FIND_SIGNALS_BY_MODEL, job.key, now, None, session.provider)
+
+
+def _start_upkeep(project: Project, job: Job, now: float) -> None:
+    """Queue what is due when a session starts."""
+    pruning.prune(project.store, now)
+    if not os.path.isdir(job.key):
         return
-    if job.kind == JobKind.GRADE_ANSWER:  # asked for in so many words, so a pause does not hold it
-        grading.grade_later(project, job.key)
-    elif state.is_paused(project.store, None, now):
-        raise ModelError("paused", "uptake is paused.", retry_at=now + HOUR / 6)
+    project = project.in_worktree(job.key)
+    guidance.announce_pulled(project, now)
+    pick_up(project, now)
+    store, stores = project.store, project.stores
+    if project.personal_trouble:
+        state.tell_once(store, "personal", f"uptake: {project.personal_trouble}", now)
     else:
-        grading.judge_candidates(project, job.key)
+        state.settle(store, "personal")
+    _check_anchors_later(project, project.root, now)
+    if project.backend != BUILTIN and any(lessons.unprepared(each, 1) for each in stores):
+        jobs.enqueue(store, JobKind.WRITE_CUES, "", now, provider=current_provider())
+    if project.settings["curation.auto"] and store.has_lessons():
+        jobs.enqueue(store, JobKind.CURATE_LESSONS, "", now, provider=current_provider())
 
 
-def _follow(project: Project, job: Job, now: float) -> None:
-    from uptake.questions import prefetch, track_changes
+def _read_earlier_transcripts(project: Project, job: Job, now: float) -> None:
+    from uptake.wrapup.reminder import waiting_signals
+    from uptake.wrapup.signals import capture
 
-    if job.kind == JobKind.TRACK_CHANGES:
-        if os.path.isdir(job.payload["worktree"]):
-            track_changes.track(project.in_worktree(job.payload["worktree"]), job.payload, now)
-            lesson_tasks.verify_later(project, job.payload["worktree"], now)
-        pruning.prune(project.store, now)
-    elif job.kind == JobKind.PREVIEW_CHANGES:
-        track_changes.peek(project, job.key, now)
-    elif job.kind == JobKind.RECHECK_QUESTIONS:
-        prefetch.recheck(project, job.key, now)
-    elif (session := sessions.find(project.store, job.key)) and os.path.isdir(session.worktree):
-        prefetch.choose(project.in_worktree(session.worktree), session, now)
+    if sessions.find(project.store, job.key):
+        capture.pick_up(project, job.key, now)
+        with project.store.writing():
+            if (text := waiting_signals(project.store, job.key)) and not job.payload["told"]:
+                state.tell(project.store, job.key, text, now)
+
+
+def _find_signals_by_model(project: Project, job: Job, now: float) -> None:
+    from uptake.wrapup.signals.by_model import notice
+
+    store = project.store
+    # It is never tried again here: the excerpt stays, for the next capture or the wrap-up.
+    if sessions.find(store, job.key) and not job.tries and not state.is_paused(store, job.key, now):
+        with suppress(ModelError):
+            notice(project, job.key, background=True)
+
+
+def _extract_lessons(project: Project, now: float) -> None:
+    from uptake.lessons.extraction import extract
+
+    extract(project, now)
+
+
+def _write_cues(project: Project, now: float) -> None:
+    from uptake.lessons.search.cues import prepare
+
+    if not state.is_paused(project.store, None, now):
+        with suppress(ModelError):  # the next session brings another chance
+            prepare(project, now)
+
+
+def _curate_lessons(project: Project, now: float) -> None:
+    from uptake.lessons.curation import curate_if_due
+
+    if not state.is_paused(project.store, None, now):
+        with suppress(ModelError):  # the next session brings another chance
+            curate_if_due(project, now)
+
+
+def _reword_cards(project: Project, job: Job, now: float) -> None:
+    from uptake.review.rewording import reword
+
+    reword(project, now)
+
+
+HANDLERS: dict[JobKind, Handler] = {
+    JobKind.READ_SNAPSHOT: _read_snapshot,
+    JobKind.TRACK_CHANGES: _track_changes,
+    JobKind.PREVIEW_CHANGES: _preview_changes,
+    JobKind.RECHECK_QUESTIONS: _recheck_questions,
+    JobKind.CHECK_ANCHORS: _in_its_worktree(_check_anchors),
+    JobKind.GRADE_ANSWER: _grade_answer,
+    JobKind.GRADE_POSSIBLE_ANSWERS: _grade_possible_answers,
+    JobKind.CHOOSE_QUESTION: _choose_question,
+    JobKind.OFFER_CARD: _offer_card,
+    JobKind.READ_TRANSCRIPT: _read_transcript,
+    JobKind.START_UPKEEP: _start_upkeep,
+    JobKind.READ_EARLIER_TRANSCRIPTS: _read_earlier_transcripts,
+    JobKind.FIND_SIGNALS_BY_MODEL: _find_signals_by_model,
+    JobKind.EXTRACT_LESSONS: _in_its_worktree(_extract_lessons),
+    JobKind.WRITE_CUES: _in_its_worktree(_write_cues),
+    JobKind.CURATE_LESSONS: _in_its_worktree(_curate_lessons),
+    JobKind.REWORD_CARDS: _reword_cards,
+}

@@ -5,7 +5,8 @@ import random
 import pytest
 
 from uptake.store import lessons, lifecycle
-from uptake.store.lessons import PROJECT, REVISED, Lesson
+from uptake.store.lesson_fields import REVISED
+from uptake.store.lessons import PROJECT, Lesson
 
 CHANGES = {
     "content": "abc",

@@ -24,11 +24,11 @@ def one_line(text: str) -> str:
 
 def clip(text: str, limit: int) -> str:
     """Its first `limit` characters, and a mark if there were more."""
-    return text[:limit] + "…" * (len(text) > limit)
+    return f"{text[:limit]}…" if len(text) > limit else text
 
 
 def first_few(names: list[str], most: int) -> str:
-    return ", ".join(names[:most]) + ", …" * (len(names) > most)
+    return ", ".join(names[:most]) + (", …" if len(names) > most else "")
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -19,6 +19,9 @@ class Record:
         self.__dict__.update(fields)
 
     def but(self, **changes: object) -> Self:
+        for name in changes.keys() - vars(self).keys():
+            if not any(name in getattr(cls, "__annotations__", ()) for cls in type(self).__mro__):
+                raise TypeError(f"{type(self).__name__} has no field {name!r}.")
         return type(self)(**{**vars(self), **changes})
 
     def __repr__(self) -> str:

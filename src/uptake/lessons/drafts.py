@@ -11,6 +11,7 @@ from typing import Any, cast
 from uptake.core.anchor import Anchor
 from uptake.core.errors import UptakeError
 from uptake.core.plain_text import clean, one_line, storable
+from uptake.store.lesson_fields import FIELDS, MAX_UNKNOWN_CHARS, ORIGINAL, RESERVED, fits
 from uptake.store.lessons import CATEGORIES, PROJECT
 from uptake.store.questions import PERSON
 
@@ -28,6 +29,8 @@ LIMITS = {
 MAX_TAGS = 50
 MAX_ANCHORS = 50
 
+_DEEPEST = 6
+_FIELD_NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
 _ONE_LINE = ("title", "topic", "tag", "session")
 _PRIVATE = re.compile(r"<private>.*?(?:</private>|\Z)", re.IGNORECASE | re.DOTALL)
 _REDACTED = re.compile(r"\[REDACTED[^\]]{0,50}\]")
@@ -58,15 +61,62 @@ class LessonDraft:
     session: str | None = None
 
     def __post_init__(self) -> None:
-        self.content = required("content", self.content)
-        self.title, self.context = checked("title", self.title), checked("context", self.context)
-        self.topic, self.session = topic_of(self.topic), checked("session", self.session)
-        self.category = category_named(self.category) if self.category and self.category.strip() else None
-        self.tags = tags_of(self.tags)
-        if len(self.anchors) > MAX_ANCHORS:
-            raise UptakeError(
-                "too_large", f"A lesson can cite at most {MAX_ANCHORS} places.", "Cite their folder."
-            )
+        vars(self).update(cleaned({name: value for name, value in vars(self).items() if name in FIELDS}))
+        self.session = checked("session", self.session)
+
+
+def cleaned(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Each of these revised fields as it is stored."""
+    return {name: _cleaned(name, value) for name, value in given.items()}
+
+
+def _cleaned(name: str, value: Any) -> Any:
+    match name:
+        case "content":
+            return required(name, value)
+        case "topic":
+            return topic_of(value)
+        case "category":
+            return category_named(value) if value and value.strip() else None
+        case "tags":
+            return tags_of(value)
+        case "anchors":
+            if len(value) > MAX_ANCHORS:
+                message = f"A lesson can cite at most {MAX_ANCHORS} places."
+                raise UptakeError("too_large", message, "Cite their folder.")
+            return value
+    if name in LIMITS:
+        return checked(name, value)
+    if name in ORIGINAL or not value:
+        return value or FIELDS[name].default
+    return _redacted_fields({name: value})[name]
+
+
+def unknown_fields(given: Mapping[str, Any]) -> dict[str, Any]:
+    """What a revision or a file has that may be a newer version's field, redacted."""
+    names = sorted(filter(_FIELD_NAME.fullmatch, given.keys() - FIELDS.keys() - RESERVED))
+    kept = {name: given[name] for name in names if without_secrets(name) == name}
+    return _redacted_fields(kept) if kept else {}
+
+
+def _redacted_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    if fits(fields) and fits(redacted := _redacted("", fields, _DEEPEST)):
+        return dict(redacted)
+    message = f"Its further fields are longer than the limit of {MAX_UNKNOWN_CHARS:,} characters."
+    raise UptakeError("too_large", message, "Leave some out.")
+
+
+def _redacted(name: str, value: Any, depth: int) -> Any:
+    if isinstance(value, str):  # beside its name, by which many secrets are told
+        return without_secrets(f"{name}: {value}").removeprefix(f"{name}: ")
+    if isinstance(value, list | dict) and not depth:
+        raise UptakeError("too_large", f"Its field {name!r} is nested too deeply.", "Leave it out.")
+    if isinstance(value, list):
+        return [_redacted(name, each, depth - 1) for each in value]
+    if isinstance(value, dict):
+        named = {without_secrets(key): each for key, each in value.items()}
+        return {key: _redacted(key, each, depth - 1) for key, each in named.items()}
+    return value
 
 
 def checked(name: str, text: str | None) -> str | None:

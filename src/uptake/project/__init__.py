@@ -10,7 +10,6 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
-from uptake.agents.turn import cached_settings
 from uptake.core.errors import UptakeError
 from uptake.core.options import BUILTIN
 from uptake.core.repo import Repo, require_repo
@@ -18,6 +17,7 @@ from uptake.core.settings import Settings, load_settings, settings_files
 from uptake.store import database, lifecycle, state
 from uptake.store.database import Store
 from uptake.store.lessons import PERSONAL, PROJECT
+from uptake.store.settings_cache import cached_settings
 
 _QUICK_TO_CHECK = 2_000_000  # bytes of a store
 
@@ -125,7 +125,7 @@ class Project:
 
     @property
     def is_set_up(self) -> bool:
-        return self.has_store and bool(state.get(self.store, state.SET_UP))
+        return self.has_store and bool(state.set_up(self.store))
 
     @property
     def backend(self) -> str:
@@ -153,8 +153,8 @@ class Project:
 
     def back_up(self, now: float) -> None:
         """Refresh the backup of each store that this project has written to."""
-        opened = [PROJECT] * ("store" in self.__dict__ and self.has_store) + [PERSONAL] * len(self._personal)
-        for scope in (scope for scope in opened if self.store_for(scope).total_changes):
+        opened = {PROJECT: "store" in self.__dict__ and self.has_store, PERSONAL: bool(self._personal)}
+        for scope in (scope for scope in opened if opened[scope] and self.store_for(scope).total_changes):
             try:
                 lifecycle.back_up_if_due(self.store_for(scope), self.home_of(scope), now)
             except (OSError, sqlite3.Error) as error:

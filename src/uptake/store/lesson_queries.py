@@ -31,16 +31,18 @@ class Filters(Record):
     def where(self) -> tuple[str, list[object]]:
         """A condition on the `lesson` table, and its values."""
         listed = "IN (SELECT value FROM json_each(?))"
-        conditions: list[tuple[str, object]] = [
-            *[(f"lesson.status {listed}", json.dumps(self.statuses))] * bool(self.statuses),
-            *[("lesson.category = ?", self.category)] * bool(self.category),
-            *[("lesson.n IN (SELECT lesson FROM tag WHERE name = ?)", tag.casefold()) for tag in self.tags],
-            *[(f"lesson.session {listed}", json.dumps(self.sessions))] * bool(self.sessions),
-            *[("lesson.project = ? COLLATE NOCASE", self.project)] * bool(self.project),
-            *[("lesson.at >= ?", self.since)] * (self.since is not None),
-            *[("lesson.at < ?", self.until)] * (self.until is not None),
-            *[(f"lesson.n {listed}", json.dumps(self.numbers))] * (self.numbers is not None),
+        possible = [
+            (self.statuses, f"lesson.status {listed}", json.dumps(self.statuses)),
+            (self.category, "lesson.category = ?", self.category),
+            (self.sessions, f"lesson.session {listed}", json.dumps(self.sessions)),
+            (self.project, "lesson.project = ? COLLATE NOCASE", self.project),
+            (self.since is not None, "lesson.at >= ?", self.since),
+            (self.until is not None, "lesson.at < ?", self.until),
+            (self.numbers is not None, f"lesson.n {listed}", json.dumps(self.numbers)),
         ]
+        conditions: list[tuple[str, object]] = [(sql, value) for given, sql, value in possible if given]
+        for tag in self.tags:
+            conditions.append(("lesson.n IN (SELECT lesson FROM tag WHERE name = ?)", tag.casefold()))
         return " AND ".join(sql for sql, _ in conditions) or "1", [value for _, value in conditions]
 
 
@@ -100,3 +102,23 @@ def tagged(store: Store, tag: str, limit: int) -> list[Lesson]:
         "JOIN tag ON tag.lesson = n WHERE name = ? AND +status = 'active' ORDER BY tag.lesson DESC LIMIT ?"
     )
     return lessons.select(store, where, tag, limit)
+
+
+def passing(store: Store, numbers: Sequence[int], filters: Filters, limit: int) -> list[int]:
+    """The first of these lessons that pass the filters, in order."""
+    where, values = filters.where()
+    sql = f"SELECT n FROM json_each(?) AS given CROSS JOIN lesson ON n = given.value WHERE {where} LIMIT ?"
+    found: list[int] = []
+    start, step = 0, limit
+    while len(found) < limit and start < len(numbers):
+        found += store.column(sql, json.dumps(numbers[start : start + step]), *values, limit - len(found))
+        start, step = start + step, step * 4
+    return found
+
+
+def containing(store: Store, text: str, filters: Filters, limit: int) -> list[int]:
+    where, values = filters.where()
+    held = "instr(lower(printf('%s %s %s', title, content, context)), lower(?))"
+    return store.column(
+        f"SELECT n FROM lesson WHERE {where} AND {held} ORDER BY n DESC LIMIT ?", *values, text, limit
+    )

@@ -10,6 +10,7 @@ from uptake.core.ids import fingerprint, id_after, new_id
 from uptake.core.plain_text import storable
 from uptake.core.record import Record
 from uptake.store import sessions
+from uptake.store.lesson_fields import DEFAULTS, FIELDS, SEARCHED, flat, updated
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,21 +32,9 @@ CATEGORIES = (
 PROJECT, PERSONAL = "project", "personal"
 RULES = "rules"
 GIT, POSTGRES = "git", "postgres"  # the source of a lesson that somebody else has shared
-REVISED = (
-    "status",
-    "content",
-    "title",
-    "context",
-    "category",
-    "categorised_by",
-    "tags",
-    "topic",
-    "anchors",
-    "merged_into",
-)
-
+REVISED = tuple(FIELDS)
 PREFIXES = {PROJECT: "l", PERSONAL: "p"}
-_SEARCHED = ("status", "content", "title", "context", "tags", "topic", "anchors")
+_AS_JSON = [name for name, default in DEFAULTS.items() if isinstance(default, list | dict)]
 _BATCH = 1000
 _as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 PINNED = "pinned"  # the tag of a lesson that is in every briefing
@@ -85,10 +74,16 @@ class Lesson(Record):
     topic: str | None = None
     anchors: list[Anchor]
     merged_into: str | None = None
+    unknown: dict[str, Any] = DEFAULTS["unknown"]  # a newer version's fields, only kept and passed on
     digest: str = ""
     cues: str | None = None
     used_at: float | None = None
     used_session: int = 0
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """Those that revisions change."""
+        return {name: getattr(self, name) for name in DEFAULTS}
 
     @property
     def scope(self) -> str:
@@ -117,11 +112,12 @@ class Revision(Record):
     at: float
     actor: str
     note: str
-    fields: dict[str, Any]
+    stated: dict[str, Any]  # flat, as its author wrote it: an older version leaves out newer fields
+    fields: dict[str, Any]  # as `Lesson.fields`. What it leaves out is its parent's, or the default
 
 
 def from_row(row: sqlite3.Row) -> Lesson:
-    return Lesson(**{**row, "tags": json.loads(row["tags"]), "anchors": json.loads(row["anchors"])})
+    return Lesson(**{**row, **{name: json.loads(row[name]) for name in _AS_JSON}})
 
 
 def select(store: Store, clauses: str, *values: object) -> list[Lesson]:
@@ -203,6 +199,8 @@ def revise(store: Store, lesson: Lesson, actor: str, note: str, now: float, **ch
 
     Giving the content, even as it is, settles a contested lesson.
     """
+    if misspelt := changes.keys() - DEFAULTS.keys():
+        raise TypeError(f"A revision has no field {min(misspelt)!r}.")
     with store.writing():
         before = find(store, lesson.id)  # another process may have revised it
         if before is None:
@@ -252,15 +250,25 @@ def _update(store: Store, before: Lesson, after: Lesson, now: float) -> None:
     if after.digest != before.digest or after.status != before.status:
         after.used_at, after.used_session = now, sessions.latest_number(store)
     kept = ("head", "other_heads", "contested", "revised_at", "digest", "cues", "used_at", "used_session")
-    columns = _columns(after, (*REVISED, *kept))
+    columns = _columns(after, (*DEFAULTS, *kept))
     assignments = ", ".join(f"{name} = ?" for name in columns)
     store.run(f"UPDATE lesson SET {assignments} WHERE n = ?", *columns.values(), after.n)
-    if any(getattr(before, name) != getattr(after, name) for name in _SEARCHED):
+    if any(getattr(before, name) != getattr(after, name) for name in SEARCHED):
         _derive(store, after, before)
 
 
 def contested(store: Store) -> list[Lesson]:
     return select(store, "WHERE contested AND status = 'active' ORDER BY n")
+
+
+def placed(store: Store) -> list[Lesson]:
+    """Those that stand in one of the person's files."""
+    return select(store, "WHERE handle IN (SELECT marker FROM placement) ORDER BY n")
+
+
+def purged_elsewhere(store: Store) -> list[Lesson]:
+    """Those that are still here, though their tombstone has come."""
+    return select(store, "JOIN tombstone USING (id)")
 
 
 def rivals(store: Store, lesson: Lesson) -> list[Revision]:
@@ -292,8 +300,12 @@ def note_use(store: Store, used: Iterable[Lesson], now: float) -> None:
 
 def revisions(store: Store, lesson: Lesson) -> list[Revision]:
     """Oldest first."""
-    rows = store.rows("SELECT * FROM revision WHERE lesson = ? ORDER BY id", lesson.id)
-    return [Revision(**{**row, "fields": json.loads(row["fields"])}) for row in rows]
+    found: dict[str, Revision] = {}
+    for row in store.rows("SELECT * FROM revision WHERE lesson = ? ORDER BY id", lesson.id):
+        parent, stated = found.get(row["parent"]), json.loads(row["fields"])
+        fields = updated(parent.fields if parent else DEFAULTS, stated)
+        found[row["id"]] = Revision(**{**row, "stated": stated, "fields": fields})
+    return list(found.values())
 
 
 def add_evidence(store: Store, lesson: Lesson, source: str, text: str, now: float) -> None:
@@ -320,12 +332,12 @@ def origin(store: Store, key: str) -> str | None:
 
 def _columns(lesson: Lesson, names: Iterable[str]) -> dict[str, object]:
     values = {name: getattr(lesson, name) for name in names}
-    return values | {name: _as_json(values[name]) if values[name] else "[]" for name in ("tags", "anchors")}
+    return values | {name: _as_json(values[name]) for name in _AS_JSON}
 
 
 def revision_of(lesson: Lesson, parent: str | None, actor: str, note: str) -> Revision:
     """The one that leaves the lesson as it is here."""
-    fields = {name: getattr(lesson, name) for name in REVISED}
+    fields = lesson.fields
     return Revision(
         id=lesson.head,
         lesson=lesson.id,
@@ -333,12 +345,15 @@ def revision_of(lesson: Lesson, parent: str | None, actor: str, note: str) -> Re
         at=lesson.revised_at,
         actor=actor,
         note=note,
+        stated=flat(fields),
         fields=fields,
     )
 
 
 def _add_revision(store: Store, revision: Revision) -> None:
-    store.insert("revision", vars(revision) | {"fields": _as_json(revision.fields)})
+    row = dict(vars(revision))
+    row["fields"] = _as_json(row.pop("stated"))
+    store.insert("revision", row)
 
 
 def _derive(store: Store, lesson: Lesson, before: Lesson | None) -> None:

@@ -23,21 +23,21 @@ def _plain(text: str) -> str:
 class Traces:
     """Where else a project's store has the words of some lessons: what was captured, and proposed from it."""
 
-    def __init__(self, shelf: Store, store: Store, erased: Sequence[Lesson]) -> None:
+    def __init__(self, home: Store, store: Store, erased: Sequence[Lesson]) -> None:
         self.store = store
         self.lessons: set[str] = set()
         self.signals: set[str] = set()
         self.texts: set[str] = set()
-        self.add(shelf, erased)
+        self.add(home, erased)
 
-    def add(self, shelf: Store, erased: Sequence[Lesson]) -> None:
+    def add(self, home: Store, erased: Sequence[Lesson]) -> None:
         for lesson in erased:
             proposal = proposals.find(self.store, lesson.id)
             ids = proposal.signals if proposal else []
             cited = [signal for id in ids if (signal := signals.find(self.store, id))]
             self.lessons.add(lesson.id)
             self.signals.update(signal.id for signal in cited)
-            texts = [revision.fields["content"] for revision in lessons.revisions(shelf, lesson)]
+            texts = [revision.fields["content"] for revision in lessons.revisions(home, lesson)]
             for text in texts + [signal.quote for signal in cited]:
                 sentences = (each for each in _SENTENCE.split(text) if len(each.split()) >= _TELLING)
                 self.texts.update(filter(str.strip, map(_plain, (text, *sentences))))

@@ -111,7 +111,7 @@ def keys(store: Store, kind: str) -> str:
     """SQL for the key of every row of a kind, as `find` takes it, in the order in which they were made."""
     table = table_of(kind)
     has_rowid = "WITHOUT ROWID" not in store.value("SELECT sql FROM sqlite_master WHERE name = ?", table)
-    return f"SELECT {key_sql(kind, table)} AS key FROM {table}{' ORDER BY rowid' * has_rowid}"
+    return f"SELECT {key_sql(kind, table)} AS key FROM {table}{' ORDER BY rowid' if has_rowid else ''}"
 
 
 def key_sql(kind: str, row: str) -> str:

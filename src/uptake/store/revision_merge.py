@@ -6,6 +6,7 @@ Every store that has the same revisions arrives at the same lesson, in whatever 
 from __future__ import annotations
 
 from uptake.core.record import Record
+from uptake.store.lesson_fields import DEFAULTS, FIELDS, ORIGINAL, TEXT, updated
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,17 +14,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from uptake.store.lessons import Revision
-
-TEXT = ("content", "title", "context")
-# Fields that only make sense together are merged together.
-_PARTS = (
-    TEXT,
-    ("status", "merged_into"),
-    ("category", "categorised_by"),
-    ("topic",),
-    ("anchors",),
-    ("tags",),
-)
 
 
 class Outcome(Record):
@@ -34,25 +24,28 @@ class Outcome(Record):
 
 def outcome(revisions: Sequence[Revision]) -> Outcome:
     """Changes to different parts are all kept. Of concurrent ones to a part the latest wins; tags add up."""
-    if len(revisions) == 1:
-        return Outcome(fields=revisions[0].fields, heads=[revisions[0].id], rivals=[])
     history = _History(revisions)
     heads = history.latest(history.by_id)
-    fields: dict[str, Any] = {}
-    for part in _PARTS:
-        writers = history.writers(part, heads)
-        fields |= {name: writers[0].fields[name] for name in part}
-        if part == ("tags",):
-            tags = (tag for writer in writers for tag in writer.fields["tags"])
-            fields["tags"] = list({tag.casefold(): tag for tag in tags}.values())
-    winner, *others = history.writers(TEXT, heads)
-    heads.sort(key=lambda head: head != winner.id and winner.id not in history.before[head])
-    rivals = {_value(each, TEXT): each for each in others if _value(each, TEXT) != _value(winner, TEXT)}
+    parts: dict[tuple[str, str], list[str]] = {}
+    for name in {name for each in revisions for name in each.stated}:
+        group = FIELDS[name].group if name in FIELDS else ""
+        parts.setdefault((group, "" if group else name), []).append(name)
+    merged: dict[str, Any] = {}
+    for part in parts.values():
+        if values := list(history.writers(part, heads).values()):
+            merged |= values[0]
+        if part == ["tags"]:
+            merged["tags"] = list({tag.casefold(): tag for each in values for tag in each["tags"]}.values())
+    (winner, text), *others = history.writers(TEXT, heads).items()
+    heads.sort(key=lambda head: head != winner and winner not in history.before[head])
+    rivals = {repr(_said(other)): history.by_id[id] for id, other in others if _said(other) != _said(text)}
+    fields = updated(DEFAULTS, dict(sorted(merged.items())))
     return Outcome(fields=fields, heads=heads, rivals=list(rivals.values()))
 
 
-def _value(revision: Revision, part: Sequence[str]) -> tuple[Any, ...]:
-    return tuple(revision.fields[name] for name in part)
+def _said(values: dict[str, Any]) -> dict[str, Any]:
+    """For comparing: a field that is empty is the same as one that is not there."""
+    return {name: values[name] for name in sorted(values) if values[name]}
 
 
 class _History:
@@ -72,21 +65,27 @@ class _History:
         given = set(ids)
         return sorted(given.difference(*(self.before[id] for id in given)), reverse=True)
 
-    def writers(self, part: Sequence[str], heads: list[str]) -> list[Revision]:
-        """The revisions that last set this part, newest first."""
+    def writers(self, part: Sequence[str], heads: list[str]) -> dict[str, dict[str, Any]]:
+        """The revisions that last set this part, newest first, each with the values that it gave."""
         found: dict[str, list[str]] = {}
+        values: dict[str, dict[str, Any]] = {}
+        said: dict[str, dict[str, Any]] = {}
         for id, revision in self.by_id.items():
             earlier = self.latest(writer for parent in self.parents[id] for writer in found[parent])
-            kept = earlier and all(
-                _value(self.by_id[each], part) == _value(revision, part) for each in earlier
-            )
+            stated = {name: revision.stated[name] for name in part if name in revision.stated}
+            values[id] = (values[earlier[0]] if earlier else {}) | stated
+            said[id] = _said(values[id])
+            if earlier:
+                kept = not stated or all(said[each] == said[id] for each in earlier)
+            else:  # a newer field's default is nobody's choice
+                kept = not said[id] and ORIGINAL.isdisjoint(part)
             found[id] = earlier if kept else [id]
-        writers = [self.by_id[id] for id in self.latest(writer for head in heads for writer in found[head])]
+        writers = self.latest(writer for head in heads for writer in found[head])
         # A lesson can come both by git and from a server, so a value that one side has left is no rival.
         left = [
-            _value(self.by_id[id], part)
+            said[id]
             for writer in writers
-            for id in self.before[writer.id]
-            if _value(self.by_id[id], part) != _value(writer, part)
+            for id in self.before[writer]
+            if found[id] and said[id] != said[writer]
         ]
-        return [writer for writer in writers if _value(writer, part) not in left] or writers
+        return {id: values[id] for id in [each for each in writers if said[each] not in left] or writers}

@@ -1,24 +1,31 @@
-"""Keep the index in step with the lessons."""
+"""The index of the lessons' words: keep it in step with them, and look words up."""
 
 from __future__ import annotations
 
 import json
 
+from uptake.store.lesson_fields import SEARCHED
 from uptake.text.words import is_unspaced, stems, words_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from uptake.store.database import Store
     from uptake.store.lessons import Lesson
 
 _LISTED = "IN (SELECT value FROM json_each(?))"
 _COUNT = "INSERT INTO term VALUES (?, ?) ON CONFLICT (stem) DO UPDATE SET lessons = lessons + ?2"
 _REMEMBERED = 50_000
+_CACHE_KB = 64_000  # the indexes of a large store would be read from disk again for every batch
 _waiting: dict[Store, dict[int, str]] = {}  # within `Bulk`, the text of each lesson by its `n`
 
 
 def text_of(lesson: Lesson) -> str:
-    parts = (lesson.title, lesson.content, lesson.context, *lesson.tags, lesson.topic, *lesson.places)
+    parts: list[str | None] = []
+    for name in SEARCHED:
+        value = lesson.places if name == "anchors" else getattr(lesson, name)
+        parts += value if isinstance(value, list) else [value]
     return "\n".join(filter(None, (*parts, lesson.cues)))
 
 
@@ -50,6 +57,7 @@ class Bulk:
 
     def __init__(self, store: Store) -> None:
         self.store = store
+        store.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
         self._terms: dict[str, str] = {}  # of each piece of text between spaces
 
     def __enter__(self) -> None:
@@ -87,3 +95,30 @@ def unindex(store: Store, lesson: Lesson) -> None:
 def scrub(store: Store) -> None:
     """The index only marks entries as deleted. Vectors go with their lessons."""
     store.run("INSERT INTO search (search) VALUES ('rebuild')")
+
+
+def size(store: Store) -> int:
+    """About how many lessons it has. Counting them would read them all."""
+    return int(store.value("SELECT max(n) FROM lesson") or 0)
+
+
+def counts(store: Store, terms: Sequence[str]) -> dict[str, int]:
+    """For each term that any lesson has, how many have it."""
+    return store.pairs(f"SELECT * FROM term WHERE stem {_LISTED}", json.dumps(terms))
+
+
+def completions(store: Store, start: str) -> list[str]:
+    """The commonest terms that begin so."""
+    sql = "SELECT stem FROM term WHERE stem > ?1 AND stem < ?1 || x'f7' ORDER BY lessons DESC LIMIT 10"
+    return store.column(sql, start)
+
+
+def newest_with(store: Store, term: str, limit: int) -> list[str]:
+    """The numbers of lessons, as text, which is the quickest way to read thousands."""
+    sql = """SELECT group_concat(rowid) FROM
+             (SELECT rowid FROM search WHERE search MATCH ? ORDER BY rowid DESC LIMIT ?)"""
+    return str(store.value(sql, f'"{term}"', limit)).split(",")
+
+
+def terms_by_lesson(store: Store, numbers: Sequence[int]) -> dict[int, str]:
+    return store.pairs(f"SELECT rowid, terms FROM search WHERE rowid {_LISTED}", json.dumps(numbers))

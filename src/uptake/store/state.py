@@ -9,11 +9,20 @@ from uptake.core.times import DAY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, TypedDict
 
     from uptake.store.database import Store
 
-SET_UP = "set_up"  # {"agents": [...], "user_folder": ..., "data_folder": ...} from `init` until `uninstall`
+    class SetUp(TypedDict):
+        """What `init` chose. It is kept until `uninstall`."""
+
+        agents: list[str]
+        shared: bool
+        user_folder: str
+        data_folder: str
+
+
+SET_UP = "set_up"
 _PAUSES = "pauses"  # session id, or "" for the project -> when it ends, or None for never
 _ABANDONED = DAY  # a session this silent will not show its own notices
 
@@ -29,6 +38,11 @@ def put(store: Store, key: str, value: object) -> None:
 
 def drop(store: Store, key: str) -> None:
     store.run("DELETE FROM state WHERE key = ?", key)
+
+
+def set_up(store: Store) -> SetUp | None:
+    found: SetUp | None = get(store, SET_UP)
+    return found
 
 
 def pauses(store: Store, now: float) -> dict[str, float | None]:

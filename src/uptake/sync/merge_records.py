@@ -17,7 +17,8 @@ from uptake.lessons import drafts, edit
 from uptake.lessons.already_loaded import has_mark
 from uptake.project import Project
 from uptake.store import cards, lessons, records
-from uptake.store.lessons import PREFIXES, REVISED, Lesson, LessonStatus, Revision
+from uptake.store.lesson_fields import DEFAULTS, FIELDS, ORIGINAL, updated
+from uptake.store.lessons import PREFIXES, Lesson, LessonStatus, Revision
 from uptake.store.records import KINDS, LESSON, TOMBSTONE, Fields
 
 USAGE = "usage"  # what one store has found out about a lesson, outside its revisions
@@ -29,7 +30,9 @@ _PROSE = frozenset("text quote code answer feedback hindsight summary learned ne
 _note = lru_cache(maxsize=64)(clean)  # most say "added"
 
 
-class _Revision(msgspec.Struct, kw_only=True):
+class _Envelope(msgspec.Struct, kw_only=True):
+    """What a revision has beside its fields."""
+
     id: _Id
     handle: _Label = ""
     at: _Time
@@ -43,16 +46,18 @@ class _Revision(msgspec.Struct, kw_only=True):
     revised_at: _Time
     actor: _Label
     note: _Label
-    status: LessonStatus
-    content: str
-    title: str | None = None
-    context: str | None = None
-    category: str
-    categorised_by: _Label
-    tags: list[str] = []
-    topic: str | None = None
-    anchors: Annotated[list[dict[str, str]], Meta(max_length=drafts.MAX_ANCHORS)] = []
-    merged_into: _Id | None = None
+
+
+_STRICTER: dict[str, Any] = {"status": LessonStatus, "categorised_by": _Label, "merged_into": _Id | None}
+_Revision: Any = msgspec.defstruct(
+    "Revision",
+    [
+        (name, _STRICTER.get(name, field.form), msgspec.NODEFAULT if field.required else field.default)
+        for name, field in FIELDS.items()
+    ],
+    bases=(_Envelope,),
+    kw_only=True,
+)
 
 
 class _Usage(msgspec.Struct):
@@ -83,7 +88,7 @@ class RecordMerger:
             raise Unusable(f"Its type {kind[:40]!r} is unknown. A newer uptake may read it.")
         try:
             if kind == LESSON:
-                return self._take_revision(msgspec.convert(given, _Revision))
+                return self._take_revision(given)
             if kind == USAGE:
                 return self._take_usage(msgspec.convert(given, _Usage))
             is_news = self._take_row(kind, given)
@@ -102,7 +107,7 @@ class RecordMerger:
         cards.add_missing(self.store)
         for id in self._merged:
             self._break_circle(id)
-        for lesson in lessons.select(self.store, "JOIN tombstone USING (id)"):
+        for lesson in lessons.purged_elsewhere(self.store):
             from uptake.wrapup.routes import update_files
 
             if lessons.find(self.store, lesson.id):
@@ -110,12 +115,22 @@ class RecordMerger:
                 edit.purge(self.project, lesson, self.now)
                 update_files.withdraw(self.project, placed)
 
-    def _take_revision(self, given: _Revision) -> bool:
-        store = self.store
+    def _take_revision(self, record: Fields) -> bool:
+        store, given = self.store, msgspec.convert(record, _Revision)
         if records.is_erased(store, given.id) or lessons.has_revision(store, given.revision):
             return False
-        lesson = _checked_lesson(given)
-        lesson.handle = records.free_handle(store, "lesson", PREFIXES[self.scope], given.id, given.handle)
+        stated = _checked_fields(given, record)
+        fields = updated(DEFAULTS, stated)
+        lesson = Lesson(
+            **fields,
+            id=given.id,
+            handle=records.free_handle(store, "lesson", PREFIXES[self.scope], given.id, given.handle),
+            at=given.at,
+            source=storable(given.source),
+            session=given.session and storable(given.session),
+            project=storable(given.project),
+            borrowed=given.borrowed,
+        )
         revision = Revision(
             id=given.revision,
             lesson=given.id,
@@ -124,7 +139,8 @@ class RecordMerger:
             at=given.revised_at,
             actor=storable(given.actor),
             note=_note(given.note),
-            fields={name: getattr(lesson, name) for name in REVISED},
+            stated=stated,
+            fields=fields,
         )
         is_new = lessons.receive(store, lesson, revision, self.now)
         self.taken[LESSON if is_new else "revision"] += 1
@@ -189,38 +205,19 @@ class RecordMerger:
         if lesson and lesson.id in path:
             circle = list(path)[list(path).index(lesson.id) :]
             note = "kept, of lessons that were merged into each other"
-            lessons.revise(
-                self.store,
-                path[min(circle)],
-                "uptake",
-                note,
-                self.now,
-                status=LessonStatus.ACTIVE,
-                merged_into=None,
-            )
+            keeper, active = path[min(circle)], LessonStatus.ACTIVE
+            lessons.revise(self.store, keeper, "uptake", note, self.now, status=active, merged_into=None)
 
 
-def _checked_lesson(given: _Revision) -> Lesson:
-    anchors = drafts.checked_anchors(given.anchors)
-    draft = drafts.LessonDraft(given.content, given.title, given.context, tags=given.tags, topic=given.topic)
-    return Lesson(
-        id=given.id,
-        at=given.at,
-        source=storable(given.source),
-        session=given.session and storable(given.session),
-        project=storable(given.project),
-        borrowed=given.borrowed,
-        status=given.status,
-        content=draft.content,
-        title=draft.title,
-        context=draft.context,
-        category=drafts.category_named(given.category),
-        categorised_by=storable(given.categorised_by),
-        tags=draft.tags,
-        topic=draft.topic,
-        anchors=anchors,
-        merged_into=given.merged_into,
+def _checked_fields(given: _Envelope, record: Fields) -> Fields:
+    """A newer field that the record lacks stays out, so that the revision leaves it as it was."""
+    fields = drafts.cleaned(
+        {name: getattr(given, name) for name in FIELDS if name in ORIGINAL or name in record}
     )
+    fields["anchors"] = drafts.checked_anchors(fields["anchors"])
+    fields["category"] = drafts.category_named(fields["category"] or "")
+    fields["categorised_by"] = storable(fields["categorised_by"])
+    return fields | drafts.unknown_fields(record)
 
 
 def _cleaned(kind: str, name: str, value: Any) -> Any:

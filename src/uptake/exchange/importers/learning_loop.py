@@ -139,7 +139,7 @@ def _clock(text: str) -> str:
 
 def _signal(kind: str, source: str, title: str, detail: str, quote: str, session: str, at: float) -> Signal:
     title, detail = title.strip(), detail.strip()
-    text = required("summary", f"{title}{'.' * title[-1:].isalnum()} {detail}" if detail else title)
+    text = required("summary", f"{title}{'.' if title[-1:].isalnum() else ''} {detail}" if detail else title)
     # Not by the quote, as for a transcript: one remark can be behind several of these.
     key = hashlib.sha256(f"{session}\n{kind}\n{one_line(text).casefold()}".encode()).hexdigest()[:32]
     return Signal(

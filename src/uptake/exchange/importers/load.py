@@ -31,7 +31,6 @@ from uptake.sync.merge_records import Unusable
 Progress = Callable[[int, int], None]
 KNOWN = "It is already known."
 _BATCH, _LARGEST_BATCH = 500, 1500  # in one transaction, so that no hook is locked out for long
-_CACHE_KB = 64_000  # the indexes of a large store would be read from disk again for every batch
 
 
 def bring_in(
@@ -39,30 +38,30 @@ def bring_in(
 ) -> ImportSummary:
     """From a file, a folder, or with no `path` the usual places. `name` is the project wanted from Engram."""
     with dry_run_of(project) if dry_run else nullcontext(project) as target:
-        taking = _Taking(target, name, dry_run, now, progress)
+        loader = _Loader(target, name, dry_run, now, progress)
         if path and (str(path) == "-" or not path.is_dir()):
-            taking.read(path)
+            loader.read(path)
         else:
             for file in usual_files.files_in(path) if path else usual_files.usual_files(project.repo):
-                taking.read_found(file, path)
-            if path and not any(tally.format for tally in taking.account.sources):
+                loader.read_found(file, path)
+            if path and not any(tally.format for tally in loader.summary.sources):
                 raise UptakeError("unknown_format", f"{path} holds nothing to import.", formats.KNOWN)
-        taking.finish()
-    return taking.account
+        loader.finish()
+    return loader.summary
 
 
-class _Taking:
+class _Loader:
     def __init__(self, project: Project, name: str | None, dry_run: bool, now: float, progress: Progress):
         self.project, self.name, self.dry_run, self.now = project, name, dry_run, now
         self.progress = progress
-        self.account, self.restoring = ImportSummary(), Restoring(project, now)
+        self.summary, self.restoring = ImportSummary(), Restoring(project, now)
         self.bulk = cache(Bulk)
 
     def read_found(self, path: Path, within: Path | None) -> None:
         """The person did not name this file, so the privacy rules hold, and its faults stop no other."""
         if reason := self._reason_not_to_open(path, within):
-            self.account.sources.append(FileTally(self._shown(path)))
-            self.account.skip(None, reason)
+            self.summary.sources.append(FileTally(self._shown(path)))
+            self.summary.skip(None, reason)
             return
         try:
             self.read(path)
@@ -70,7 +69,7 @@ class _Taking:
             failure = file_error(error) if isinstance(error, OSError) else error
             if failure.code.startswith("store_"):
                 raise
-            self.account.skip(None, failure.message.removeprefix(f"{path} cannot be imported. "))
+            self.summary.skip(None, failure.message.removeprefix(f"{path} cannot be imported. "))
             if path.suffix != ".md":  # a folder of documents often has a README
                 self.project.warn(failure.message)
 
@@ -90,7 +89,7 @@ class _Taking:
 
     def read(self, path: Path) -> None:
         tally = FileTally(self._shown(path))
-        self.account.sources.append(tally)
+        self.summary.sources.append(tally)
         with opened(path, self.project.name if self.name is None else self.name) as source:
             try:
                 format = formats.format_of(source)
@@ -112,12 +111,11 @@ class _Taking:
                 # Always in the order in which a purge takes them.
                 for scope in sorted({_scope_of(item) for _, item in batch if not isinstance(item, str)}):
                     store = self.project.store_for(scope)
-                    store.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
                     transactions.enter_context(store.writing())
                     transactions.enter_context(self.bulk(store))
                 for where, item in batch:
                     if reason := self._take(item):
-                        self.account.skip(where, reason)
+                        self.summary.skip(where, reason)
                     else:
                         tally.imported += 1
             self.progress(source.raw.tell(), source.size)
@@ -133,7 +131,7 @@ class _Taking:
                 return self._take_rows(item)
             if isinstance(item, Signal):
                 is_new = signals.add(self.project.store, item)
-                self.account.taken["signal"] += is_new
+                self.summary.taken["signal"] += is_new
                 return None if is_new else KNOWN
             return self._take_preference(item)
         except Unusable as error:
@@ -160,7 +158,7 @@ class _Taking:
             lessons.revise(
                 store, lesson, draft.source, "archived", max(at, changed_at), status=LessonStatus.ARCHIVED
             )
-        self.account.taken[LESSON] += 1
+        self.summary.taken[LESSON] += 1
         return None
 
     def _take_rows(self, item: Rows) -> str | None:
@@ -169,13 +167,13 @@ class _Taking:
     def _take_preference(self, item: Setting | Pause | Profile) -> str | None:
         reason = preferences.take(self.project, item, self.dry_run, self.now)
         if reason is None:
-            self.account.taken[type(item).__name__.lower()] += 1
+            self.summary.taken[type(item).__name__.lower()] += 1
             if isinstance(item, Setting):
-                self.account.settings[item.key] = self.project.settings[item.key]
+                self.summary.settings[item.key] = self.project.settings[item.key]
         return reason
 
     def finish(self) -> None:
-        self.account.taken += self.restoring.taken
+        self.summary.taken += self.restoring.taken
         if self.restoring.intakes and not self.dry_run:
             from uptake.review.scheduling import refresh
 

@@ -71,7 +71,8 @@ def _write_profile(project: Project, text: str, dry_run: bool) -> str | None:
         return f"{name} is behind a symlink."
     if guidance.edited(repo, guidance.PROFILE) is not None:
         return f"{name} is your own, and stays as it is."
-    if git.tracked(repo.shared_root, name) or state.get(project.store, state.SET_UP, {}).get("shared"):
+    set_up = state.set_up(project.store)
+    if git.tracked(repo.shared_root, name) or (set_up and set_up.get("shared")):
         return f"{name} is shared through git, so others would see it there."
     if not dry_run:
         write_whole(file, text.encode())

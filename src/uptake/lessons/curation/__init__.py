@@ -46,10 +46,14 @@ def curate_if_due(project: Project, now: float) -> None:
         )
         if listed
     ]
-    hints = ["`uptake recall --status merged` lists the merged."] * bool(acted and report.merged)
-    hints += ["`uptake recall --status archived` lists the archive."] * bool(acted and report.archived)
+    lists = {"merged": ("the merged", report.merged), "archived": ("the archive", report.archived)}
+    hints = [
+        f"`uptake recall --status {status}` lists {what}."
+        for status, (what, listed) in lists.items()
+        if acted and listed
+    ]
     if dry_run or report.conflicts or report.suggested or report.stale:
-        hints.append(f"See `uptake curate{' --dry-run' * dry_run}`.")
+        hints.append(f"See `uptake curate{' --dry-run' if dry_run else ''}`.")
     with store.writing():
         state.put(store, _TOLD, sorted(marks))
         state.tell(store, None, " ".join([f"uptake {', '.join(parts)}.", *hints]), now)

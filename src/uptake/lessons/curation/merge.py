@@ -126,7 +126,6 @@ def _active(store: Store, lesson: Lesson) -> Lesson:
     current = lessons.find(store, lesson.id)
     if current is None or current.status != LessonStatus.ACTIVE:
         message = f"{lesson.handle} is {current.status if current else 'erased'}."
-        raise UptakeError(
-            "not_active", message, f"`uptake restore {lesson.handle}` brings it back." * bool(current)
-        )
+        hint = f"`uptake restore {lesson.handle}` brings it back." if current else ""
+        raise UptakeError("not_active", message, hint)
     return current

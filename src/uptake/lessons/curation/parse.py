@@ -73,7 +73,8 @@ def read(text: str) -> Wording:
         if word in NEGATIONS:
             negating, in_denial = not negating, not in_denial
         elif word in CLAUSE_BREAKS:
-            negated += [""] * negating
+            if negating:
+                negated.append("")
             negating, in_denial, in_condition = False, False, word in CONDITIONS
             tokens.append(sys.intern(word))
         elif word in FILLERS or word == "=":
@@ -85,7 +86,8 @@ def read(text: str) -> Wording:
                 numbers.append(term)
             if negating:
                 negated.append(term)
-                supposed += [term] * in_condition
+                if in_condition:
+                    supposed.append(term)
             elif in_denial:
                 shaded.append(term)
             senses[term] = senses.get(term, 0) | (2 if opposite != negating else 1)
@@ -93,7 +95,8 @@ def read(text: str) -> Wording:
             negating = False
     denied = tuple(term for term, sense in senses.items() if sense == 2)
     mixed = tuple(term for term, sense in senses.items() if sense == 3)
-    negated += [""] * negating
+    if negating:
+        negated.append("")
     return Wording(
         *(tuple(tokens), tuple(senses), tuple(numbers), denied, mixed, names),
         *(tuple(negated), tuple(shaded), tuple(supposed)),

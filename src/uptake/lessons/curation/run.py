@@ -59,8 +59,7 @@ def curate(project: Project, now: float, dry_run: bool, background: bool = False
         report.conflicts += [pair for pair in found if pair.verdict == PairVerdict.CONFLICT]
     for listed in (report.suggested, report.conflicts):
         listed.sort(key=lambda pair: -pair.similarity)
-    for each in lookup.recall(project, "", now, status=AnchorState.STALE, limit=_MOST_STALE):
-        report.stale.append(_item(each.lesson, each.standing.reason if each.standing else AnchorState.STALE))
+    report.stale = [_item(*each) for each in lookup.stale(project, now, _MOST_STALE)]
     if not dry_run:
         state.put(project.store, LAST_RUN, latest_number(project.store))
         if project.backend != BUILTIN and not state.is_paused(project.store, None, now):

@@ -5,18 +5,19 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from uptake.text.words import stems
+from uptake.text.words import STOP, stems
 
+# A search can do without these, but they change what a lesson claims.
+_TELLING = frozenset(
+    """above after before below between down during off out over under up why doing her him his itself me
+    no nor not aren couldn didn doesn don hasn haven isn shouldn wasn won d ll m re s t ve""".split()
+)
 # Words that say nothing of a lesson's subject.
-FILLERS = frozenset(
-    """a an the this that these those it its they them their we us our you your i my he she one ones
-    is are was were be been being am do does did done has have had having will would shall should can could
-    may might must need needs needed get gets got use uses used using make makes made let lets keep keeps
-    of in on at to for from by with into onto as about via per than then there here also just only even very
-    too any all each every some both either such own same other always ever please note remember prefer
-    and or but so because since if when whenever while where which who what how unless until otherwise else
-    el la los las un una de del en que y es se con por para der die das den und ist ein eine zu mit für
-    le les des du et est une ne pour dans""".split()
+FILLERS = (STOP - _TELLING) | frozenset(
+    """one ones done shall may must need needs needed get gets got use uses used using make makes made let
+    lets keep keeps via per even too every either own always ever note remember prefer since whenever unless
+    otherwise else el la los las un una de del en que y es se con por para der die das den und ist ein eine
+    zu mit für le les des du et est une ne pour dans""".split()
 )
 NEGATIONS = frozenset(
     """not no never none nothing nobody neither nor without avoid avoids avoiding

@@ -63,9 +63,8 @@ def prepare(project: Project, now: float, background: bool = True) -> None:
 
 def _shown(lesson: Lesson) -> str:
     text = one_line(" ".join(filter(None, (lesson.title, lesson.content, lesson.context))))
-    return f"## id: {lesson.handle}\n{text[:_CHARS_SHOWN]}" + (
-        f"\nTags: {', '.join(lesson.tags)}" * bool(lesson.tags)
-    )
+    tags = f"\nTags: {', '.join(lesson.tags)}" if lesson.tags else ""
+    return f"## id: {lesson.handle}\n{text[:_CHARS_SHOWN]}{tags}"
 
 
 def _apply(project: Project, lesson: Lesson, item: _Prepared, now: float) -> None:

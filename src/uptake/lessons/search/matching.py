@@ -5,10 +5,10 @@ from __future__ import annotations
 from math import log
 
 from uptake.core.record import Record
-from uptake.lessons.search.scoring import Query, Scorer, passing
+from uptake.lessons.search.scoring import Query, Scorer
 from uptake.lessons.search.vocabulary import SLIGHT
 from uptake.store import lessons
-from uptake.store.lesson_queries import Filters
+from uptake.store.lesson_queries import Filters, passing
 from uptake.store.lessons import LessonStatus
 from uptake.store.search_index import text_of
 from uptake.text.words import stems, words_of

@@ -8,11 +8,11 @@ from heapq import nlargest
 from math import sqrt
 
 from uptake.lessons.search import semantic, vocabulary
-from uptake.lessons.search.scoring import Query, Scorer, passing
+from uptake.lessons.search.scoring import Query, Scorer
 from uptake.project import Project
 from uptake.store import lessons
 from uptake.store.database import Store
-from uptake.store.lesson_queries import Filters
+from uptake.store.lesson_queries import Filters, containing, passing
 from uptake.store.lessons import Lesson, LessonStatus
 from uptake.store.search_index import terms_of
 
@@ -79,17 +79,9 @@ def _by_words(store: Store, text: str, filters: Filters, limit: int) -> dict[int
     if is_typed:
         # This also finds what the index leaves out: "?.", "to be", the middle of a word.
         among = filters.but(numbers=numbers) if numbers and query.units else filters
-        for n in _verbatim(store, text, among, limit):
+        for n in containing(store, text, among, limit):
             scores[n] = scores.get(n, 0) + _VERBATIM
     return scores
-
-
-def _verbatim(store: Store, text: str, filters: Filters, limit: int) -> list[int]:
-    where, values = filters.where()
-    held = "instr(lower(printf('%s %s %s', title, content, context)), lower(?))"
-    return store.column(
-        f"SELECT n FROM lesson WHERE {where} AND {held} ORDER BY n DESC LIMIT ?", *values, text, limit
-    )
 
 
 def _weighted(lesson: Lesson) -> dict[str, float]:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from itertools import pairwise
 from math import log
 
 from uptake.core.record import Record
 from uptake.lessons.search import vocabulary
+from uptake.store import search_index
 from uptake.text.words import STOP, stems, units
 
 TYPE_CHECKING = False
@@ -15,9 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from uptake.store.database import Store
-    from uptake.store.lesson_queries import Filters
 
-_LISTED = "IN (SELECT value FROM json_each(?))"
 _FURTHER_PART = 0.4  # the parts of one identifier are not separate evidence
 _PHRASE = 0.4  # for two words that are side by side in both texts
 _IDENTIFIER = 1.3
@@ -57,9 +55,8 @@ class Query:
 
     def complete(self, store: Store) -> None:
         """Let each word stand for longer ones that begin with it."""
-        sql = "SELECT stem FROM term WHERE stem > ?1 AND stem < ?1 || x'f7' ORDER BY lessons DESC LIMIT 10"
         for term in [term for term, weight in self.weights.items() if len(term) > 2 and weight >= 1]:
-            longer = dict.fromkeys(store.column(sql, term), _COMPLETION)
+            longer = dict.fromkeys(search_index.completions(store, term), _COMPLETION)
             self.others[term] = longer | self.others.get(term, {})
 
 
@@ -77,11 +74,9 @@ class Scorer:
 
     def __init__(self, store: Store, query: Query) -> None:
         self.store, self.query = store, query
-        self.size: int = store.value("SELECT max(n) FROM lesson") or 0
+        self.size = search_index.size(store)
         wanted = [*query.weights, *(other for others in query.others.values() for other in others)]
-        self.counts: dict[str, int] = store.pairs(
-            f"SELECT * FROM term WHERE stem {_LISTED}", json.dumps(wanted)
-        )
+        self.counts = search_index.counts(store, wanted)
         weights = vocabulary.weights(self.counts.keys() - query.weights.keys()) | query.weights
         # For each stem of the store: the query's stems that it answers, and how well.
         self.answers: dict[str, list[tuple[str, float]]] = {}
@@ -100,21 +95,18 @@ class Scorer:
 
     def candidates(self, budget: int) -> list[int]:
         """Lessons with any of the words, likeliest first, from about `budget` entries of the index."""
-        sql = """SELECT group_concat(rowid) FROM
-                 (SELECT rowid FROM search WHERE search MATCH ? ORDER BY rowid DESC LIMIT ?)"""
         worths = {term: max(worth for _, worth in answers) for term, answers in self.answers.items()}
         totals: dict[str, float] = {}
         for term in sorted(worths, key=lambda term: (self.counts[term] / worths[term] ** 2, term)):
             worth, total = worths[term], totals.get
             if budget > 0 or term in self.query.weights:
-                numbers = self.store.value(sql, f'"{term}"', max(budget, _ALWAYS_READ)).split(",")
+                numbers = search_index.newest_with(self.store, term, max(budget, _ALWAYS_READ))
                 budget -= len(numbers)
                 totals.update({n: total(n, 0) + worth for n in numbers})
         return list(map(int, sorted(totals, key=totals.__getitem__, reverse=True)))
 
     def overlaps(self, numbers: Sequence[int]) -> list[Overlap]:
-        rows = self.store.rows(f"SELECT rowid, terms FROM search WHERE rowid {_LISTED}", json.dumps(numbers))
-        return [self._overlap(n, terms) for n, terms in rows]
+        return [self._overlap(*each) for each in search_index.terms_by_lesson(self.store, numbers).items()]
 
     def _overlap(self, n: int, text: str) -> Overlap:
         query, present = self.query, set(text.split())
@@ -125,23 +117,18 @@ class Scorer:
         surprises: dict[str, float] = {}
         evidence = surprise = plain = 0.0
         for worth, term, own in sorted(offers, reverse=True):
-            if own in used:
-                continue
-            if term not in worths:
+            if own not in used and term not in worths:
                 worths[term], used[own], surprises[term] = worth, term, self._surprise(own, term)
-            elif query.others.get(term, {}).get(own) == vocabulary.ASSOCIATED:
-                # Synonyms repeat each other, but several causes of one symptom add up.
-                used[own] = term
-                evidence += worth
-                surprise += self._surprise(own, term)
         left = dict(worths)
         for unit in query.units:
             if found := sorted([(left.pop(term), term) for term in unit if term in left], reverse=True):
                 (best, term), *rest = found
-                # A name that is there whole says no more for having parts.
-                evidence += best + _FURTHER_PART * sum(worth for worth, _ in rest) * (unit[0] not in present)
+                evidence += best
+                if unit[0] not in present:  # a name that is there whole says no more for having parts
+                    evidence += _FURTHER_PART * sum(worth for worth, _ in rest)
                 surprise += surprises[term]
-                plain += query.weights[term] * (term in present)
+                if term in present:
+                    plain += query.weights[term]
         text = f" {text} "
         for one, two in query.phrases:
             if one in worths and two in worths and f" {one} {two} " in text:
@@ -149,15 +136,3 @@ class Scorer:
         return Overlap(
             n=n, evidence=evidence, surprise=surprise, plain=plain, terms=list(used), length=len(present)
         )
-
-
-def passing(store: Store, numbers: Sequence[int], filters: Filters, limit: int) -> list[int]:
-    """The first of these lessons that pass the filters, in order."""
-    where, values = filters.where()
-    sql = f"SELECT n FROM json_each(?) AS given CROSS JOIN lesson ON n = given.value WHERE {where} LIMIT ?"
-    found: list[int] = []
-    start, step = 0, limit
-    while len(found) < limit and start < len(numbers):
-        found += store.column(sql, json.dumps(numbers[start : start + step]), *values, limit - len(found))
-        start, step = start + step, step * 4
-    return found

@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator
 
-SYNONYM, ASSOCIATED = 0.6, 0.4  # of the worth of the word itself
+SYNONYM = 0.6  # of the worth of the word itself
 SLIGHT, _PAIR = 0.25, 0.55
 
 
@@ -25,28 +25,23 @@ _COMMON, _VOCABULARY, _CHORES = map(_read, ("common.txt", "vocabulary.txt", "cho
 def weights(terms: Collection[str]) -> dict[str, float]:
     """From 0 to 1, for each stem."""
     found = {term: _by_shape(term) for term in terms}
-    for term, line, _ in _mentions(_COMMON, terms):
+    for term, line in _mentions(_COMMON, terms):
         found[term] = min(found[term], float(line[:5]))
     return found
 
 
 def alternatives(terms: Collection[str]) -> dict[str, dict[str, float]]:
     """For those stems that have any, the stems that a lesson might have instead, each with its worth."""
-    listed = []
-    for term, line, at in _mentions(_VOCABULARY, terms):
-        said, arrow, meant = line.partition(">")
-        if at < len(said):
-            listed += [(term, word, ASSOCIATED if arrow else SYNONYM) for word in (meant or said).split()]
+    listed = [(term, word) for term, line in _mentions(_VOCABULARY, terms) for word in line.split()]
     found: dict[str, dict[str, float]] = {}
-    for (term, _, worth), other in zip(listed, stems(word for _, word, _ in listed), strict=True):
+    for (term, _), other in zip(listed, stems(word for _, word in listed), strict=True):
         if other != term:
-            others = found.setdefault(term, {})
-            others[other] = max(worth, others.get(other, 0))
+            found.setdefault(term, {})[other] = SYNONYM
     return found
 
 
 def chores(terms: Collection[str]) -> set[str]:
-    return {term for term, _, _ in _mentions(_CHORES, terms)}
+    return {term for term, _ in _mentions(_CHORES, terms)}
 
 
 def _by_shape(term: str) -> float:
@@ -58,16 +53,17 @@ def _by_shape(term: str) -> float:
     return _PAIR if term.isdigit() else 1
 
 
-def _mentions(text: str, terms: Collection[str]) -> Iterator[tuple[str, str, int]]:
-    """Each stem with a line that has it, and where. A hook has no time to stem a whole list."""
+def _mentions(text: str, terms: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Each stem with a line that has it. A hook has no time to stem a whole list."""
     places = []
     for term in terms:
-        start = f" {term[:-1] if len(term) > 2 and term[-1] in 'eil' else term}" + " " * (len(term) < 2)
+        start = f" {term[:-1] if len(term) > 2 and term[-1] in 'eil' else term}"
+        if len(term) < 2:
+            start += " "
         at = text.find(start)
         while at >= 0:
             places.append((term, text[at + 1 : text.index(" ", at + 1)], at))
             at = text.find(start, at + 1)
     for (term, _, at), stem in zip(places, stems(word for _, word, _ in places), strict=True):
         if stem == term:
-            begins = text.rindex("\n", 0, at) + 1
-            yield term, text[begins : text.index("\n", at)], at - begins
+            yield term, text[text.rindex("\n", 0, at) + 1 : text.index("\n", at)]

@@ -15,34 +15,25 @@ import msgspec
 
 from uptake.core.errors import UptakeError
 from uptake.core.times import timestamp
-from uptake.lessons.drafts import LessonDraft, checked_anchors
+from uptake.lessons.drafts import checked_anchors, cleaned, unknown_fields
+from uptake.store.lesson_fields import FIELDS, ORIGINAL, SHARED, UNKNOWN, flat
 from uptake.store.lessons import Lesson
 from uptake.text import front_matter
 from uptake.text.slugs import slug
 
-FIELDS = ("content", "title", "context", "category", "tags", "topic", "anchors")
 MERGE_CONFLICT = "It has git's merge markers: it was revised in two places at once. Resolve that as for code."
 _MARKERS = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 _ID = re.compile(r"^id: *['\"]?([0-9a-f]{32})\b", re.MULTILINE)
-
-
-class _Header(msgspec.Struct):
-    id: str = ""
-    revision: str = ""
-    created: str = ""
-    title: str = ""
-    context: str = ""
-    category: str = ""
-    topic: str = ""
-    tags: list[str] | str = ""
-    anchors: list[dict[str, str] | str] | str = ""
+_FORMS: dict[str, Any] = {name: FIELDS[name].form | str for name in SHARED if name != "content"}
+_FORMS |= {"anchors": list[dict[str, str] | str] | str, "id": str, "revision": str, "created": str}
+_Header: Any = msgspec.defstruct("Header", [(name, form, "") for name, form in _FORMS.items()])
 
 
 @dataclass
 class Parsed:
     id: str  # empty if it names none
     created: float | None
-    fields: dict[str, Any]  # its category is None if it names none
+    fields: dict[str, Any]  # its category is None if it names none, and a newer field may be missing
     typed_anchors: list[str]  # PATH[::SYMBOL], still to be looked up
 
 
@@ -53,8 +44,29 @@ class BadLessonFile(Exception):
 
 
 def fields_of(given: dict[str, Any]) -> dict[str, Any]:
-    """Those that a file holds, of a lesson's or a revision's."""
-    return {name: given[name] for name in FIELDS}
+    """What a file holds of a lesson's or a revision's fields. There, every value is text."""
+    return {name: given[name] for name in SHARED if name in given} | {
+        UNKNOWN: _as_text(given.get(UNKNOWN, {}))
+    }
+
+
+def _as_text(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _as_text(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_as_text, value))
+    return value if isinstance(value, str) else "" if value is None else json.dumps(value)
+
+
+def said_by(fields: dict[str, Any]) -> dict[str, Any]:
+    """For comparing two versions: an empty newer field is the same as none."""
+    return {name: value for name, value in flat(fields_of(fields)).items() if value or name in ORIGINAL}
+
+
+def changes(file: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
+    """Where a file differs from `fields`. Lacking a newer field is no change: an older uptake drops it."""
+    ours = said_by(fields)
+    return {name: value for name, value in flat(file).items() if (ours.get(name) or None) != (value or None)}
 
 
 def name_for(lesson: Lesson) -> str:
@@ -64,13 +76,17 @@ def name_for(lesson: Lesson) -> str:
 
 
 def render(lesson: Lesson) -> str:
-    fields = fields_of(vars(lesson))
+    fields = flat(fields_of(vars(lesson)))
+    del fields["content"], fields["anchors"]
+    # A newer field is written even when it is empty, since leaving it out would not clear it elsewhere.
     header = {
-        name: fields[name] for name in ("title", "category", "tags", "topic", "context") if fields[name]
+        name: "" if value is None else value
+        for name, value in fields.items()
+        if value or name not in ORIGINAL
     }
     header |= {"id": lesson.id, "created": timestamp(lesson.at)}
     # Any two revisions differ on this line, so git never blends them unseen.
-    header |= {"revision": _mark(fields)} | ({"anchors": lesson.anchors} if lesson.anchors else {})
+    header |= {"revision": _mark(vars(lesson))} | ({"anchors": lesson.anchors} if lesson.anchors else {})
     return f"{front_matter.render(header, inline_lists=True)}{lesson.content}\n"
 
 
@@ -83,18 +99,18 @@ def parse(data: bytes) -> Parsed:
         header = msgspec.convert(given, _Header)
         if header.id and not re.fullmatch(r"[0-9a-f]{32}", header.id.lower()):
             raise ValueError("Its id is not one of uptake's. For a new lesson, leave that line out.")
-        tags, anchors = ([each] if isinstance(each, str) else each for each in (header.tags, header.anchors))
-        cited = checked_anchors([each for each in anchors if isinstance(each, dict)])
-        draft = LessonDraft(
-            body, header.title, header.context, header.category, list(map(str, tags)), header.topic, cited
-        )
+        said = {name: getattr(header, name, body) for name in SHARED if name in ORIGINAL or name in given}
+        for name, value in said.items():
+            if isinstance(value, str) and FIELDS[name].default == []:
+                said[name] = [value] if value else []
+        typed = [each for each in said["anchors"] if isinstance(each, str) and each]
+        said["anchors"] = checked_anchors([each for each in said["anchors"] if isinstance(each, dict)])
+        fields = cleaned(said) | {UNKNOWN: unknown_fields(given)}
     except (ValueError, UptakeError) as error:
         raise BadLessonFile(MERGE_CONFLICT if _MARKERS.search(text) else str(error), text) from None
-    fields = fields_of(vars(draft))
     # A lesson may be about merge markers, and then it is still as uptake wrote it.
     if _MARKERS.search(text) and header.revision != _mark(fields):
         raise BadLessonFile(MERGE_CONFLICT, text)
-    typed = [each for each in anchors if isinstance(each, str) and each]
     return Parsed(header.id.lower(), _time(header.created), fields, typed)
 
 
@@ -106,7 +122,7 @@ def id_for(repository: str, name: str) -> str:
 
 
 def _mark(fields: dict[str, Any]) -> str:
-    return hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()[:12]
+    return hashlib.sha256(json.dumps(said_by(fields), sort_keys=True).encode()).hexdigest()[:12]
 
 
 def _time(text: str) -> float | None:

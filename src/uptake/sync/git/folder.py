@@ -1,13 +1,10 @@
-"""Notice that the lesson files have changed, without reading them."""
+"""Read the lesson files only when they have changed."""
 
 from __future__ import annotations
 
-import os
-
-from uptake.core.plain_text import storable
-from uptake.core.repo import LESSONS_FOLDER
 from uptake.project import Project
 from uptake.store import lesson_files
+from uptake.sync.git.stamps import current_stamps
 
 
 def pick_up(project: Project, now: float) -> None:
@@ -20,22 +17,3 @@ def pick_up(project: Project, now: float) -> None:
     from uptake.sync.git.pull import announce, read_folder
 
     announce(project, read_folder(project, now), now)
-
-
-def current_stamps(root: str) -> dict[str, str]:
-    """Of each lesson file, and of each folder, so that it is named. A link is never followed."""
-    folder = os.path.join(root, *LESSONS_FOLDER.split("/"))
-    if os.path.realpath(folder) != folder or not os.path.isdir(folder):
-        return {}
-    return {
-        entry.name: stamp_of(entry.stat(follow_symlinks=False))
-        for entry in os.scandir(folder)
-        if ((name := entry.name.lower()).endswith(".md") or entry.is_dir(follow_symlinks=False))
-        and name != "readme.md"
-        and name[0] != "."
-        and storable(name) == name
-    }
-
-
-def stamp_of(info: os.stat_result) -> str:
-    return f"{info.st_mtime_ns} {info.st_ctime_ns} {info.st_size}"

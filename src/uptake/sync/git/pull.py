@@ -21,14 +21,15 @@ from uptake.lessons.drafts import checked_anchors
 from uptake.project import Project
 from uptake.project.identity import identity
 from uptake.store import lesson_files, lessons, lifecycle, proposals, records, state
+from uptake.store.lesson_fields import updated
 from uptake.store.lesson_files import FileState, LessonFile, Stamp
 from uptake.store.lessons import GIT, PREFIXES, PROJECT, RULES, Lesson, LessonStatus, Revision
 from uptake.store.questions import PERSON
 from uptake.sync.git import file_format
 from uptake.sync.git.branches import Branches, blobs_of
-from uptake.sync.git.file_format import BadLessonFile, Parsed, fields_of
-from uptake.sync.git.folder import current_stamps
+from uptake.sync.git.file_format import BadLessonFile, Parsed, changes
 from uptake.sync.git.resolved_conflicts import settle_as_git_did
+from uptake.sync.git.stamps import current_stamps
 
 _OUR_NAME = re.compile(r"-[0-9a-f]{8}\.md$")
 _BATCH = 200  # in one transaction, so that no hook is locked out for long
@@ -187,11 +188,11 @@ class _Reader:
             alike = [
                 each
                 for each in history
-                if fields_of(each.fields) == said and each.fields["status"] == LessonStatus.ACTIVE
+                if not changes(said, each.fields) and each.fields["status"] == LessonStatus.ACTIVE
             ]
             if base and base in alike:
                 file.head = base.id
-            elif lesson.status == LessonStatus.ACTIVE and fields_of(vars(lesson)) == said:
+            elif lesson.status == LessonStatus.ACTIVE and not changes(said, lesson.fields):
                 file.head = lesson.head
             elif alike and not before:
                 file.head = alike[-1].id
@@ -203,16 +204,7 @@ class _Reader:
                 file = before.but(state=FileState.AWAY) if before.worktree == self.root else before
             else:
                 parent = base or next(each for each in history if each.id == lesson.head)
-                given = {"categorised_by": PERSON} if said["category"] != parent.fields["category"] else {}
-                file.head = self._revise(
-                    lesson,
-                    parent,
-                    "changed in its file",
-                    **said,
-                    **given,
-                    status=LessonStatus.ACTIVE,
-                    merged_into=None,
-                )
+                file.head = self._revise(lesson, parent, said)
                 if (after := lessons.find(self.store, lesson.id)) and after.status == LessonStatus.ACTIVE:
                     (self.news.revised if lesson.status == LessonStatus.ACTIVE else self.news.added).append(
                         lesson.handle
@@ -253,10 +245,16 @@ class _Reader:
         self.news.added.append(lesson.handle)
         return lesson.head
 
-    def _revise(self, lesson: Lesson, parent: Revision, note: str, **changes: Any) -> str:
+    def _revise(self, lesson: Lesson, parent: Revision, said: dict[str, Any]) -> str:
         """As a child of what the file said before, so that a revision made here meanwhile is not lost."""
-        after = lesson.but(**parent.fields | changes, head=id_after(parent.id, self.now), revised_at=self.now)
-        lessons.receive(self.store, after, lessons.revision_of(after, parent.id, GIT, note), self.now)
+        changed = changes(said, parent.fields)
+        changed |= {"status": LessonStatus.ACTIVE, "merged_into": None}
+        if "category" in changed:
+            changed["categorised_by"] = PERSON
+        head = id_after(parent.id, self.now)
+        after = lesson.but(**updated(parent.fields, changed), head=head, revised_at=self.now)
+        revision = lessons.revision_of(after, parent.id, GIT, "changed in its file")
+        lessons.receive(self.store, after, revision, self.now)
         lessons.add_origin(self.store, edit.origin_key(after.content), lesson.id)
         return after.head
 

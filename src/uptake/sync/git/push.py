@@ -11,12 +11,13 @@ from uptake.core.files import saved_like, write_whole
 from uptake.core.repo import LESSONS_FOLDER
 from uptake.project import Project
 from uptake.store import lesson_files, lessons, lifecycle, records
+from uptake.store.lesson_fields import ORIGINAL
 from uptake.store.lesson_files import FileState, LessonFile, Stamp
 from uptake.store.lessons import Lesson, LessonStatus
 from uptake.store.questions import PERSON
 from uptake.sync.git import file_format
 from uptake.sync.git.branches import blobs_of
-from uptake.sync.git.folder import stamp_of
+from uptake.sync.git.stamps import stamp_of
 
 
 @dataclass
@@ -48,10 +49,11 @@ def plan(project: Project) -> Changes:
             if lesson.status == LessonStatus.ACTIVE:
                 changes.write[file.name if file else file_format.name_for(lesson)] = lesson
         elif file.state == FileState.AWAY or file.worktree != root:
-            changes.elsewhere += [lesson] * (lesson.status == LessonStatus.ACTIVE or lesson.head != file.head)
+            if lesson.status == LessonStatus.ACTIVE or lesson.head != file.head:
+                changes.elsewhere.append(lesson)
         elif lesson.status != LessonStatus.ACTIVE:
             changes.remove.append(file.name)
-        elif lesson.head != file.head and not lesson.contested and _differs(project, lesson, file):
+        elif not lesson.contested and (_differs(project, lesson, file) or _lacks(folder / file.name, lesson)):
             changes.write[file.name] = lesson
     changes.remove += [
         name for name, each in stamps.items() if each.lesson and records.is_erased(store, each.lesson)
@@ -61,13 +63,21 @@ def plan(project: Project) -> Changes:
 
 def _differs(project: Project, lesson: Lesson, file: LessonFile) -> bool:
     """A category that rules or a model chose here is no reason to rewrite a file: each clone would."""
+    if lesson.head == file.head:
+        return False
     guessed = {} if lesson.categorised_by == PERSON else {"category": lesson.category}
     said = [
-        file_format.fields_of(each.fields | guessed)
+        file_format.said_by(each.fields | guessed)
         for each in lessons.revisions(project.store, lesson)
         if each.id == file.head
     ]
-    return said != [file_format.fields_of(vars(lesson))]
+    return said != [file_format.said_by(lesson.fields)]
+
+
+def _lacks(path: Path, lesson: Lesson) -> bool:
+    """Whether an older uptake has dropped a newer field from the file."""
+    newer = file_format.said_by(lesson.fields).keys() - ORIGINAL
+    return bool(newer and newer - file_format.said_by(file_format.parse(path.read_bytes()).fields).keys())
 
 
 def carry_out(project: Project, changes: Changes) -> None:

@@ -9,9 +9,9 @@ from typing import Any
 from uptake.core.git import git
 from uptake.project import Project
 from uptake.store import lesson_files, lessons
+from uptake.store.lesson_fields import FIELDS, TEXT
 from uptake.store.lesson_files import FileState
 from uptake.store.lessons import GIT
-from uptake.store.revision_merge import TEXT
 from uptake.sync.git import file_format
 from uptake.sync.git.branches import Branches
 
@@ -36,7 +36,7 @@ def settle_as_git_did(project: Project, now: float) -> bool:
 
 
 def _text(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: fields[name] for name in TEXT}
+    return {name: fields.get(name, FIELDS[name].default) for name in TEXT}
 
 
 def _texts_of(root: str, blobs: list[str]) -> Iterator[dict[str, Any]]:

@@ -32,7 +32,7 @@ class SyncTally:
 class Stream:
     """One store's link to the server."""
 
-    intake: RecordMerger
+    merger: RecordMerger
     name: str  # the repository, or "" for personal lessons
     shared: Table | None
     own: Table | None
@@ -42,7 +42,7 @@ class Stream:
 
     @property
     def store(self) -> Store:
-        return self.intake.store
+        return self.merger.store
 
     def sync(self) -> None:
         self._check_bookmarks()
@@ -53,7 +53,7 @@ class Stream:
             self._pull(self.shared, None, shared_end)
         if self.own:
             self._pull(self.own, self.name, None if shared_end is None else own_end)
-        self.intake.finish()
+        self.merger.finish()
         self._push()
 
     def _check_bookmarks(self) -> None:
@@ -97,7 +97,7 @@ class Stream:
             fields = msgspec.json.decode(row.body, type=Fields)
         except (ValueError, RecursionError):
             raise Unusable("It is not a JSON object.") from None
-        return self._take_shared(row, fields) if is_shared else self.intake.take(row.kind, fields)
+        return self._take_shared(row, fields) if is_shared else self.merger.take(row.kind, fields)
 
     def _take_shared(self, row: Fetched, fields: Fields) -> bool:
         """A lesson belongs to its repository: no other's revisions or purges reach it."""
@@ -107,12 +107,12 @@ class Stream:
         if known and is_foreign and not known.borrowed:
             return False
         if row.kind == TOMBSTONE:
-            return self.intake.take(row.kind, fields)
+            return self.merger.take(row.kind, fields)
         if is_foreign and not known and (not self.other_repositories or fields.get("anchors")):
             return False
         # Only a lesson that they wrote themselves becomes one of a person's cards.
         source = fields.get("source") if row.is_mine and not is_foreign else POSTGRES
-        is_news = self.intake.take(row.kind, fields | {"borrowed": is_foreign, "source": source})
+        is_news = self.merger.take(row.kind, fields | {"borrowed": is_foreign, "source": source})
         if known and known.borrowed and not is_foreign:  # this repository went by another name
             outbox.reclaim(self.store, known.id)
             return True

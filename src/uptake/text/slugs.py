@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 import unicodedata
 
+from uptake.core.clients import INSTRUCTION_FILES
+
 # A client would load these as instructions.
-_RESERVED = ("claude", "agents", "gemini", "memory", "lessons")
+_RESERVED = ("memory", "lessons", *(name.lower().removesuffix(".md") for name in INSTRUCTION_FILES))
 _SHORTEST = 5  # Windows keeps shorter names for devices
 
 

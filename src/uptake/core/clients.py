@@ -1,0 +1,93 @@
+"""The clients that uptake works in. Nothing else lists them. It is here because the settings depend on it.
+
+A client's code is found by its name: `agents/NAME.py`, `agents/NAME_transcript.py` and `install/NAME.py`.
+"""
+
+from __future__ import annotations
+
+import os
+
+from uptake.core.record import Record
+
+COMMON_FILE = "AGENTS.md"  # the instruction file that belongs to no one client
+
+
+class Client(Record):
+    name: str  # as `--agent`, hook commands and the store spell it
+    title: str
+    executable: str
+    folder: str  # of the person's own settings, from their home
+    folder_variable: str = ""  # names another folder
+    home_variable: str = ""  # names another home
+    instruction_files: tuple[str, ...]  # in a project; the first is its own, which the user's folder has too
+    override_file: str = ""  # loaded in place of them
+    fallback_file: str = ""  # loaded if there is none of them
+    follows_imports: bool = True  # written `@path`
+    rules_folder: str = ""  # of rules that are loaded with certain paths
+    skills_folder: str = ""  # in the user's folder, if it does not read ~/.agents/skills
+    has_memory: bool = False  # then `agents/NAME_config.py` finds it
+    has_plugin: bool = False  # which can bring our hooks
+    commented_settings: bool = False  # its JSON may have comments
+    backend: str = ""  # if it can serve as one: `models/BACKEND.py`
+    sends_to: str = ""  # where that back end's requests go
+    provider_prefixes: tuple[str, ...] = ()  # of the variables that choose an account or an endpoint
+    login_variables: str = ""  # what its back end needs from the person's environment
+
+    def user_folder(self) -> str:
+        home = os.environ.get(self.home_variable) or os.path.expanduser("~")
+        return os.environ.get(self.folder_variable) or os.path.join(home, self.folder)
+
+    def user_instructions(self) -> str:
+        return os.path.join(self.user_folder(), self.instruction_files[0])
+
+
+_ALL = (
+    Client(
+        name="claude",
+        title="Claude Code",
+        executable="claude",
+        folder=".claude",
+        folder_variable="CLAUDE_CONFIG_DIR",
+        instruction_files=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
+        fallback_file=COMMON_FILE,
+        rules_folder=".claude/rules",
+        skills_folder="skills",
+        has_memory=True,
+        has_plugin=True,
+        backend="claude",
+        sends_to="Claude, through your own `claude -p` and login",
+        provider_prefixes=("ANTHROPIC_", "CLAUDE_CODE_USE_", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CONFIG_DIR"),
+        login_variables="CLAUDE_CODE_OAUTH_TOKEN ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_BASE_URL",
+    ),
+    Client(
+        name="codex",
+        title="Codex",
+        executable="codex",
+        folder=".codex",
+        folder_variable="CODEX_HOME",
+        instruction_files=(COMMON_FILE,),
+        override_file="AGENTS.override.md",
+        follows_imports=False,
+        backend="codex",
+        sends_to="Codex's provider, through your own `codex exec` and login",
+        provider_prefixes=("CODEX_HOME", "CODEX_API_KEY"),
+        login_variables="CODEX_API_KEY",
+    ),
+    Client(
+        name="gemini",
+        title="Gemini CLI",
+        executable="gemini",
+        folder=".gemini",
+        home_variable="GEMINI_CLI_HOME",
+        instruction_files=("GEMINI.md",),
+        commented_settings=True,
+        backend="gemini",
+        sends_to="Gemini, through your own `gemini` command and login",
+        provider_prefixes=("GEMINI_API_KEY",),
+        login_variables="GEMINI_API_KEY GOOGLE_GEMINI_BASE_URL GOOGLE_CLOUD_PROJECT",
+    ),
+)
+CLIENTS = {client.name: client for client in _ALL}
+LIKELIEST = _ALL[0]  # where nothing shows which one the person uses
+BY_BACKEND = {client.backend: client for client in _ALL if client.backend}
+INSTRUCTION_FILES = tuple(dict.fromkeys(name for client in _ALL for name in client.instruction_files))

@@ -11,7 +11,12 @@ from uptake.worker.tasks import HANDLERS
 RELEASED = Path(__file__).parents[1] / "compatibility" / "0.1.0" / "record.db"
 OLD_JOBS = """read track peek recheck verify grade judge choose deal capture upkeep pick_up notice extract
     prepare curate reword""".split()  # in order of priority
-TABLES = {"standing": "anchor_check", "held": "held_delivery", "gain": "merge_gain", "ruling": "pair_decision"}
+TABLES = {
+    "standing": "anchor_check",
+    "held": "held_delivery",
+    "gain": "merge_gain",
+    "ruling": "pair_decision",
+}
 
 
 def add_row(store, table, text):

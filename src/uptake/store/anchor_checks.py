@@ -29,7 +29,7 @@ class AnchorCheck(Record):
     at: float
     state: str
     reason: str = ""
-    # The paths that the verdict rests on -> [whether their bytes count, their mark]. See `turns.standing`.
+    # The paths that the verdict rests on -> [whether their bytes count, their mark]. See `lessons.anchor_status`.
     marks: dict[str, list[object]]
 
 
@@ -38,16 +38,16 @@ def get(store: Store, lesson: int, worktree: str) -> AnchorCheck | None:
     return AnchorCheck(**{**row, "marks": json.loads(row["marks"])}) if row else None
 
 
-def put(store: Store, standing: AnchorCheck) -> None:
+def put(store: Store, check: AnchorCheck) -> None:
     with store.writing():
         store.insert(
-            "anchor_check", {"reason": ""} | vars(standing) | {"marks": json.dumps(standing.marks)}, "REPLACE"
+            "anchor_check", {"reason": ""} | vars(check) | {"marks": json.dumps(check.marks)}, "REPLACE"
         )
-        if standing.state == AnchorState.HOLDS:  # its code may have moved
-            folders = tuple(path for path in standing.marks if path.endswith("/"))
-            for path in standing.marks:
+        if check.state == AnchorState.HOLDS:  # its code may have moved
+            folders = tuple(path for path in check.marks if path.endswith("/"))
+            for path in check.marks:
                 if path in folders or not path.startswith(folders):
-                    store.insert("place", {"path": path, "lesson": standing.lesson}, "IGNORE")
+                    store.insert("place", {"path": path, "lesson": check.lesson}, "IGNORE")
 
 
 def anchored(store: Store) -> list[int]:

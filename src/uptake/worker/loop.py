@@ -36,14 +36,13 @@ def work(root: str) -> None:
     if not _has_store(project):
         return
     try:
-        with project, FileLock(project.home / "worker.lock", timeout=_HANDOVER_SECONDS):
+        with FileLock(project.home / "worker.lock", timeout=_HANDOVER_SECONDS), project:
             _drain(project)
             # A hook that came just now found us running and started nobody, so look again once it can tell.
             os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
             project.close()  # the file may be another one by now
-            again = _has_store(project) and (inbox.waiting(project.repo) or _next(project))
-        if again:
-            spawn_worker.wake(project.repo)
+            if _has_store(project) and (inbox.waiting(project.repo) or _next(project)):
+                spawn_worker.wake(project.repo)
     except Timeout:
         pass
     except Exception as error:

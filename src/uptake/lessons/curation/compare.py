@@ -74,7 +74,7 @@ def entry_of(lesson: Lesson) -> ComparedLesson:
 
 def compare(project: Project, scope: str, entries: list[ComparedLesson]) -> Iterator[Pair]:
     store = project.store_for(scope)
-    rulings = _standing(pairs.rulings(store), entries)
+    rulings = _in_force(pairs.rulings(store), entries)
     parted = {id for ids, ruling in rulings.items() if ruling.actor == PERSON for id in ids}
     merges = list(_repeats(entries, parted, scope))
     yield from merges
@@ -115,7 +115,7 @@ def _rivals(entries: list[ComparedLesson]) -> Iterator[overlap.Nomination]:
             yield pair
 
 
-def _standing(rulings: list[Ruling], entries: Iterable[ComparedLesson]) -> dict[tuple[str, str], Ruling]:
+def _in_force(rulings: list[Ruling], entries: Iterable[ComparedLesson]) -> dict[tuple[str, str], Ruling]:
     """The rulings between active lessons whose texts have not changed since."""
     marks = {entry.id: entry.text_mark for entry in entries} if rulings else {}
     return {

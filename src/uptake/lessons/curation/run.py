@@ -16,7 +16,6 @@ from uptake.lessons.curation import merge, parse
 from uptake.lessons.curation.compare import SAME, ComparedLesson, Pair, compare, entry_of
 from uptake.project import Project
 from uptake.store import lesson_files, lessons, outbox, state
-from uptake.store.anchor_checks import AnchorState
 from uptake.store.database import Store
 from uptake.store.lessons import PERSONAL, PROJECT, RULES, Lesson, LessonStatus
 from uptake.store.pairs import PairVerdict

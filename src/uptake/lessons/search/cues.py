@@ -44,7 +44,7 @@ def prepare(project: Project, now: float, background: bool = True) -> None:
     """One call, for the newest lessons that have not been prepared."""
     if project.backend == BUILTIN or not has_calls_to_spare(project, now):
         return
-    waiting = [lesson for shelf in project.stores for lesson in lessons.unprepared(shelf, _BATCH)]
+    waiting = [lesson for store in project.stores for lesson in lessons.unprepared(store, _BATCH)]
     batch = sorted(waiting, key=lambda lesson: -lesson.at)[:_BATCH]
     if not batch:
         return

@@ -29,7 +29,7 @@ class AnchorCheck(Record):
     at: float
     state: str
     reason: str = ""
-    # The paths that the verdict rests on -> [whether their bytes count, their mark]. See `lessons.anchor_status`.
+    # The paths that the verdict rests on -> [whether their bytes count, their mark].
     marks: dict[str, list[object]]
 
 

@@ -50,11 +50,8 @@ def _if_it_is(expected: object, item: Item) -> Callable[[Any], Item]:
 
 def _fragment(text: str) -> str:
     """Part of a path, which may span folders."""
-    return (
-        ("**/" if text[0] == "/" else "**/*")
-        + glob.escape(text.strip("/"))
-        + ("/" if text[-1] == "/" else "*")
-    )
+    start = "**/" if text[0] == "/" else "**/*"
+    return start + glob.escape(text.strip("/")) + ("/" if text[-1] == "/" else "*")
 
 
 _MOMENTS = {

@@ -11,8 +11,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal, Self
 
 from uptake import project
-from uptake.actions import lessons, recall
-from uptake.actions.lesson_files import take_in
+from uptake.actions import lessons, operation, recall
 from uptake.actions.lesson_view import LessonView
 from uptake.core.files import file_error
 from uptake.core.repo import require_repo
@@ -119,12 +118,11 @@ class Project:
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[project.Project, float]]:
+        warnings: list[str] = []
+        self.warnings = warnings
         try:
-            with project.Project(self._repo) as opened:
-                self.warnings = opened.warnings
-                take_in(opened, time.time())
+            with operation.opened(self._repo, warnings, time.time()) as opened:
                 yield opened, time.time()
-                opened.back_up(time.time())
         except OSError as error:
             raise file_error(error) from error
 

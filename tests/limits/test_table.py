@@ -39,7 +39,7 @@ ROWS = {
     "`import`: a Markdown": at("exchange.importers.input_file", "MAX_MARKDOWN_BYTES"),
     "`import`: a JSON": at("exchange.importers.input_file", "MAX_DOCUMENT_BYTES"),
     "`import`: a pipe": at("exchange.importers.input_file", "MAX_PIPED_BYTES"),
-    "`from-pr`": at("exchange.pull_requests", "MAX_EVENT_BYTES", "MAX_BODY_CHARS"),
+    "`from-pr`": at("exchange.pull_requests.event", "MAX_EVENT_BYTES", "MAX_BODY_CHARS"),
     "`sync notion": at("sync.notion.notes", "MAX_BYTES"),
     "An MCP message": at("server.wire", "MAX_MESSAGE_BYTES"),
     "A hook's event": at("hooks.run", "MAX_INPUT_BYTES"),

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-from uptake.actions.lesson_files import follow_up
+from uptake.actions.follow_up import follow_up
 from uptake.actions.lesson_view import LessonView, checked_views, view_of
 from uptake.core.anchor import Anchor
 from uptake.core.errors import UptakeError

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 
 import click
 
+from uptake.actions import exchange
+from uptake.actions.lesson_view import public_anchors
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.lessons import lesson_data
 from uptake.core.plain_text import count, first_few, one_line
 
 if TYPE_CHECKING:
-    from uptake.lessons.extraction import Extracted
+    from uptake.lessons.extraction.gather import Extracted
 
 _LISTED = 30
 _PLACES_NAMED = 5
@@ -26,43 +28,46 @@ def extract_command(run: Run, dry_run: bool) -> Data:
     It reads LEARNING: in commits and comments, and the bullets under "Challenges Encountered" and
     "Learnings Captured" in Markdown. A rerun adds nothing.
     """
-    from uptake.lessons.edit import prepare_later
-    from uptake.lessons.extraction import ADDED, REVISED, extract
-
-    account = extract(run.project, run.now, dry_run, announce=False)
-    if account.lessons and not dry_run:
-        prepare_later(run.project, run.now)
-    outcomes = Counter(each.outcome for each in account.lessons)
-    if account.lessons:
-        verbs = {ADDED: "add", REVISED: "revise"} if dry_run else {ADDED: "added", REVISED: "revised"}
-        done = (f"{verb} {count(outcomes[kind], 'lesson')}" for kind, verb in verbs.items() if outcomes[kind])
-        run.say(f"{'would ' * dry_run}{' and '.join(done)}.".capitalize())
+    summary = exchange.extract(run.project, dry_run, run.now)
+    outcomes = Counter(each.outcome for each in summary.lessons)
+    if summary.lessons:
+        verbs = {"added": "add", "revised": "revise"}
+        done = " and ".join(
+            f"{verb if dry_run else kind} {count(outcomes[kind], 'lesson')}"
+            for kind, verb in verbs.items()
+            if outcomes[kind]
+        )
+        run.say(f"Would {done}." if dry_run else f"{done}.".capitalize())
     else:
         run.say("No new lessons in commits, comments or summaries.")
-    for each in account.lessons[:_LISTED]:
+    for each in summary.lessons[:_LISTED]:
         run.say(f"{each.lesson.handle} " if each.lesson else "", end="", fg="cyan", bold=True)
-        run.say(one_line(each.where) + " (revised)" * (each.outcome == REVISED), dim=True)
+        run.say(one_line(each.where) + (" (revised)" if each.outcome == "revised" else ""), dim=True)
         run.paragraph(each.draft.content, "  ")
-    if len(account.lessons) > _LISTED:
-        run.say(f"… and {len(account.lessons) - _LISTED:,} more.")
-    reasons = defaultdict(list)
-    for skipped in account.skipped:
-        reasons[skipped["reason"]].append(one_line(skipped["where"]))
-    for reason, places in reasons.items():
-        run.say(f"Skipped {len(places):,} ({first_few(places, _PLACES_NAMED)}): {reason}")
+    if len(summary.lessons) > _LISTED:
+        run.say(f"… and {len(summary.lessons) - _LISTED:,} more.")
+    say_skipped(run, summary.skipped)
     return {
-        "lessons": [_data(run, each, dry_run) for each in account.lessons],
-        "added": outcomes[ADDED],
-        "revised": outcomes[REVISED],
-        "files_read": account.files,
-        "skipped": account.skipped,
+        "lessons": [_data(run, each, dry_run) for each in summary.lessons],
+        "added": outcomes["added"],
+        "revised": outcomes["revised"],
+        "files_read": summary.files,
+        "skipped": summary.skipped,
         "dry_run": dry_run,
     }
+
+
+def say_skipped(run: Run, skipped: list[dict[str, str]]) -> None:
+    reasons = defaultdict(list)
+    for each in skipped:
+        reasons[each["reason"]].append(one_line(each["where"]))
+    for reason, places in reasons.items():
+        run.say(f"Skipped {len(places):,} ({first_few(places, _PLACES_NAMED)}): {reason}")
 
 
 def _data(run: Run, each: Extracted, dry_run: bool) -> Data:
     data = lesson_data(run, each.lesson) if each.lesson else {"id": None}
     if dry_run:
-        anchors = [{"path": anchor["path"], "symbol": anchor.get("symbol")} for anchor in each.draft.anchors]
+        anchors = public_anchors(each.draft.anchors)
         data |= {"content": each.draft.content, "source": each.draft.source, "anchors": anchors}
     return data | {"outcome": each.outcome, "where": each.where}

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from pathlib import Path
 
 import click
 
+from uptake.actions.gates import check_plan
+from uptake.cli.extract import say_skipped
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.lessons import lesson_data
-from uptake.cli.safety import check_plan, plan_option
-from uptake.core.plain_text import count, first_few, one_line
+from uptake.cli.safety import plan_option
+from uptake.core.plain_text import count, one_line
 
 
 @command("from-pr")
@@ -29,44 +30,33 @@ def from_pr_command(run: Run, event: str, dry_run: bool, plan_approved: bool) ->
     \b
     gh api repos/OWNER/REPO/pulls/42 | uptake from-pr --event -
     """
-    from uptake.exchange import pull_requests
-    from uptake.lessons.edit import prepare_later
-    from uptake.lessons.extraction import ExtractionSummary
+    from uptake.actions.from_pr import from_pr
+    from uptake.exchange.pull_requests.event import read_event
 
     check_plan(run.project.settings, plan_approved or dry_run)
-    request = pull_requests.read_event(None if event == "-" else Path(event))
-    account = (
-        pull_requests.take(run.project, request, run.now, dry_run)
-        if request.is_merged
-        else ExtractionSummary()
-    )
+    request = read_event(None if event == "-" else Path(event))
+    summary = from_pr(run.project, request, run.now, dry_run)
     name = f"pull request #{request.number}"
     if not request.is_merged:
         run.say(f"Nothing was added: {name} is not merged.")
-        account.skip(name, "It is not merged.")
-    elif not account.lessons:
+    elif not summary.lessons:
         run.say(f"No new lessons in {name}.")
     else:
-        run.say(f"{'Would add' if dry_run else 'Added'} {count(len(account.lessons), 'lesson')} from {name}.")
-        if not dry_run:
-            prepare_later(run.project, run.now)
-    for each in account.lessons:
+        run.say(f"{'Would add' if dry_run else 'Added'} {count(len(summary.lessons), 'lesson')} from {name}.")
+    for each in summary.lessons:
         run.say(f"{each.lesson.handle if each.lesson else each.where}: ", end="", fg="cyan", bold=True)
         run.say(for_a_log(each.draft.content))
-    reasons = defaultdict(list)
-    for skipped in account.skipped if request.is_merged else []:
-        reasons[skipped["reason"]].append(skipped["where"])
-    for reason, places in reasons.items():
-        run.say(f"Skipped {len(places):,} ({first_few(places, 5)}): {reason}")
+    if request.is_merged:
+        say_skipped(run, summary.skipped)
     return {
         "pull_request": request.number,
         "merged": request.is_merged,
-        "imported": {"lessons": len(account.lessons), "questions": 0, "signals": 0},
+        "imported": {"lessons": len(summary.lessons), "questions": 0, "signals": 0},
         "lessons": [
             lesson_data(run, each.lesson) if each.lesson else {"id": None, "content": each.draft.content}
-            for each in account.lessons
+            for each in summary.lessons
         ],
-        "skipped": account.skipped,
+        "skipped": summary.skipped,
         "dry_run": dry_run,
     }
 

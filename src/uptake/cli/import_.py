@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from uptake.actions.exchange import bring_in
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.progress import progress_bar
 from uptake.core.plain_text import count, one_line
@@ -35,37 +36,32 @@ def import_command(run: Run, path: Path | None, project: str | None, dry_run: bo
 
     PATH is a file, a tool's folder, a repository, or "-" for stdin. With none, it looks in the usual places.
     """
-    from uptake.exchange.importers.load import bring_in
-    from uptake.lessons.edit import prepare_later
-
     with progress_bar(run, "Importing") as progress:
-        account = bring_in(run.project, path, project, dry_run, run.now, progress)
-    if account.taken["lesson"] and not dry_run:
-        prepare_later(run.project, run.now)
-    others = {kind: number for kind, number in (+account.taken).items() if kind not in _MAIN}
-    if account.sources:
-        _describe(run, account, others, dry_run)
+        summary = bring_in(run.project, path, project, dry_run, run.now, progress)
+    others = {kind: number for kind, number in (+summary.taken).items() if kind not in _MAIN}
+    if summary.sources:
+        _describe(run, summary, others, dry_run)
     else:
         run.say("No other tool's files are in their usual places. `uptake import PATH` looks elsewhere.")
     return {
-        "imported": {f"{kind}s": account.taken[kind] for kind in _MAIN},
+        "imported": {f"{kind}s": summary.taken[kind] for kind in _MAIN},
         "also_imported": others,
-        "settings": account.settings,
-        "sources": [asdict(tally) for tally in account.sources],
-        "skipped": account.skipped,
+        "settings": summary.settings,
+        "sources": [asdict(tally) for tally in summary.sources],
+        "skipped": summary.skipped,
         "dry_run": dry_run,
     }
 
 
-def _describe(run: Run, account: ImportSummary, others: dict[str, int], dry_run: bool) -> None:
-    main = [count(account.taken[kind], kind) for kind in _MAIN if account.taken[kind]]
+def _describe(run: Run, summary: ImportSummary, others: dict[str, int], dry_run: bool) -> None:
+    main = [count(summary.taken[kind], kind) for kind in _MAIN if summary.taken[kind]]
     rest = [count(number, *_NOUNS.get(kind, [kind.replace("_", " ")])) for kind, number in others.items()]
     verb = "Would import" if dry_run else "Imported"
     run.say(f"{verb} {', '.join(main or rest) or 'nothing new'}.", bold=True)
     if main and rest:
         run.paragraph(f"With them: {', '.join(rest)}.")
     by_format = defaultdict(list)
-    for tally in account.sources:
+    for tally in summary.sources:
         by_format[tally.format or "not read"].append(tally)
     run.table(
         [
@@ -77,15 +73,15 @@ def _describe(run: Run, account: ImportSummary, others: dict[str, int], dry_run:
             for name, tallies in by_format.items()
         ]
     )
-    if account.settings:
+    if summary.settings:
         run.say("\nSettings", bold=True)
-        run.table([(key, json.dumps(value, ensure_ascii=False)) for key, value in account.settings.items()])
-    _say_skipped(run, account)
-    if not dry_run and (steps := _next_steps(account, run.project.is_set_up)):
+        run.table([(key, json.dumps(value, ensure_ascii=False)) for key, value in summary.settings.items()])
+    _say_skipped(run, summary)
+    if not dry_run and (steps := _next_steps(summary, run.project.is_set_up)):
         run.say("\n" + "\n".join(steps))
 
 
-def _next_steps(account: ImportSummary, is_set_up: bool) -> list[str]:
+def _next_steps(summary: ImportSummary, is_set_up: bool) -> list[str]:
     steps = {
         "lesson": "`uptake recall` lists the lessons.",
         "grade": "`uptake review` asks the graded questions again as they fall due.",
@@ -94,21 +90,21 @@ def _next_steps(account: ImportSummary, is_set_up: bool) -> list[str]:
     if not is_set_up:
         steps["lesson"] += " Your agent gets them once you run `uptake init`."
         steps["profile"] = "Your profile is in .uptake/, which git can see until you run `uptake init`."
-    return [step for kind, step in steps.items() if account.taken[kind]]
+    return [step for kind, step in steps.items() if summary.taken[kind]]
 
 
-def _say_skipped(run: Run, account: ImportSummary) -> None:
+def _say_skipped(run: Run, summary: ImportSummary) -> None:
     reasons = defaultdict(list)
-    for each in account.skipped:
+    for each in summary.skipped:
         reasons[each["reason"]].append(each)
     if reasons:
         run.say("\nSkipped", bold=True)
     # The rare reasons come first, since they need a look, but many of them must not hide a common one.
     commonest = sorted(reasons.items(), key=lambda pair: -len(pair[1]))[:_LISTED]
     for reason, skipped in sorted(commonest, key=lambda pair: len(pair[1])):
-        places = _places(skipped[:_NAMED], len(account.sources) > 1)
+        places = _places(skipped[:_NAMED], len(summary.sources) > 1)
         run.say(f"  {len(skipped):>5,}  {one_line(reason)}")
-        run.say(f"{'':9}{places}{', …' * (len(skipped) > _NAMED)}", dim=True)
+        run.say(f"{'':9}{places}{', …' if len(skipped) > _NAMED else ''}", dim=True)
     if len(reasons) > _LISTED:
         run.say(f"  And for {count(len(reasons) - _LISTED, 'more reason')}, which --json lists.")
 

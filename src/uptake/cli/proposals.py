@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import textwrap
 import time
+from typing import TYPE_CHECKING
 
 import click
 
+from uptake.actions.lessons import revise
+from uptake.actions.signals import AGENT
 from uptake.cli.framework import Data, Run
 from uptake.cli.lessons import lesson_data
 from uptake.cli.signals import signal_data
 from uptake.core.errors import UptakeError
-from uptake.lessons import drafts, edit
-from uptake.store.lessons import Lesson
-from uptake.store.proposals import Proposal
-from uptake.store.signals import AGENT
+from uptake.lessons import edit
 from uptake.wrapup import approval
 from uptake.wrapup.approval import Review
 from uptake.wrapup.repeats import EXPLANATIONS
 from uptake.wrapup.routes.destinations import STORE
+
+if TYPE_CHECKING:
+    from uptake.store.lessons import Lesson
+    from uptake.store.proposals import Proposal
 
 _MARKS = {"pass": "✓", "fail": "✗", "ask": "?"}
 _DIFF_COLOURS = {"+": "green", "-": "red"}
@@ -107,8 +111,8 @@ def _show_repeat(run: Run, review: Review, repeated: Lesson) -> None:
         run.paragraph(f"+ files: {', '.join(better.places)}", "  ", fg="green")
 
 
-def say_approved(run: Run, review: Review, changed: list[str]) -> None:
-    wrote = f" Wrote {', '.join(changed)}." if changed else ""
+def say_approved(run: Run, review: Review) -> None:
+    wrote = f" Wrote {', '.join(review.written)}." if review.written else ""
     run.say(f"Approved {review.lesson.handle}.{wrote}")
 
 
@@ -132,13 +136,13 @@ def decide(run: Run, lesson: Lesson, place: str) -> bool:
 def _act(run: Run, lesson: Lesson, choice: str) -> None:
     project = run.project
     if choice == "approve":
-        say_approved(run, *approval.approve(project, lesson, time.time()))
+        say_approved(run, approval.approve(project, lesson, time.time()))
     elif choice == "reject":
         approval.reject(project, lesson, time.time())
         run.say("Rejected. It will not be proposed again.")
     elif choice == "edit":
         text = click.edit(lesson.content + "\n", extension=".md") or lesson.content
-        edit.revise(project, lesson, "edited", time.time(), content=drafts.required("content", text))
+        revise(project, lesson.id, time.time(), content=text)
     elif choice == "move":
         routes = click.Choice(approval.ROUTES, case_sensitive=False)
         approval.reroute(project, lesson, click.prompt("To", type=routes))

@@ -7,10 +7,11 @@ from typing import Any
 import click
 
 from uptake.actions import lessons
+from uptake.actions.gates import check_plan
 from uptake.actions.recall import CATEGORIES, SCOPES
 from uptake.cli.framework import Data, F, Run, command, text_from
 from uptake.cli.lessons import say_written, show_lesson
-from uptake.cli.safety import check_plan, plan_option
+from uptake.cli.safety import plan_option
 from uptake.core.times import timestamp
 from uptake.lessons import drafts, edit
 

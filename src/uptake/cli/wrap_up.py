@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import click
 
-from uptake.actions.signals import current_session, read_by_model
+from uptake.actions import wrap_up
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.lessons import gist, lesson_data
 from uptake.cli.proposals import choose, decide, proposal_data, quoted, say_approved, show_proposal
 from uptake.cli.signals import signal_data
 from uptake.core.plain_text import count, one_line
 from uptake.core.times import roughly, timestamp
-from uptake.lessons import edit
-from uptake.store import proposals, sessions, signals
-from uptake.store.signals import SignalState
-from uptake.wrapup import approval, pipeline
+from uptake.wrapup import approval
 from uptake.wrapup.candidates import FAIL
 from uptake.wrapup.pipeline import WrapUp
-from uptake.wrapup.signals import capture
 
 Names = tuple[str, ...]
-_READ_BY_MODEL = 3  # sessions, since each may cost a call
 _NO_SIGNAL = "No new signal: no correction, failed attempt or `uptake note` since the last wrap-up."
 _UNDO = "`uptake undo` takes back the latest approval."
 
@@ -35,76 +32,45 @@ def wrap_up_command(
     run: Run, dry_run: bool, everything: bool, session: str | None, include: Names, discard: Names
 ) -> Data:
     """Turn a session's signals into proposed lessons, and review them. Nothing is kept unapproved."""
-    project, asks = run.project, run.interactive and not dry_run
-    session = current_session(project, session, run.now)
-    # A bad name is refused before anything is dropped.
-    included, dropped = (
-        [current_session(project, name, run.now) for name in names] for names in (include, discard)
-    )
-    chosen = [None, session, *included]  # notes made outside any session have none
-    capture.pick_up(project, None, run.now)
-    for each in filter(None, chosen):  # it may be older than those that are picked up
-        capture.read_session(project, each, run.now)
-    for name in dropped:
-        _discard(run, name)
-    others = [each for each in signals.waiting(project.store) if each["session"] not in chosen]
-    chosen += [each["session"] for each in others if everything or (asks and _triage(run, each))]
-    chosen = [name for name in dict.fromkeys(chosen) if name not in dropped]
-    for each in list(filter(None, chosen))[:_READ_BY_MODEL]:
-        read_by_model(project, each)
-    result = pipeline.wrap_up(project, chosen, run.now)
+    asks = run.interactive and not dry_run
+
+    def triage(other: wrap_up.Waiting) -> str:
+        if everything or not asks:
+            return "include" if everything else "leave"
+        run.say(_label(run, other), end=". ")
+        return choose("include", "leave", "discard", default="leave")
+
+    def discarded(number: int) -> None:
+        run.say(f"Discarded {count(number, 'signal')}.")
+
+    done = wrap_up.wrap_up(run.project, session, include, discard, triage, discarded, run.now)
+    found = done.found
     run.show_warnings()
-    noted = [approval.review(project, lesson) for lesson in result.noted]
-    _describe(run, result, noted)
-    reviews = [approval.review(project, lesson) for lesson in approval.waiting(project)]
-    if asks and reviews:
-        _review(run, reviews)
+    _describe(run, found, done.noted)
+    if asks and done.proposed:
+        _review(run, done.proposed)
     else:
-        _list(run, reviews)
-    left = [each for each in signals.waiting(project.store) if each["session"] not in chosen]
-    if left and not asks:
+        _list(run, done.proposed)
+    if done.left and not asks:
         run.say("\nOther sessions have signals waiting (--include N, --discard N or --all):")
-        run.table([(_label(run, each),) for each in left])
+        run.table([(_label(run, each),) for each in done.left])
     return {
-        "session": session,
-        "proposals": [proposal_data(run, review) for review in reviews],
-        "noted": [proposal_data(run, review) for review in noted],
-        "known": [{"id": lesson.handle, "status": lesson.status} for lesson in result.known],
-        "signals": [signal_data(signal) for signal in result.signals],
-        "hypotheses": [signal_data(signal) for signal in result.hypotheses],
+        "session": done.session,
+        "proposals": [proposal_data(run, review) for review in done.proposed],
+        "noted": [proposal_data(run, review) for review in done.noted],
+        "known": [{"id": lesson.handle, "status": lesson.status} for lesson in found.known],
+        "signals": [signal_data(signal) for signal in found.signals],
+        "hypotheses": [signal_data(signal) for signal in found.hypotheses],
         "ideas": [
-            {"signal": idea.signal.handle, "path": idea.path, "words": idea.words} for idea in result.ideas
+            {"signal": each.signal.handle, "path": each.path, "words": each.words} for each in found.ideas
         ],
-        "other_sessions": [
-            each | {"at": timestamp(each["at"]), "number": sessions.number_of(project.store, each["session"])}
-            for each in left
-        ],
+        "other_sessions": [vars(each) | {"at": timestamp(each.at)} for each in done.left],
     }
 
 
-def _label(run: Run, waiting: Data) -> str:
-    name = sessions.number_of(run.project.store, waiting["session"]) or waiting["session"]
-    return (
-        f"session {name}: {count(waiting['count'], 'signal')}, {roughly(max(0, run.now - waiting['at']))} old"
-    )
-
-
-def _discard(run: Run, session: str | None) -> None:
-    store = run.project.store
-    with store.writing():
-        pending = [
-            signal for signal in signals.of_session(store, session) if signal.state == SignalState.PENDING
-        ]
-        signals.set_state(store, pending, SignalState.DISCARDED)
-    run.say(f"Discarded {count(len(pending), 'signal')}.")
-
-
-def _triage(run: Run, waiting: Data) -> bool:
-    run.say(_label(run, waiting), end=". ")
-    choice = choose("include", "leave", "discard", default="leave")
-    if choice == "discard":
-        _discard(run, waiting["session"])
-    return choice == "include"
+def _label(run: Run, waiting: wrap_up.Waiting) -> str:
+    age = roughly(max(0, run.now - waiting.at))
+    return f"session {waiting.number or waiting.session}: {count(waiting.count, 'signal')}, {age} old"
 
 
 def _why_noted(review: approval.Review) -> str:
@@ -138,12 +104,7 @@ def _describe(run: Run, result: WrapUp, noted: list[approval.Review]) -> None:
 
 
 def _review(run: Run, reviews: list[approval.Review]) -> None:
-    before = proposals.last_approval(run.project.store)
-    for number, review in enumerate(reviews, 1):
-        if not decide(run, review.lesson, f"{number}/{len(reviews)} "):
-            break
-    edit.prepare_later(run.project, run.now)
-    if proposals.last_approval(run.project.store) != before:
+    if wrap_up.go_through(run.project, reviews, partial(decide, run), run.now):
         run.say(_UNDO, dim=True)
     if left := approval.waiting(run.project):
         run.say(f"\n{count(len(left), 'proposal')} left for the next `uptake wrap-up`.")
@@ -166,37 +127,24 @@ def _list(run: Run, reviews: list[approval.Review]) -> None:
 )
 def approve_command(run: Run, ids: Names, route: str | None) -> Data:
     """Make proposals active, and write each to its destination."""
-    project, approved = run.project, []
-    # A bad id is named before anything is written.
-    for review in [approval.review(project, edit.require(project, id)) for id in ids]:
-        review, changed = approval.approve(project, review.lesson, run.now, route)
-        say_approved(run, review, changed)
-        approved.append(proposal_data(run, review) | {"written": changed})
-    edit.prepare_later(project, run.now)
+    approved = wrap_up.approve(run.project, ids, route, partial(say_approved, run), run.now)
     run.say(_UNDO, dim=True)
-    return {"proposals": approved}
+    return {"proposals": [proposal_data(run, review) | {"written": review.written} for review in approved]}
 
 
 @command("reject")
 @click.argument("ids", nargs=-1, required=True, metavar="ID…")
 def reject_command(run: Run, ids: Names) -> Data:
     """Turn proposals down. They are not proposed again."""
-    project = run.project
-    rejected = [
-        approval.reject(project, lesson, run.now) for lesson in [edit.require(project, id) for id in ids]
-    ]
-    run.say(f"Rejected {', '.join(lesson.handle for lesson in rejected)}.")
-    return {"proposals": [proposal_data(run, approval.review(project, lesson)) for lesson in rejected]}
+    rejected = wrap_up.reject(run.project, ids, run.now)
+    run.say(f"Rejected {', '.join(review.lesson.handle for review in rejected)}.")
+    return {"proposals": [proposal_data(run, review) for review in rejected]}
 
 
 @command("undo")
 def undo_command(run: Run) -> Data:
     """Take back the latest approval, with what it wrote. Run it again for the one before."""
-    lesson, restored, kept = approval.undo(run.project, run.now)
-    run.say(
-        f"{lesson.handle} is a proposal again."
-        + (f" Taken out of {', '.join(restored)}." if restored else "")
-    )
-    for path in kept:
-        run.project.warn(f"You have edited it in {path}, so that file was left as it is.")
-    return {"lesson": lesson_data(run, lesson), "restored": restored, "kept": kept}
+    undone = wrap_up.undo(run.project, run.now)
+    files = f" Taken out of {', '.join(undone.restored)}." if undone.restored else ""
+    run.say(f"{undone.lesson.handle} is a proposal again.{files}")
+    return {"lesson": lesson_data(run, undone.lesson), "restored": undone.restored, "kept": undone.kept}

@@ -36,6 +36,7 @@ class Review:
     repeated: Lesson | None = None
     trigger: dict[str, Any] = field(default_factory=dict)  # changes to the repeated lesson
     obstacle: UptakeError | None = None
+    written: list[str] = field(default_factory=list)  # the files that its approval changed
 
 
 def waiting(project: Project) -> list[Lesson]:
@@ -101,10 +102,8 @@ def _reroute(project: Project, lesson: Lesson, route: str) -> None:
     proposals.put(project.store, proposal)
 
 
-def approve(
-    project: Project, lesson: Lesson, now: float, route: str | None = None
-) -> tuple[Review, list[str]]:
-    """Write it, then make it active. Returns the files that changed too."""
+def approve(project: Project, lesson: Lesson, now: float, route: str | None = None) -> Review:
+    """Write it, then make it active."""
     store = project.store
     with apply.alone(project):
         lesson = edit.require(project, lesson.id)
@@ -113,13 +112,13 @@ def approve(
             if lesson.status == LessonStatus.ARCHIVED or (route and route != _route_of(found.proposal)):
                 hint = "`uptake restore ID` brings a lesson back, and `uptake undo` takes back an approval."
                 raise UptakeError("not_proposed", f"{lesson.handle} is {lesson.status} already.", hint)
-            return Review(lesson, found.proposal, found.evidence), []
+            return Review(lesson, found.proposal, found.evidence)
         if route:
             _reroute(project, lesson, route)
         found = review(project, lesson)
         if found.obstacle:
             raise found.obstacle
-        changed = apply.write(project, found.route, now)
+        found.written = apply.write(project, found.route, now)
         with store.writing():
             repeated = found.repeated
             proposals.add_approval(
@@ -133,7 +132,7 @@ def approve(
                     )
             status, keeper = (LessonStatus.MERGED, repeated.id) if repeated else (LessonStatus.ACTIVE, None)
             found.lesson = edit.revise(project, lesson, "approved", now, status=status, merged_into=keeper)
-    return found, changed
+    return found
 
 
 def reject(project: Project, lesson: Lesson, now: float) -> Lesson:
@@ -144,33 +143,6 @@ def reject(project: Project, lesson: Lesson, now: float) -> Lesson:
             raise UptakeError("not_proposed", message, f"`uptake forget {lesson.handle}` archives it.")
         _clear(project, lesson)
         return edit.revise(project, lesson, "rejected", now, status=LessonStatus.REJECTED)
-
-
-def undo(project: Project, now: float) -> tuple[Lesson, list[str], list[str]]:
-    """The latest approval becomes a proposal again. Returns the files restored, and those edited by hand."""
-    store = project.store
-    with apply.alone(project):
-        last = proposals.last_approval(store)
-        if last is None:
-            raise UptakeError(
-                "nothing_to_undo",
-                "No approval is left to undo.",
-                "`uptake restore ID` undoes a merge or `forget`.",
-            )
-        lesson, before = edit.require(project, last[0]), last[1]
-        placed = proposals.placements(store, lesson.id)
-        if not remove.standing(project.root, placed) and (others := remove.elsewhere(project, placed)):
-            message = f"{lesson.handle} was written to {others[0]}, in another work tree."
-            raise UptakeError("other_worktree", message, "Run `uptake undo` there.")
-        removal = remove.take_back(project, placed, undoing=True)
-        with store.writing():
-            if before and (repeated := edit.find(project, lesson.merged_into or "-")):
-                edit.revise(project, repeated, "its new trigger was undone", now, **before)
-            proposals.drop_approval(store, lesson.id)
-            lesson = edit.revise(
-                project, lesson, "approval undone", now, status=LessonStatus.PROPOSED, merged_into=None
-            )
-    return lesson, removal.changed, removal.kept
 
 
 def _route_of(proposal: Proposal) -> str:

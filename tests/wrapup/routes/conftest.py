@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from uptake.actions.wrap_up import undo
 from uptake.lessons import edit
 from uptake.lessons.anchoring import anchor_to
 from uptake.lessons.drafts import LessonDraft
@@ -36,7 +37,7 @@ class Desk:
     def approve(self, handle, route=None):
         with Project.at(self.repo.root) as project:
             self.warnings = project.warnings
-            return approval.approve(project, edit.require(project, handle), time.time(), route)[0].route
+            return approval.approve(project, edit.require(project, handle), time.time(), route).route
 
     def keep(self, *args, route=None, **fields):
         """Propose and approve. Returns the handle."""
@@ -47,7 +48,7 @@ class Desk:
     def undo(self):
         """The files kept for an edit by hand."""
         with Project.at(self.repo.root) as project:
-            return approval.undo(project, time.time())[2]
+            return undo(project, time.time()).kept
 
     def tree(self):
         """Every name, mode and byte in the work tree."""

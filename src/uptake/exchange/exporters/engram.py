@@ -45,7 +45,7 @@ def _observation(lesson: Lesson) -> dict[str, object]:
     return {
         "type": next(tagged, _TYPE_OF_CATEGORY.get(lesson.category, "learning")),
         "title": lesson.title or clip(opening, _TITLE_CHARS),
-        "content": lesson.content + f"\n\n**Where**: {where}" * bool(where),
+        "content": lesson.content + (f"\n\n**Where**: {where}" if where else ""),
         "scope": lesson.scope,
         **({"topic_key": lesson.topic} if lesson.topic else {}),
         "revision_count": 1,

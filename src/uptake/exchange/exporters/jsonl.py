@@ -23,7 +23,7 @@ def lines(project: Project, now: float) -> Iterator[tuple[str, bytes]]:
     header = {"type": FORMAT, "version": VERSION, "project": project.name, "exported_at": timestamp(now)}
     yield FORMAT, msgspec.json.encode(header) + b"\n"
     # Not `project.stores`, which would leave out a damaged personal store with only a warning.
-    for scope in (PROJECT, *[PERSONAL] * project.has_personal_store):
+    for scope in (PROJECT, PERSONAL) if project.has_personal_store else (PROJECT,):
         for kind, fields in _records(project, scope):
             yield kind, msgspec.json.encode({"type": kind, "scope": scope, **fields}) + b"\n"
 
@@ -53,7 +53,7 @@ class Restoring:
         self.project, self.now = project, now
         self.intakes: dict[str, RecordMerger] = {}
 
-    def _intake_for(self, row: Fields) -> RecordMerger:
+    def _merger_for(self, row: Fields) -> RecordMerger:
         scope = row.get("scope")
         if scope not in (PROJECT, PERSONAL):
             raise Unusable("It names no scope.")
@@ -63,15 +63,15 @@ class Restoring:
 
     def take(self, row: Fields) -> bool:
         """False if it is no news. Raises `Unusable`."""
-        intake, kind = self._intake_for(row), str(row.get("type"))
+        merger, kind = self._merger_for(row), str(row.get("type"))
         # A lesson has just brought its own origin along.
-        made_for = intake.origins.pop(str(row.get("key")), None) if kind == "origin" else None
-        return bool(made_for and made_for == row.get("lesson")) or intake.take(kind, row)
+        made_for = merger.origins.pop(str(row.get("key")), None) if kind == "origin" else None
+        return bool(made_for and made_for == row.get("lesson")) or merger.take(kind, row)
 
     def finish(self) -> None:
-        for intake in self.intakes.values():
-            intake.finish()
+        for merger in self.intakes.values():
+            merger.finish()
 
     @property
     def taken(self) -> Counter[str]:
-        return sum((intake.taken for intake in self.intakes.values()), Counter())
+        return sum((merger.taken for merger in self.intakes.values()), Counter())

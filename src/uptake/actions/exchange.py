@@ -1,0 +1,130 @@
+"""Bring lessons in from the repository or from other tools, and export the record."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from uptake.actions.gates import check_write
+from uptake.core.errors import UptakeError
+from uptake.core.files import write_whole
+from uptake.lessons.edit import prepare_later
+from uptake.project import Project
+from uptake.store import research
+
+if TYPE_CHECKING:
+    from uptake.exchange.importers.load import Progress
+    from uptake.exchange.importers.summary import ImportSummary
+    from uptake.lessons.extraction.gather import ExtractionSummary
+
+FORMS = ("jsonl", "csv", "anki", "engram")
+TABLES = research.TABLES
+
+
+@dataclass(frozen=True)
+class Output:
+    path: str | None
+    stream: Callable[[bytes], object]  # takes the bytes if there is no path
+    plan_approved: bool
+
+
+@dataclass(frozen=True)
+class Exported:
+    rows: Counter[str]
+    files: list[str]
+
+
+def extract(project: Project, dry_run: bool, now: float) -> ExtractionSummary:
+    from uptake.lessons.extraction import gather
+
+    summary = gather.extract(project, now, dry_run, announce=False)
+    if summary.lessons and not dry_run:
+        prepare_later(project, now)
+    return summary
+
+
+def bring_in(
+    project: Project, path: Path | None, name: str | None, dry_run: bool, now: float, progress: Progress
+) -> ImportSummary:
+    from uptake.exchange.importers import load
+
+    summary = load.bring_in(project, path, name, dry_run, now, progress)
+    if summary.taken["lesson"] and not dry_run:
+        prepare_later(project, now)
+    return summary
+
+
+def export(project: Project, form: str, output: Output, now: float) -> Exported:
+    """In any form but csv."""
+    done = Exported(Counter(), [output.path] if output.path else [])
+    _check(project, done.files, output.plan_approved)
+    parts = _parts(project, form, done.rows, now)
+    if output.path:
+        write_whole(output.path, parts, private=True)
+    else:
+        for part in parts:
+            output.stream(part)
+    return done
+
+
+def export_tables(
+    project: Project, table: str | None, with_text: bool, output: Output, now: float
+) -> Exported:
+    """As CSV. With no `table`, a folder gets them all, and anything else the first."""
+    from uptake.exchange.exporters.research_csv import as_csv
+    from uptake.review.scheduling import refresh
+
+    path = output.path
+    to_folder = bool(path and _is_folder(path))
+    names = TABLES if to_folder and not table else (table or TABLES[0],)
+    files = {name: str(Path(path, f"{name}.csv") if to_folder else Path(path)) for name in names if path}
+    done = Exported(Counter(), list(files.values()))
+    _check(project, done.files, output.plan_approved)
+    refresh(project.store, now)
+    for name in names:
+        text, done.rows[name] = as_csv(project.store, name, with_text)
+        if files:
+            write_whole(files[name], text.encode())
+        else:
+            output.stream(text.encode())
+    return done
+
+
+def _parts(project: Project, form: str, rows: Counter[str], now: float) -> Iterator[bytes]:
+    """The file, piece by piece. `rows` counts what has gone into it."""
+    if form == "jsonl":
+        from uptake.exchange.exporters import jsonl
+
+        for kind, line in jsonl.lines(project, now):
+            if kind != jsonl.FORMAT:
+                rows[kind] += 1
+            yield line
+    elif form == "anki":
+        from uptake.exchange.exporters import anki
+
+        yield anki.package(project, now, rows)
+    else:
+        from uptake.exchange.exporters import engram
+
+        yield from engram.parts(project, now, rows)
+
+
+def _check(project: Project, files: Iterable[str], plan_approved: bool) -> None:
+    """All of them, before any is written."""
+    from uptake.context.workspace import Workspace
+
+    for file in files:
+        check_write(Workspace.of(project), plan_approved, file)
+        if file.endswith(("/", "\\")):
+            raise UptakeError("bad_output", f"{file} is a folder.", "Give --output a file's name.")
+        if Path(file).exists() and not Path(file).is_file():  # a device or a pipe would be replaced
+            hint = "Leave out --output for stdout."
+            raise UptakeError("bad_output", f"{file} is not an ordinary file.", hint)
+
+
+def _is_folder(name: str) -> bool:
+    path = Path(name)
+    return path.is_dir() if path.exists() else name.endswith(("/", "\\")) or not path.suffix

@@ -121,7 +121,7 @@ def undo(project: Project, now: float) -> Undone:
             raise UptakeError("nothing_to_undo", "No approval is left to undo.", hint)
         lesson, before = edit.require(project, last[0]), last[1]
         placed = proposals.placements(store, lesson.id)
-        if not remove.standing(project.root, placed) and (others := remove.elsewhere(project, placed)):
+        if not remove.files_with(project.root, placed) and (others := remove.elsewhere(project, placed)):
             message = f"{lesson.handle} was written to {others[0]}, in another work tree."
             raise UptakeError("other_worktree", message, "Run `uptake undo` there.")
         removal = remove.take_back(project, placed, undoing=True)

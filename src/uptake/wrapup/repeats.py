@@ -41,7 +41,7 @@ _FORBIDDEN = re.compile(r"(?:\b(?:never|not|instead of|rather than)|n't)\b[^,;:.
 
 def compare(one: str, other: str) -> str:
     """DUPLICATE, CONFLICT or DISTINCT."""
-    if one_line(one) == one_line(other):
+    if parse.essence(one_line(one)) == parse.essence(one_line(other)):
         return PairVerdict.DUPLICATE
     ours, theirs = telling_words(one).keys(), telling_words(other).keys()
     fewer, more = sorted((len(ours), len(theirs)))

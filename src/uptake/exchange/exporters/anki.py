@@ -79,10 +79,10 @@ def _questions(project: Project, now: float) -> Iterator[_Note]:
 
 
 def _lessons(project: Project, now: float) -> Iterator[_Note]:
-    active = [lesson for shelf in project.stores for lesson in lessons.every(shelf)]
-    standings = standings_of(project, active, now)
+    active = [lesson for store in project.stores for lesson in lessons.every(store)]
+    checks = standings_of(project, active, now)
     for lesson in active:
-        if lesson.id not in standings or standings[lesson.id].state != AnchorState.STALE:
+        if lesson.id not in checks or checks[lesson.id].state != AnchorState.STALE:
             question = question_on(lesson.content, lesson.title)
             source = [lesson.context or "", *lesson.places, lesson.handle]
             yield _Note(

@@ -30,7 +30,7 @@ def parts(project: Project, now: float, rows: Counter[str]) -> Iterator[bytes]:
     }
     stores, rows["lesson"] = project.stores, 0
     yield msgspec.json.encode(head).removesuffix(b"}") + b',"observations":['
-    for number, lesson in enumerate((each for shelf in stores for each in lessons.every(shelf)), 1):
+    for number, lesson in enumerate((each for store in stores for each in lessons.every(store)), 1):
         rows["lesson"] = number
         fields = {"id": number, "session_id": session["id"], "project": project.name} | _observation(lesson)
         yield (b"\n" if number == 1 else b",\n") + msgspec.json.encode(fields)

@@ -61,7 +61,8 @@ def findings(body: str, templates: Sequence[str] = ()) -> list[DescriptionFindin
     for text, line, section in _Reading().of(summaries.tree_of(summaries.parse(_own_words(body)))):
         box = _CHECKBOX.match(text)
         marked = [each.text for each in passages(text[box.end() if box else 0 :].split("\n"))]
-        for said in marked or [text] * bool(section or _DISCOVERY.search(text)):
+        unmarked = [text] if section or _DISCOVERY.search(text) else []
+        for said in marked or unmarked:
             if is_placeholder(said):
                 fault = "It is a placeholder."
             elif any(f" {_words(said)} " in template for template in asked):

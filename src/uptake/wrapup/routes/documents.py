@@ -5,15 +5,15 @@ from __future__ import annotations
 import datetime
 import math
 import re
-import unicodedata
 from typing import Any
 
-import yaml
 from markdown_it import MarkdownIt
 
 from uptake.core.plain_text import inert, one_line
 from uptake.lessons.already_loaded import mark
 from uptake.store.lessons import Lesson
+from uptake.text import front_matter
+from uptake.text.slugs import slug
 from uptake.wrapup.routes.managed_section import MORE
 
 _LINE_CHARS = 120
@@ -64,17 +64,7 @@ def title_of(lesson: Lesson) -> str:
 
 
 def slug_of(lesson: Lesson) -> str:
-    words = re.findall(
-        r"[a-z0-9]+",
-        unicodedata.normalize("NFKD", title_of(lesson).lower()).encode("ascii", "ignore").decode(),
-    )
-    slug = "-".join(words[:8])[:50].strip("-")
-    # Windows keeps the shortest names for devices, and a client would load the others as instructions.
-    return (
-        slug
-        if len(slug) > 4 and slug not in ("claude", "agents", "gemini", "memory", "lessons")
-        else f"lesson-{lesson.handle}"
-    )
+    return slug(title_of(lesson), f"lesson-{lesson.handle}")
 
 
 def entry(lesson: Lesson, text: str | None = None) -> str:
@@ -103,7 +93,7 @@ def companion(lesson: Lesson) -> str:
 
 def scoped_rule(lesson: Lesson) -> str:
     patterns = [
-        re.sub(r"([*?\[\]{}])", r"\\\1", anchor["path"]) + "**" * anchor["path"].endswith("/")
+        re.sub(r"([*?\[\]{}])", r"\\\1", anchor["path"]) + ("**" if anchor["path"].endswith("/") else "")
         for anchor in lesson.anchors
     ]
     header = _front_matter({"paths": list(dict.fromkeys(patterns))})
@@ -157,11 +147,7 @@ def _date(lesson: Lesson) -> datetime.date:
 
 
 def _front_matter(header: dict[str, Any]) -> str:
-    return (
-        f"---\n{yaml.safe_dump(header, sort_keys=False, allow_unicode=True, width=10_000)}---\n\n"
-        if header
-        else ""
-    )
+    return front_matter.render(header) + "\n" if header else ""
 
 
 def _file(lesson: Lesson, header: dict[str, Any], body: str) -> str:

@@ -57,7 +57,8 @@ def take_back(project: Project, placed: Sequence[Placement], undoing: bool = Fal
             _save(project, each.path, document.without_entry(each.marker), removal, each.created)
         elif found or not file.exists():
             _delete(file, each.created)
-            removal.changed += [each.path] * bool(found)
+            if found:
+                removal.changed.append(each.path)
         if found or not elsewhere(project, [each]):
             done.append(each)
     for each in placed:
@@ -70,7 +71,7 @@ def take_back(project: Project, placed: Sequence[Placement], undoing: bool = Fal
     return removal
 
 
-def standing(root: str, placed: Iterable[Placement]) -> list[str]:
+def files_with(root: str, placed: Iterable[Placement]) -> list[str]:
     """The files, as seen from this work tree, that have the text."""
     found = (each.path for each in placed if has_mark(os.path.join(root, each.path), each.marker))
     return list(dict.fromkeys(found))
@@ -82,7 +83,7 @@ def elsewhere(project: Project, placed: Iterable[Placement]) -> list[str]:
     listed = os.fsdecode(git.git(project.root, "worktree", "list", "--porcelain")) if inside else ""
     roots = [line.removeprefix("worktree ") for line in listed.split("\n") if line.startswith("worktree ")]
     others = (root for root in roots if os.path.realpath(root) != project.root)
-    return [os.path.join(root, path) for root in others for path in standing(root, inside)]
+    return [os.path.join(root, path) for root in others for path in files_with(root, inside)]
 
 
 def _move_back(project: Project, placement: Placement, removal: Removal) -> None:

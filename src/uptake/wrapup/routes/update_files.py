@@ -59,7 +59,7 @@ def withdraw(project: Project, placed: Sequence[Placement]) -> list[str]:
 def name_leftovers(project: Project) -> None:
     """Of lessons that curation has merged or archived."""
     for each in proposals.of_retired_lessons(project.store):
-        for path in remove.standing(project.root, [each]):
+        for path in remove.files_with(project.root, [each]):
             project.warn(f"{each.marker} still stands in {path}. `uptake forget {each.marker}` removes it.")
 
 
@@ -68,7 +68,7 @@ def _rewrite(project: Project, lesson: Lesson, owner: str, now: float, restored:
     placed = [each for each in _placed(project, lesson) if each.lesson == owner]
     for path in remove.elsewhere(project, placed):
         project.warn(f"{path}, in another work tree, keeps its version of {lesson.handle}.")
-    here = remove.standing(project.root, placed)
+    here = remove.files_with(project.root, placed)
     if proposal is None or not (here or restored):  # text that the person deleted is not put back
         return []
     route = plan(project, *((lesson, proposal) if owner == lesson.id else for_repeat(proposal, lesson)))

@@ -11,8 +11,8 @@ from uptake.context.chunks import Chunk
 
 
 def chunk_data(chunk: Chunk) -> Data:
-    plain = "path start_line end_line kind symbol content tokens score reasons diff".split()
-    return {name: getattr(chunk, name) for name in plain if hasattr(chunk, name)}
+    plain = "path start_line end_line kind symbol content tokens score reasons".split()
+    return {name: getattr(chunk, name) for name in plain} | ({"diff": chunk.diff} if chunk.diff else {})
 
 
 def dropped_data(dropped: Iterable[tuple[str, str]]) -> Data:
@@ -20,9 +20,7 @@ def dropped_data(dropped: Iterable[tuple[str, str]]) -> Data:
 
 
 def fenced(chunk: Chunk) -> str:
-    diff = getattr(chunk, "diff", None)
-    text, language = (
-        (diff, "diff") if diff else (chunk.content, re.sub(r"\W", "", os.path.splitext(chunk.path)[1]))
-    )
+    text = chunk.diff or chunk.content
+    language = "diff" if chunk.diff else re.sub(r"\W", "", os.path.splitext(chunk.path)[1])
     fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall(r"`{3,}", text))])
     return f"{fence}{language}\n{text}\n{fence}"

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 
-from uptake.code.history import files_in, read_in
-from uptake.code.languages import SCRIPT_ENDINGS
+from uptake.code.history import files_in
+from uptake.code.languages import family_of, language_of
+from uptake.code.related_tests import is_named_after
+from uptake.code.repo_view import RepoView
 from uptake.code.sighting import symbol_at
 from uptake.code.symbols import Symbol
 from uptake.core.git import git, split_z
-from uptake.core.paths import is_followed, looks_generated, role_of
+from uptake.core.paths import FOLLOWED, looks_generated, may_read, role_of
 
+_PATHS_PER_CALL = 200  # keeps a command line short
 _FILES_READ = 12  # of code, and as many of tests
 _CONSTRUCTORS = ("__init__", "__new__", "constructor", "initialize", "__construct")
 # Files, lists and maps have these too.
@@ -23,12 +27,8 @@ _COMMON_METHODS = frozenset(
     "add append clear close delete flush get has items keys pop push read remove set update write".split()
 )
 _NOT_CODE = re.compile(r"\s*(#|//|/?\*|--|import\b|from\s+\S+\s+import\b|use\b|>>>|:\w+)")
+_is_generated = lru_cache(maxsize=64)(looks_generated)
 _GETTER = re.compile(r"\s*(@(\w+\.)?(cached_)?property\b|((static|public|private|protected) +)*get +\w)")
-_FAMILIES = (
-    {*SCRIPT_ENDINGS, ".vue", ".svelte"},
-    {".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp"},
-    {".java", ".kt"},
-)
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,22 @@ class Reference:
 
 
 class References:
-    """Searches one commit, or with None the work tree."""
+    """Searches one commit, or with None the work tree. `allows` narrows the files that may be read."""
 
-    def __init__(self, root: str, commit: str | None, ignore: Sequence[str]) -> None:
-        self.root, self.commit, self.ignore = root, commit, ignore
-        self._texts: dict[str, str | None] = {}
+    def __init__(
+        self, root: str, commit: str | None, ignore: Sequence[str], allows: Callable[[str], bool] = bool
+    ) -> None:
+        self.root, self.commit, self.ignore, self.allows = root, commit, ignore, allows
+        self._view = RepoView(root, ignore)
+
+    def text(self, path: str) -> str:
+        """Redacted, and empty for a file that is generated or unreadable."""
+        text = self._view.text(path, self.commit) or ""
+        return "" if _is_generated(text) else text
+
+    def paths(self, role: str, like: Sequence[str]) -> list[str]:
+        """Those with this role, in the language of any file in `like`."""
+        return [path for path in self._like(like) if self._may_read(path, [role])]
 
     def to(self, path: str, symbol: Symbol) -> list[Reference]:
         """Uses of the symbol's name, nearest files first. A name can have other owners."""
@@ -54,57 +65,72 @@ class References:
             name = owners.pop()
         if symbol.kind == "module" or len(name) < 2:
             return []
-        called = (
-            r"\s*(?:<[^<>()]*>)?\("
-            if symbol.kind in ("function", "method") and not path.endswith(".rb") and not _is_getter(symbol)
-            else ""
-        )
+        language = language_of(path)
+        is_called = symbol.kind in ("function", "method") and (not language or language.calls_need_brackets)
+        called = r"\s*(?:<[^<>()]*>)?\(" if is_called and not _GETTER.match(symbol.text) else ""
         use = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$]){called}")
-        texts = self._read(self._files_naming(name, path))
         found: list[Reference] = []
-        for other, text in texts.items():
+        for other in self._files_naming(name, path):
+            text = self.text(other)
             # A common method name means nothing in a file that never mentions its class or its module.
-            related = not owners or other == path or owners[-1] in text or PurePosixPath(path).stem in other
-            if related and not looks_generated(text):
+            if not owners or other == path or owners[-1] in text or PurePosixPath(path).stem in other:
                 found += _uses(other, text, use, name, symbol if other == path else None)
         if owners and name.lower() in _COMMON_METHODS:
             found = [use for use in found if owners[-1] in f"{use.symbol.name} {use.symbol.text}"]
         return found
 
+    def search(self, patterns: Sequence[str], paths: Sequence[str]) -> dict[str, Counter[str]]:
+        """By file, each whole-word match of these extended regular expressions."""
+        found: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for path, match in self._matches(patterns, paths) if patterns else ():
+            found[path][match] += 1
+        return dict(found)
+
+    def _matches(self, patterns: Sequence[str], paths: Sequence[str]) -> Iterator[tuple[str, str]]:
+        flags = "-o -z -w -E -I --no-color --no-line-number --no-column".split()
+        search = ["--literal-pathspecs", "grep", *flags, "-e", f"({'|'.join(patterns)})"]
+        search.append(self.commit or "--untracked")
+        for start in range(0, len(paths), _PATHS_PER_CALL):
+            batch = paths[start : start + _PATHS_PER_CALL]
+            output = git(self.root, *search, "--", *batch, check=False).decode(errors="replace")
+            for line in output.split("\n"):
+                place, _, match = line.partition("\0")
+                if (path := place.removeprefix(f"{self.commit}:")) in batch:
+                    yield path, match
+
     def _files_naming(self, name: str, near: str) -> list[str]:
-        suffix = PurePosixPath(near).suffix
-        family = next((group for group in _FAMILIES if suffix in group), {suffix})
         # Git is given only what may be read, by leaving out the rest: the shorter list.
-        related = [path for path in self.paths if PurePosixPath(path).suffix in family]
-        closed = [f":(exclude,literal){path}" for path in related if not is_followed(path, self.ignore)]
-        wanted = [f"*{ending}" for ending in family] + closed
+        related = self._like([near])
+        closed = [path for path in related if not may_read(path, self.ignore, FOLLOWED)]
+        wanted = [f"*{ending}" for ending in {PurePosixPath(path).suffix for path in (near, *related)}]
+        wanted += [f":(exclude,literal){path}" for path in closed]
         if len(closed) > 500:
             folder = os.path.dirname(near)
-            beside = [p for p in related if os.path.dirname(p) == folder and is_followed(p, self.ignore)]
+            beside = [p for p in related if os.path.dirname(p) == folder and self._may_read(p, FOLLOWED)]
             wanted = [f":(literal){path}" for path in [near, *beside[:500]]]
         where = [self.commit] if self.commit else []
         flags = ["-l", "-z", "-w", "-F", "-I", "--no-color", *([] if self.commit else ["--untracked"])]
         hits = split_z(git(self.root, "grep", *flags, "-e", name, *where, "--", *wanted, check=False))
         paths = [hit.removeprefix(f"{self.commit}:") for hit in hits]
-        stem = PurePosixPath(near).stem
-        paths.sort(key=lambda p: (p != near, stem not in p, -len(os.path.commonpath([p, near])), p))
-        by_role = (
-            [p for p in paths if role_of(p) == role and is_followed(p, self.ignore)]
-            for role in ("code", "test")
-        )
+
+        def distance(path: str) -> tuple[bool, bool, int, str]:
+            is_namesake = is_named_after(path, near) or PurePosixPath(near).stem in path
+            return path != near, not is_namesake, -len(os.path.commonpath([path, near])), path
+
+        paths.sort(key=distance)
+        by_role = ([path for path in paths if self._may_read(path, [role])] for role in ("code", "test"))
         return [path for group in by_role for path in group[:_FILES_READ]]
 
+    def _may_read(self, path: str, roles: Sequence[str]) -> bool:
+        return may_read(path, self.ignore, roles) and self.allows(path)
+
+    def _like(self, paths: Sequence[str]) -> list[str]:
+        families = set(map(family_of, paths))
+        return [path for path in self._files if family_of(path) in families]
+
     @cached_property
-    def paths(self) -> list[str]:
+    def _files(self) -> list[str]:
         return files_in(self.root, self.commit)
-
-    def _read(self, paths: list[str]) -> dict[str, str]:
-        self._texts |= read_in(self.root, self.commit, [path for path in paths if path not in self._texts])
-        return {path: text for path in paths if (text := self._texts.get(path))}
-
-
-def _is_getter(symbol: Symbol) -> bool:
-    return bool(_GETTER.match(symbol.text))
 
 
 def _uses(

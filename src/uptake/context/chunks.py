@@ -28,6 +28,11 @@ class Chunk:
         return f"{place} {self.symbol}" if self.symbol else place
 
     @property
+    def diff(self) -> str | None:
+        """Only a chunk of a change has one."""
+        return None
+
+    @property
     def tokens(self) -> int:
         """With the heading and fence that it is printed in."""
         ticks = max(map(len, re.findall("`{3,}", self.content)), default=0)

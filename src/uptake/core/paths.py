@@ -234,6 +234,8 @@ def _is_generated(folders: list[str], name: str) -> bool:
 
 
 def _is_test(folders: list[str], stem: str, extension: str) -> bool:
+    if folders[:1] == ["testing"]:  # deeper down, that is a library's own package
+        return True
     if any(
         folder in _TEST_FOLDERS or folder.endswith((".tests", ".test", ".unittests")) for folder in folders
     ):

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from heapq import nlargest
 
+from uptake.code.related_tests import related_tests, shared_among
 from uptake.context.chunks import CODE, TEST
 from uptake.context.select.indexing import Index
-from uptake.context.select.ranking import likeness, named_after
-from uptake.context.select.terms import terms_of
+from uptake.context.select.ranking import named_after
 from uptake.context.workspace import place_of
 from uptake.core.files import decoded
 from uptake.core.git import git_quickly, split_z
 from uptake.store import workspace_index as tables
 from uptake.store.workspace_index import FileRow, PieceRow
+from uptake.text.terms import terms_of
 
 _TESTS = 2  # of one file
 _RARE_USE = 20  # files
@@ -47,17 +47,17 @@ def changed_pieces(index: Index, file: FileRow, lines: Sequence[str]) -> list[Pi
     return []
 
 
-def tests_of(index: Index, file: FileRow, names: Collection[str]) -> list[FileRow]:
+def tests_of(index: Index, file: FileRow, names: Collection[str]) -> list[str]:
     """The tests that are named after a file, or use the rarer of its `names`."""
     if file.kind != CODE:
         return []
     tests = {n: each for n, each in index.files.items() if each.kind == TEST and each.size}
-    fits = {test.n: likeness(file, test) for test in named_after(file, tests.values())}
+    uses = []
     for term in terms_for(names)[:_NAMES]:
-        for n in (users := tests.keys() & tables.holding(index.store, term, _RARE_USE)):
-            fits[n] = fits.get(n, 0) + 0.6 / len(users) ** 0.5
-    best = nlargest(_TESTS, sorted(fits), key=fits.__getitem__)
-    return [tests[n] for n in best if fits[n] >= max(0.4, 0.7 * fits[best[0]])]
+        users = tests.keys() & tables.holding(index.store, term, _RARE_USE)
+        uses += shared_among([tests[n].path for n in users], 0.6, f"uses {term}")
+    named = [test.path for test in named_after(file, tests.values())]
+    return list(related_tests([file.path], named, uses, enough=0.4, near_best=0.7))[:_TESTS]
 
 
 def terms_for(names: Collection[str]) -> list[str]:

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import groupby, pairwise, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
-from uptake.code.languages import SCRIPT_ENDINGS, language_of
+from uptake.code.languages import language_of
 from uptake.code.source_text import cases_in
 from uptake.code.symbols import Symbol, symbols
 
@@ -19,7 +19,6 @@ WHOLE_CHARS = 5000  # a function up to this long is never cut
 _PIECE_CHARS = 3000
 _SMALL_CHARS = 900
 _LOOSE, _BOILERPLATE = -1, -2  # owners of lines that are in no symbol
-_TITLED_TESTS = (*SCRIPT_ENDINGS, ".rb")
 _COMMENT = ("#", "//", "/*", "*")
 _LICENCE = re.compile(r"(?i)copyright (?:\(c\)|©|\d{4})|spdx-license|licen[sc]ed (?:under|to)|\blicen[sc]e:")
 _PREAMBLE = re.compile(
@@ -42,8 +41,9 @@ def cut(path: str, text: str) -> list[Piece]:
     if path.lower().endswith((".md", ".markdown", ".mdx")):
         pieces = _at_headings(text, lines)
     else:
-        cases = cases_in(path, text) if path.endswith(_TITLED_TESTS) else []
-        pieces = _at_symbols(lines, symbols(path, text) if language_of(path) else [], cases)
+        language = language_of(path)
+        cases = cases_in(path, text) if language and language.titled_tests else []
+        pieces = _at_symbols(lines, symbols(path, text) if language else [], cases)
     return list(filter(None, (_trimmed(lines, piece) for piece in pieces)))
 
 

@@ -5,13 +5,12 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
-from functools import lru_cache
 from heapq import nlargest
 from typing import NamedTuple
 
+from uptake.code.related_tests import PLAIN_NAMES
 from uptake.context.select.indexing import Index
 from uptake.context.select.task import Task
-from uptake.context.select.terms import terms_of
 from uptake.store import workspace_index as tables
 from uptake.store.workspace_index import FileRow, PieceRow
 
@@ -22,7 +21,6 @@ _PHRASES = 60  # of each length
 _RARE_PHRASE = 12  # files
 _RARE_PAIR = 60
 _USUAL_PIECE = 60  # terms
-_PLAIN_STEMS = frozenset("init index mod main lib src test tests spec".split())
 
 
 class PieceMatch(NamedTuple):
@@ -114,7 +112,7 @@ def by_mentions(task: Task, files: Iterable[FileRow]) -> tuple[Values, Values]:
     for file in files if said else ():
         *folders, name = file.path.split("/")
         stem = name.partition(".")[0]
-        is_plain = stem.strip("_") in _PLAIN_STEMS
+        is_plain = stem.strip("_") in PLAIN_NAMES
         if stem in said or (is_plain and folders and folders[-1] in said):
             for parts in ([*folders, *name.split(".")], [*folders, stem], folders * is_plain):
                 for length in range(2, len(parts) + 1):
@@ -144,16 +142,6 @@ def by_paths(task: Task, worth: dict[str, float], files: Iterable[FileRow]) -> t
             paths[file.n] = sum(map(worth.__getitem__, found))
             scopes[file.n] = len(found & task.scope) / (len(task.scope) or 1)
     return paths, scopes
-
-
-@lru_cache(maxsize=1024)
-def subject_of(path: str) -> set[str]:
-    """What a file's own name says that it is about. For `index.js` or `tests.py` that is its folder's."""
-    for part in reversed(path.split("/")):
-        words = part.partition(".")[0].removeprefix("test_").removesuffix("_test")
-        if terms := set(terms_of(words)) - _PLAIN_STEMS:
-            return terms
-    return set()
 
 
 def matches_in(index: Index, worth: dict[str, float], file: FileRow) -> list[PieceMatch]:

@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import math
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated
 
 import msgspec
 
+from uptake.code.related_tests import is_named_after
 from uptake.context.chunks import Chunk, Limits, Selection
 from uptake.context.json_input import read_json, shown
 from uptake.context.select.packing import pack
 from uptake.context.select.scanning import Policy
 from uptake.context.select.task import read_task
-from uptake.context.select.terms import terms_of
 from uptake.context.workspace import Workspace, place_of
 from uptake.core.errors import UptakeError
 from uptake.core.plain_text import one_line, storable
+from uptake.text.terms import terms_of
 
 _KINDS = {
     "code": 1.0, "test": 0.95, "spec": 0.9, "memory": 0.85, "lesson": 0.85,
@@ -64,7 +64,7 @@ def select_given(
         # A check named for passwords, or a chat about them, is no file of passwords.
         is_file = "://" not in path and each.kind not in ("chat", "memory", "lesson")
         is_changed = path in changed
-        is_its_test = each.kind == "test" and _stem(path) in map(_stem, changed)
+        is_its_test = each.kind == "test" and any(is_named_after(path, source) for source in changed)
         faults = {
             "sensitive": is_file and policy.withholds(place_of(workspace.root) + path),
             "out_of_scope": is_file and not workspace.allows(path),
@@ -73,7 +73,7 @@ def select_given(
             "no_match": not (fit or is_changed or is_its_test),
             "stale": each.kind in _PERISHABLE and each.hints.get("recency", 1) < _STALE and not is_changed,
         }
-        if fault := _first(faults):
+        if fault := next((name for name, holds in faults.items() if holds), None):
             dropped.append((chunk.heading, fault))
             continue
         hinted = sum(each.hints.get(hint, _UNSTATED) for hint in _HINTS) / len(_HINTS)
@@ -85,10 +85,6 @@ def select_given(
         candidates.append(chunk)
     selection = pack(candidates, limits)
     return Selection(selection.chunks, selection.dropped + dropped)
-
-
-def _first(faults: dict[str, bool]) -> str | None:
-    return next((fault for fault, holds in faults.items() if holds), None)
 
 
 def _chunk(given: _Given, policy: Policy) -> Chunk:
@@ -107,10 +103,6 @@ def _fits(chunks: Sequence[Chunk], focus: str) -> list[float]:
     fits = [math.fsum(wanted[t] * math.log(1 + len(chunks) / spread[t]) for t in terms) for terms in matched]
     best = max(fits, default=0) or 1
     return [fit / best for fit in fits]
-
-
-def _stem(path: str) -> str:
-    return re.sub(r"^test_|_(test|spec)$|Tests?$", "", path.rpartition("/")[2].partition(".")[0])
 
 
 def _read(name: str) -> list[_Given]:

@@ -16,13 +16,13 @@ from typing import NamedTuple, TypeVar
 
 from uptake.code.pool import Progress, process_pool
 from uptake.context.select.scanning import Policy, Scanned, Statistics, scan, statistics_of
-from uptake.context.select.terms import terms_of_each
 from uptake.context.workspace import Workspace
 from uptake.core.ids import fingerprint
 from uptake.core.plain_text import storable
 from uptake.store import lifecycle, workspace_index
 from uptake.store.database import Store, is_busy
 from uptake.store.workspace_index import FileRow, Indexed, PieceRow
+from uptake.text.terms import terms_of_each
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from uptake.context.chunks import DOC
 from uptake.context.select.ranking import Ranked
 from uptake.context.select.task import Task
-from uptake.context.select.terms import terms_of
+from uptake.text.terms import terms_of
 
 _FAINT = 0.25  # of the best file's BM25
 _LEGAL = re.compile(r"(?i)(?:^|/)(licen[sc]e|copying|notice|authors|contributors|code[-_]of[-_]conduct)\b")
@@ -16,7 +16,7 @@ _HISTORY = re.compile(
     r"(?i)(?:^|/)(change-?logs?|changes|history|news|releases|release[-_ ]?notes|whats[-_]?new|\.changeset)"
     r"(?:[-_./]|$)"
 )
-_SHELVED = re.compile(
+_RETIRED = re.compile(
     r"(?i)(?:^|/)[._]?(archived?|attic|deprecated|legacy|obsolete|old|backups?|bak)/"
     r"|[-_. ](old|bak|backup|orig|copy|deprecated)\d?(?=\.\w+$)"
 )
@@ -31,12 +31,12 @@ def why_unwanted(each: Ranked, others: Sequence[Ranked], task: Task) -> str:
     path, is_doc = each.file.path, each.file.kind == DOC
     if each.features.get("mentioned") == 1:
         return ""
-    for pattern, reason in ((_LEGAL, "boilerplate"), (_HISTORY, "stale"), (_SHELVED, "stale")):
+    for pattern, reason in ((_LEGAL, "boilerplate"), (_HISTORY, "stale"), (_RETIRED, "stale")):
         found = pattern.search(path)
         if not found or task.title.issuperset(terms_of(found[found.lastindex or 0])[-1:]):
             continue
         # Code in `legacy/` may still run, so it goes only if there is a live file to read instead.
-        if is_doc or (pattern is _SHELVED and any(_replaces(other, each) for other in others)):
+        if is_doc or (pattern is _RETIRED and any(_replaces(other, each) for other in others)):
             return reason
     return ""
 
@@ -59,9 +59,9 @@ def is_withdrawn(lines: Sequence[str]) -> bool:
     return bool(_WITHDRAWN.search("\n".join(line[:200] for line in lines[:6])))
 
 
-def _replaces(live: Ranked, shelved: Ranked) -> bool:
-    if live.file.kind != shelved.file.kind or _SHELVED.search(live.file.path):
+def _replaces(live: Ranked, retired: Ranked) -> bool:
+    if live.file.kind != retired.file.kind or _RETIRED.search(live.file.path):
         return False
-    ours, theirs = ({match.piece.name for match in each.matches} - {""} for each in (shelved, live))
-    name = _SHELVED.sub("", shelved.file.path.rpartition("/")[2])
+    ours, theirs = ({match.piece.name for match in each.matches} - {""} for each in (retired, live))
+    name = _RETIRED.sub("", retired.file.path.rpartition("/")[2])
     return name == live.file.path.rpartition("/")[2] or len(ours & theirs) * 2 > len(ours)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from uptake.context.chunks import Chunk, Limits, Selection
-from uptake.context.select.terms import words_in
+from uptake.text.terms import words_in
 
 FINDING = "security://"  # how the source of a finding starts
 

@@ -9,14 +9,15 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from heapq import nlargest
 
+from uptake.code.related_tests import likeness, subject_terms
 from uptake.context.chunks import CODE, CONFIG, DOC, TEST
 from uptake.context.select import features
-from uptake.context.select.features import PieceMatch, Values, subject_of
+from uptake.context.select.features import PieceMatch, Values
 from uptake.context.select.indexing import Index
 from uptake.context.select.task import Task
-from uptake.context.select.terms import terms_of
 from uptake.store import workspace_index as tables
 from uptake.store.workspace_index import FileRow
+from uptake.text.terms import terms_of
 
 # Signal -> its weight. Each signal runs from 0 to 1. `benchmarks/select_weights.py` fits them.
 WEIGHTS = {
@@ -86,7 +87,8 @@ def rank(index: Index, task: Task, always: Collection[int] = ()) -> list[Ranked]
     for each in ranked:
         each.names = named.get(each.file.n, {})
         if each.file.kind == TEST:
-            each.tests = next((s.file.path for s in leading if likeness(s.file, each.file) >= _NAMESAKE), "")
+            likely = (source.file.path for source in leading)
+            each.tests = next((path for path in likely if likeness(path, each.file.path) >= _NAMESAKE), "")
     if not _is_matched(task, rarity, ranked):
         return [each for each in ranked if each.file.n in always]
     return sorted(ranked, key=_order)
@@ -190,7 +192,7 @@ def _by_code(index: Index, leading: list[Ranked], tests: list[FileRow]) -> dict[
     for place, source in enumerate(leading):
         trust = 0.7**place
         for test in named_after(source.file, tests):
-            namesakes[test.n] = max(namesakes[test.n], trust * likeness(source.file, test))
+            namesakes[test.n] = max(namesakes[test.n], trust * likeness(source.file.path, test.path))
         best = nlargest(3, source.matches, key=lambda match: match.score)
         names = {" ".join(terms_of(part)[:1]) for match in best for part in match.piece.name.split(".")}
         module = " ".join(source.file.path_terms.split()[-3:])
@@ -204,16 +206,5 @@ def _by_code(index: Index, leading: list[Ranked], tests: list[FileRow]) -> dict[
 
 
 def named_after(source: FileRow, tests: Collection[FileRow]) -> set[FileRow]:
-    """The tests whose path has a term of the source's name."""
-    return {test for term in subject_of(source.path) for test in tests if term in test.path_terms}
-
-
-def likeness(source: FileRow, test: FileRow) -> float:
-    """How far a test's path says that it is about the source, from 0 to 1."""
-    ours, theirs = subject_of(source.path), subject_of(test.path)
-    places = [set(file.path_terms.split()) - {"test", "src", "lib"} for file in (source, test)]
-    return 0.7 * _overlap(ours, theirs) + 0.3 * _overlap(*places)
-
-
-def _overlap(ours: set[str], theirs: set[str]) -> float:
-    return len(ours & theirs) / (len(ours | theirs) or 1)
+    """Those whose path has a term of the source's name, which the index tells quickly."""
+    return {test for term in subject_terms(source.path) for test in tests if term in test.path_terms}

@@ -117,8 +117,6 @@ def _kind_of(path: str) -> str:
         role = role_of(os.path.basename(path))
     if role == "generated":
         role = role_of(f"file{os.path.splitext(path)[1]}")
-    if role == "code" and path.startswith("testing/"):  # deeper down, that is a library's own package
-        return TEST
     if role == "other" and path.endswith(_GRAMMARS):
         return CODE
     if role in _KINDS:

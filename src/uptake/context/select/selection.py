@@ -13,8 +13,8 @@ from uptake.context.select.noise import faint_among, is_withdrawn, why_unwanted
 from uptake.context.select.packing import is_among, pack
 from uptake.context.select.ranking import Ranked, rank
 from uptake.context.select.task import Task, read_task
-from uptake.context.select.terms import terms_of, words_in
 from uptake.store.workspace_index import FileRow, PieceRow
+from uptake.text.terms import terms_of, words_in
 
 _FILES = {CODE: 6, TEST: 3, CONFIG: 1, DOC: 2}  # of each kind, at most
 _PIECES = 4  # of one file, besides those that changed
@@ -64,7 +64,7 @@ class _Chooser:
             pieces = self.given[file.n] = changes.changed_pieces(self.index, file, self.lines(file))
             names = [piece.name for piece in pieces]
             for test in changes.tests_of(self.index, file, names):
-                self.tests.setdefault(test.n, (path, changes.terms_for(names)))
+                self.tests.setdefault(by_path[test].n, (path, changes.terms_for(names)))
 
     def candidates(self) -> Iterator[Chunk]:
         first = self.given.keys() | self.tests.keys()

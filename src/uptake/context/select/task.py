@@ -7,9 +7,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from uptake.context.select.terms import terms_of, terms_of_each, words_in
 from uptake.core.errors import UptakeError
 from uptake.core.plain_text import storable
+from uptake.text.terms import terms_of, terms_of_each, words_in
 
 MAX_FOCUS_CHARS = 100_000
 _TERMS = 300

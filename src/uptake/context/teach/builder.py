@@ -8,22 +8,22 @@ from dataclasses import dataclass, replace
 
 from uptake.code import history
 from uptake.code.history import Span
+from uptake.code.references import References
 from uptake.code.symbol_diff import FileChange, SymbolChange, symbol_changes
 from uptake.code.symbols import is_inline_test, symbols
 from uptake.context.chunks import CODE, TEST, Chunk, Limits, Selection
 from uptake.context.teach import diffs
 from uptake.context.teach.neighbours import callees_of, callers_of
 from uptake.context.teach.packet import Packet
-from uptake.context.teach.related_tests import related_tests
-from uptake.context.teach.tree import Tree
+from uptake.context.teach.shown_tests import tests_of
 from uptake.context.workspace import Workspace
 from uptake.core.errors import UptakeError
 from uptake.core.git import git, status
-from uptake.core.paths import is_followed, is_private, role_of
+from uptake.core.paths import FOLLOWED, is_private, may_read, role_of
 from uptake.core.plain_text import clean, inert, storable
 from uptake.questions.prompt_context import weight
 
-_FOLLOWED = 5  # symbols whose tests, callers and callees are looked for
+_SURROUNDED = 5  # symbols whose tests, callers and callees are looked for
 _NEIGHBOURS = 3  # callers, and as many callees
 _TASK_SHARE = 0.75  # of the budget, for what `select` finds
 _TASK_CHUNKS = 8  # more is no longer a short lesson
@@ -89,9 +89,9 @@ class Builder:
         files = list(dict.fromkeys(chunk.path for chunk in found.chunks if chunk.kind == CODE))
         if edited.intersection(files[:_TELLING]):
             return work
-        packet, tree = self._of_selection(found), self._tree(None)
-        packet.changes = [change for chunk in packet.sources[:3] for change in _as_new(tree, chunk)]
-        self._surround(packet, tree, files[:1], packet.changes[:2], head)
+        packet, finder = self._of_selection(found), self._finder(None)
+        packet.changes = [change for chunk in packet.sources[:3] for change in _as_new(finder, chunk)]
+        self._surround(packet, finder, files[:1], packet.changes[:2], head)
         if edited:
             packet.notes.append("Your uncommitted work is left out, as it does not match the task.")
         return packet
@@ -123,14 +123,14 @@ class Builder:
         return packet
 
     def _of_change(self, span: Span) -> Packet:
-        budget, tree = self.limits.budget, self._tree(span.new)
+        budget, finder = self.limits.budget, self._finder(span.new)
         message = span.title.split(" ", 2)[-1] if span.title.startswith("commit ") else ""
         words = clean(f"{self.wish.words}\n{message}".strip())
         packet = Packet(span.title, budget, self.wish.max_chunks or budget, True, span.new, words)
-        files, moved = diffs.follow_moves(_changed_files(tree, span, self._files, packet))
+        files, moved = diffs.follow_moves(_changed_files(finder, span, self._files, packet))
         packet.notes += [f"{old} was moved to {new}." for new, old in moved.items()]
         packet.texts = {file.path: file.after or "" for file in files}
-        followed = [file for file in files if is_followed(file.path, tree.ignore)]
+        followed = [file for file in files if may_read(file.path, finder.ignore, FOLLOWED)]
         packet.changes = sorted(symbol_changes(followed), key=weight, reverse=True)
         chunks = [chunk for file in files for chunk in diffs.chunks_of(file)]
         deleted = [chunk for chunk in chunks if diffs.DELETED in chunk.reasons]
@@ -140,35 +140,40 @@ class Builder:
         packet.test_files = list(dict.fromkeys(chunk.path for chunk in kept if chunk.kind == TEST))
         sources = [change for change in packet.changes if _is_source(change)]
         paths = list(dict.fromkeys(chunk.path for chunk in (*kept, *deleted) if chunk.kind == CODE))
-        self._surround(packet, tree, paths[:_FOLLOWED], sources[:_FOLLOWED], span.old)
+        self._surround(packet, finder, paths[:_SURROUNDED], sources[:_SURROUNDED], span.old)
         packet.add(packet.code, deleted)
         return packet
 
     def _surround(
-        self, packet: Packet, tree: Tree, paths: list[str], changes: list[SymbolChange], since: str | None
+        self,
+        packet: Packet,
+        finder: References,
+        paths: list[str],
+        changes: list[SymbolChange],
+        since: str | None,
     ) -> None:
         if not paths:
             return
         # Tests that changed with the code say the most. Those inside a source file may not be all there are.
         if sum(role_of(chunk.path) == "test" for chunk in packet.tests) < 2:
-            tests = related_tests(tree, paths, changes, packet.words, since)
+            tests = tests_of(finder, paths, changes, packet.words, since)
             if packet.tests:
                 tests = [chunk for chunk in tests if chunk.path not in packet.test_files][:1]
             packet.test_files = list(dict.fromkeys([*packet.test_files, *(chunk.path for chunk in tests)]))
             packet.add_unseen(packet.tests, tests, len(tests))
         docs = len(packet.support)
-        packet.add_unseen(packet.support, callers_of(tree, changes), _NEIGHBOURS)
-        packet.add_unseen(packet.support, callees_of(tree, [c for c in changes if c.after]), _NEIGHBOURS)
+        packet.add_unseen(packet.support, callers_of(finder, changes), _NEIGHBOURS)
+        packet.add_unseen(packet.support, callees_of(finder, [c for c in changes if c.after]), _NEIGHBOURS)
         packet.support = packet.support[docs:] + packet.support[:docs]
 
-    def _tree(self, commit: str | None) -> Tree:
+    def _finder(self, commit: str | None) -> References:
         workspace, folder = self.workspace, self._in_repository(".")
         assert workspace.project is not None
 
         def allows(path: str) -> bool:
             return _is_within(path, [folder]) and workspace.allows(path.removeprefix(f"{folder}/"))
 
-        return Tree(workspace.project.root, commit, workspace.settings["privacy.ignore"], allows)
+        return References(workspace.project.root, commit, workspace.settings["privacy.ignore"], allows)
 
     @property
     def _files(self) -> list[str]:
@@ -188,16 +193,16 @@ def _is_source(change: SymbolChange) -> bool:
     return role_of(change.path) == "code" and not is_inline_test(change.path, change.symbol)
 
 
-def _changed_files(tree: Tree, span: Span, only: Sequence[str], packet: Packet) -> list[FileChange]:
+def _changed_files(finder: References, span: Span, only: Sequence[str], packet: Packet) -> list[FileChange]:
     """Docs too, unlike the changes that are asked about. The packet is told what is left out."""
-    listed = history.changed_paths(tree.root, span.old, span.new) if span.new else status(tree.root)[1]
+    listed = history.changed_paths(finder.root, span.old, span.new) if span.new else status(finder.root)[1]
     paths: list[str] = []
     for path in sorted(set(listed), key=lambda path: (role_of(path) != "code", path)):
-        if not tree.allows(path) or (only and not _is_within(path, only)):
+        if not finder.allows(path) or (only and not _is_within(path, only)):
             continue
         faults = {
             "odd_name": inert(storable(path)) != path or "\n" in path,
-            "sensitive": is_private(path, tree.ignore),
+            "sensitive": is_private(path, finder.ignore),
             "generated": role_of(path) in ("generated", "lock"),
             "too_many_files": len(paths) >= history.MAX_CHANGED_FILES,
         }
@@ -205,8 +210,11 @@ def _changed_files(tree: Tree, span: Span, only: Sequence[str], packet: Packet) 
             packet.dropped.append((storable(path), fault))
         else:
             paths.append(path)
-    before, after = history.read_at(tree.root, span.old, paths), history.read_in(tree.root, span.new, paths)
-    files = history.pair_up(tree.root, before, after)
+    before, after = (
+        history.read_at(finder.root, span.old, paths),
+        history.read_in(finder.root, span.new, paths),
+    )
+    files = history.pair_up(finder.root, before, after)
     kept = {file.path for file in files}
     for path in paths:
         if None in (before.get(path, ""), after.get(path, "")):
@@ -234,9 +242,9 @@ def _in_order(chunks: list[diffs.ChangedChunk], changes: list[SymbolChange]) -> 
     return ordered
 
 
-def _as_new(tree: Tree, chunk: Chunk) -> list[SymbolChange]:
+def _as_new(finder: References, chunk: Chunk) -> list[SymbolChange]:
     """A task has no change, so its code is taken as if it had just been written."""
-    file = FileChange(chunk.path, None, tree.text(chunk.path))
+    file = FileChange(chunk.path, None, finder.text(chunk.path))
     found = (SymbolChange(file, None, symbol) for symbol in symbols(file.path, file.after or ""))
     return [
         change

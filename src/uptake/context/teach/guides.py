@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from uptake.code.languages import family_of
 from uptake.context.teach.packet import Packet
-from uptake.context.teach.tree import family_of
 from uptake.project import Project, guidance
 
 DEBUGGING = "debugging"
-_GUIDES = {".py": "python", ".js": "javascript", ".go": "go", ".rs": "rust"}
+_GUIDES = ("python", "javascript", "go", "rust")  # each named after its family of languages
 _ABOUT_A_BUG = re.compile(
     r"(?i)\b(?:fix(?:e[sd]|ing)?|bugs?|debug\w*|errors?|fail\w*|crash\w*|traceback|regression|flaky|broken)\b"
 )
@@ -33,11 +33,11 @@ class Guide:
     advice: list[Advice]
 
     def suits(self, path: str) -> bool:
-        return self.name in (DEBUGGING, _GUIDES.get(family_of(path)))
+        return self.name in (DEBUGGING, family_of(path))
 
 
 def guides_for(project: Project | None, packet: Packet) -> list[Guide]:
-    names = [*filter(None, (_GUIDES.get(family_of(chunk.path)) for chunk in packet.sources))]
+    names = [family for chunk in packet.sources if (family := family_of(chunk.path)) in _GUIDES]
     if packet.sources and (_ABOUT_A_BUG.search(packet.words) or not names):
         names.append(DEBUGGING)
     return [_read(project, name) for name in dict.fromkeys(names)]

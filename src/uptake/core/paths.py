@@ -17,9 +17,9 @@ def _set(words: str) -> frozenset[str]:
 
 _CODE = _set("""
     py pyi pyx pxd pyw js jsx mjs cjs ts tsx mts cts vue svelte astro go rs java kt kts scala groovy clj cljs
-    cljc c h cc cpp cxx hh hpp hxx cu cuh m mm cs fs fsx vb swift dart rb rake erb php pl pm lua r jl ex exs
-    erl hrl hs ml mli elm gleam zig nim cr d v sv vhd vhdl sol f f90 f95 pas adb ads lisp el scm rkt tcl vim
-    asm s sh bash zsh fish ksh ps1 psm1 bat cmd awk sql proto graphql gql thrift prisma html htm css scss
+    cljc c h cc cpp cxx c++ hh hpp hxx cu cuh m mm cs fs fsx vb swift dart rb rake erb php pl pm lua r jl ex
+    exs erl hrl hs ml mli elm gleam zig nim cr d v sv vhd vhdl sol f f90 f95 pas adb ads lisp el scm rkt tcl
+    vim asm s sh bash zsh fish ksh ps1 psm1 bat cmd awk sql proto graphql gql thrift prisma html htm css scss
     sass less j2 jinja hbs ejs twig razor cshtml glsl hlsl wgsl coffee
 """)
 _CONFIG = _set("""

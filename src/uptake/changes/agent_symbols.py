@@ -15,7 +15,7 @@ from uptake.code.symbol_diff import symbol_changes
 from uptake.code.symbol_index import SymbolIndex, digest_of
 from uptake.code.symbols import unnumbered
 from uptake.code.versions import Trace
-from uptake.core.git import git
+from uptake.core.git_history import changed_paths, log
 from uptake.store import cards, change_log
 from uptake.store import symbol_cache as cache
 
@@ -70,9 +70,9 @@ def written(atlas: SymbolIndex, scope: Scope) -> list[Written]:
 
 def _changed_in(atlas: SymbolIndex, span: history.Span) -> set[Located]:
     root, new = atlas.root, str(span.new)
-    if git(root, "rev-list", "-1", new, "--not", "HEAD", "--", check=False):
+    if log(root, new, "^HEAD", limit=1):
         atlas.project.warn(f"Only code in the work tree counts, and {span.title} is not checked out here.")
-    paths = list(filter(atlas.is_code, history.changed_paths(root, span.old, new)))
+    paths = list(filter(atlas.is_code, changed_paths(root, span.old, new)))
     files = history.pair_up(root, history.read_at(root, span.old, paths), history.read_at(root, new, paths))
     traces = (
         Trace(each.path, each.name, each.after.body_digest) for each in symbol_changes(files) if each.after

@@ -12,7 +12,8 @@ from uptake.code import history
 from uptake.code.symbol_diff import FileChange, SymbolChange, symbol_changes
 from uptake.code.symbols import symbols
 from uptake.core.files import changed_at, read_source
-from uptake.core.git import git
+from uptake.core.git_history import changed_paths, log, reflog
+from uptake.core.git_refs import STASH, commit_named, tips
 from uptake.store.change_log import Snapshot, Touch
 
 AGENT, UNCERTAIN = "agent", "uncertain"
@@ -46,28 +47,28 @@ class WorkPeriod:
     blob: Callable[[str], str | None]
 
 
-def agent_changes(stretch: WorkPeriod, ignore: Sequence[str]) -> list[tuple[SymbolChange, str]]:
+def agent_changes(period: WorkPeriod, ignore: Sequence[str]) -> list[tuple[SymbolChange, str]]:
     """Each change with its authorship. The person's own, and those that git brought in, are left out."""
-    root, before, after = stretch.root, stretch.before, stretch.after
-    moves = _moves(stretch)
+    root, before, after = period.root, period.before, period.after
+    moves = _moves(period)
     dirty_before = before.files if before else {}
 
     # The agent's possible work, as steps: each commit, then what is still uncommitted.
     steps: list[tuple[Texts, Texts, list[str]]] = []
     for move in (move for move in moves if move.is_commit):
-        paths = history.followed(history.changed_paths(root, move.old, move.new), ignore)
+        paths = history.followed(changed_paths(root, move.old, move.new), ignore)
         steps.append((history.read_at(root, move.old, paths), history.read_at(root, move.new, paths), paths))
     moved = [
         path
         for path, entry in after.files.items()
         if dirty_before.get(path, [])[1:] != entry[1:] or not entry[2]
     ]
-    edited = [touch.path for touch in stretch.touches if touch.path in dirty_before]  # perhaps back to HEAD
+    edited = [touch.path for touch in period.touches if touch.path in dirty_before]  # perhaps back to HEAD
     paths = history.followed(
         [*(p for p in moved if dirty_before.get(p) != after.files[p]), *filter(None, edited)], ignore
     )
     committed = history.read_at(root, after.head, paths)
-    steps.append((committed, _overlay(stretch, after, committed, paths), paths))
+    steps.append((committed, _overlay(period, after, committed, paths), paths))
 
     first: Texts = {}
     last: Texts = {}
@@ -82,42 +83,40 @@ def agent_changes(stretch: WorkPeriod, ignore: Sequence[str]) -> list[tuple[Symb
         if path in dirty_before and dirty_before[path][1:] != [None, None] and not dirty_before[path][2]
     }
     if before:
-        first = _overlay(stretch, before, first, sorted(seen - unknown))
+        first = _overlay(period, before, first, sorted(seen - unknown))
 
     changes = symbol_changes(history.pair_up(root, first, last))
     if any(not move.is_commit for move in moves):
         files = [FileChange(p, old.get(p), new.get(p)) for old, new, paths in steps for p in paths]
         own = {(change.path, change.name) for file in files for change in symbol_changes([file])}
         changes = [change for change in changes if (change.path, change.name) in own]
-    copied = _on_other_branches(stretch, moves, sorted({change.path for change in changes}))
+    copied = _on_other_branches(period, moves, sorted({change.path for change in changes}))
     judged = (
-        (c, _authorship(stretch, c, has_baseline=bool(before) and c.path not in unknown))
+        (c, _authorship(period, c, has_baseline=bool(before) and c.path not in unknown))
         for c in changes
-        if _by_edit(stretch, c) or (c.path, c.symbol.digest) not in copied or not c.after
+        if _by_edit(period, c) or (c.path, c.symbol.digest) not in copied or not c.after
     )
     return [(change, authorship) for change, authorship in judged if authorship]
 
 
 def _on_other_branches(
-    stretch: WorkPeriod, moves: Sequence[Move], paths: Sequence[str]
+    period: WorkPeriod, moves: Sequence[Move], paths: Sequence[str]
 ) -> set[tuple[str, str]]:
     """Paths and digests that git may have copied in without moving HEAD, as a squash merge does."""
-    words = {mark for touch in stretch.touches if touch.path is None for mark in touch.marks or ()}
+    words = {mark for touch in period.touches if touch.path is None for mark in touch.marks or ()}
     if not paths or line_mark("git") not in words or words.isdisjoint(word_marks(_COPYING)):
         return set()
-    own = [f"--no-contains={move.new}" for move in moves if move.is_commit]
-    args = ("--sort=-committerdate", f"--count={_BRANCHES}", "--format=%(objectname) %(HEAD)", *own)
-    listed = git(stretch.root, "for-each-ref", *args, "refs/heads", "refs/remotes").decode().splitlines()
-    tips = {line.strip() for line in listed if not line.endswith("*")}
+    listed = tips(period.root, without=[move.new for move in moves if move.is_commit])
+    branches = [tip for tip in listed if tip.ref != STASH][:_BRANCHES]
     return {
         (path, symbol.digest)
-        for tip in tips
-        for path, text in history.read_at(stretch.root, tip, paths).items()
+        for tip in {tip.commit for tip in branches if not tip.is_checked_out}
+        for path, text in history.read_at(period.root, tip, paths).items()
         for symbol in symbols(path, text or "")
     }
 
 
-def _overlay(stretch: WorkPeriod, snapshot: Snapshot, committed: Texts, paths: Sequence[str]) -> Texts:
+def _overlay(period: WorkPeriod, snapshot: Snapshot, committed: Texts, paths: Sequence[str]) -> Texts:
     """`committed`, with the snapshot's version of those `paths` that it found dirty."""
     texts = dict(committed)
     for path in filter(snapshot.files.__contains__, paths):
@@ -125,9 +124,9 @@ def _overlay(stretch: WorkPeriod, snapshot: Snapshot, committed: Texts, paths: S
         if size is None:
             texts.pop(path, None)
         elif key:
-            texts[path] = stretch.blob(key)
+            texts[path] = period.blob(key)
         else:  # the hook had no time to read it
-            texts[path] = read_source(stretch.root, path) if _stamp(stretch.root, path) == stamp else None
+            texts[path] = read_source(period.root, path) if _stamp(period.root, path) == stamp else None
     return texts
 
 
@@ -138,65 +137,52 @@ def _stamp(root: str, path: str) -> int | None:
         return None
 
 
-def _moves(stretch: WorkPeriod) -> list[Move]:
-    """How HEAD moved during the stretch, oldest first."""
-    root, before, after = stretch.root, stretch.before, stretch.after
+def _moves(period: WorkPeriod) -> list[Move]:
+    """How HEAD moved during the period, oldest first."""
+    root, before, after = period.root, period.before, period.after
     if after.head is None:
         return []
-    began = before.at if before else min(touch.started for touch in stretch.touches)
-    args = (
-        "log",
-        "--walk-reflogs",
-        f"-{_REFLOG_ENTRIES}",
-        "--date=unix",
-        "--format=%H %gd %gs",
-        "HEAD",
-        "--",
-    )
-    entries = re.findall(
-        r"^(\w+) \S*@\{(\d+)\} (.*)", git(root, *args, check=False).decode(errors="replace"), re.M
-    )
+    began = before.at if before else min(touch.started for touch in period.touches)
+    entries = reflog(root, _REFLOG_ENTRIES)
     if not entries and before and before.head != after.head:
-        # With no reflog, a commit made since the stretch began is the nearest evidence.
-        made = history.commits(
-            root, "--first-parent", "--no-merges", "--reverse", f"--since={int(began)}", after.head
-        )
-        own = [Move(span.old, span.new, True) for span in made if span.new and span.new != before.head]
+        # With no reflog, a commit made since the period began is the nearest evidence.
+        made = log(root, after.head, first_parent=True, merges=False, since=int(began))
+        own = [Move(commit.parent, commit.id, True) for commit in reversed(made) if commit.id != before.head]
         return [Move(before.head, after.head, False), *own]
     moves: list[Move] = []
-    doubtful, edited = False, {touch.path for touch in stretch.touches}
+    doubtful, edited = False, {touch.path for touch in period.touches}
     for index, (new, second, message) in enumerate(entries):
         # The reflog counts whole seconds, so the commit ids settle each end.
-        if not (moves or doubtful) and (int(second) > after.at or new != after.head):
+        if not (moves or doubtful) and (second > after.at or new != after.head):
             continue
-        at_start = bool(before and new == before.head and int(second) <= began)
-        if int(second) < int(began) or (at_start and not message.startswith("checkout:")):
+        at_start = bool(before and new == before.head and second <= began)
+        if second < int(began) or (at_start and not message.startswith("checkout:")):
             break
         doubtful |= at_start  # a checkout may have come back here after a commit, within that second
-        old = entries[index + 1][0] if index + 1 < len(entries) else history.commit_named(root, f"{new}^")
+        old = entries[index + 1].commit if index + 1 < len(entries) else commit_named(root, f"{new}^")
         is_commit = bool(_OWN_COMMIT.match(message))
-        if doubtful and not (is_commit and edited.intersection(history.changed_paths(root, old, new))):
+        if doubtful and not (is_commit and edited.intersection(changed_paths(root, old, new))):
             continue
         moves.append(Move(None if "(initial)" in message and is_commit else old, new, is_commit))
     return [move for move in reversed(moves) if move.old != move.new]
 
 
-def _by_edit(stretch: WorkPeriod, change: SymbolChange) -> bool:
-    edits = [touch for touch in stretch.touches if touch.path == change.path]
+def _by_edit(period: WorkPeriod, change: SymbolChange) -> bool:
+    edits = [touch for touch in period.touches if touch.path == change.path]
     written = {mark for touch in edits for mark in touch.marks or ()}
     changed = [text for _, text in change.added + change.removed]
     telling = [text for text in changed if any(map(str.isalnum, text))] or changed  # "}" proves nothing
     return any(touch.marks is None for touch in edits) or not written.isdisjoint(map(line_mark, telling))
 
 
-def _authorship(stretch: WorkPeriod, change: SymbolChange, has_baseline: bool) -> str | None:
-    if _by_edit(stretch, change):
+def _authorship(period: WorkPeriod, change: SymbolChange, has_baseline: bool) -> str | None:
+    if _by_edit(period, change):
         return AGENT
-    if by_command := _by_command(stretch, change.path):
+    if by_command := _by_command(period, change.path):
         return by_command if has_baseline else UNCERTAIN
     # The tool's own lines are elsewhere in the file, so this is the person's. If they are nowhere, something
     # rewrote them.
-    edits = [touch for touch in stretch.touches if touch.path == change.path]
+    edits = [touch for touch in period.touches if touch.path == change.path]
     written = {mark for touch in edits for mark in touch.marks or ()}
     lines = f"{change.file.before or ''}\n{change.file.after or ''}".split("\n")
     return (
@@ -204,14 +190,14 @@ def _authorship(stretch: WorkPeriod, change: SymbolChange, has_baseline: bool) -
     )
 
 
-def _by_command(stretch: WorkPeriod, path: str) -> str | None:
+def _by_command(period: WorkPeriod, path: str) -> str | None:
     """A command that names the file and ran when it changed surely wrote it. With one of the two, maybe."""
-    entry = stretch.after.files.get(path)
-    stamp = (entry[0] if entry[1] is not None else None) if entry else _stamp(stretch.root, path)
-    when = stamp / 1e9 if stamp and stamp / 1e9 <= stretch.after.at + _SLACK else None
+    entry = period.after.files.get(path)
+    stamp = (entry[0] if entry[1] is not None else None) if entry else _stamp(period.root, path)
+    when = stamp / 1e9 if stamp and stamp / 1e9 <= period.after.at + _SLACK else None
     name = word_marks(os.path.basename(path))
     verdict = None
-    for touch in (touch for touch in stretch.touches if touch.path is None):
+    for touch in (touch for touch in period.touches if touch.path is None):
         named = name.issubset(touch.marks or ())
         running = when is None or touch.started - _SLACK <= when <= touch.at + _SLACK / 4
         if named and running:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Mapping
 
 from uptake.changes.agent_commits import ID_LENGTH, Signed, signed
@@ -11,12 +10,9 @@ from uptake.code.index_rows import Located
 from uptake.code.similarity import telling_lines
 from uptake.code.symbol_index import SymbolIndex
 from uptake.code.versions import Trace
-from uptake.core.git import git
+from uptake.core import git_history
 from uptake.store import symbol_cache as cache
 
-# Whoever only indents or moves a line has not written it. A missing ignore-revs file would be fatal.
-_BLAME = ("blame", "-w", "-M", "-C20", "--incremental", "--no-textconv", "--no-ignore-revs-file")
-_BLAMED = re.compile(rb"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$", re.MULTILINE)
 _BATCH = 50
 
 
@@ -59,14 +55,9 @@ def _blamed(
     theirs = set(past.commits)
 
     def blame(path: str) -> dict[int, str]:
-        output = git(
-            atlas.root, "--literal-pathspecs", *_BLAME, *filter(None, [commit]), "--", path, check=False
-        )
-        return {
-            line: id[:ID_LENGTH].decode()
-            for id, first, length in _BLAMED.findall(output)
-            for line in range(int(first), int(first) + int(length))
-        }
+        if os.path.isdir(os.path.join(atlas.root, path)):  # a submodule can have a name like highlight.js
+            return {}
+        return {line: id[:ID_LENGTH] for line, id in git_history.blame(atlas.root, path, commit).items()}
 
     def owned(path: str, lines: dict[int, str]) -> dict[str, tuple[str, int]]:
         symbols = {} if theirs.isdisjoint(lines.values()) else atlas.versions.symbols_in(commit, path)

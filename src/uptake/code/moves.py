@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
 
 from uptake.code.citations import base_name, has_logic, is_like, short_name
 from uptake.code.languages import language_of
-from uptake.code.repo_view import RepoView
+from uptake.code.repo_view import RepoView, is_inside
 from uptake.code.symbols import Symbol, symbols
 from uptake.core.anchor import Anchor
-from uptake.core.git import split_z
+from uptake.core.files import decoded
+from uptake.core.git import contents
 from uptake.core.ids import fingerprint
 from uptake.core.paths import role_of
 
@@ -102,22 +103,21 @@ def _place(view: RepoView, anchor: Anchor) -> Location | None:
 
 def _renamed(view: RepoView, path: str) -> str | None:
     """Where the last removal of `path`, committed or not, took it."""
-    if not view.head:
+    if not (view.head and is_inside(path)):
         return None
     if gone := view.files_at(view.head, path)[:_FOLDER_SAMPLE]:
-        moves = {old: _similar_new_file(view, old) for old in gone}
+        moves = _uncommitted_renames(view, view.head, gone)
     else:
-        removals = view.words("log", "-1", "--format=%H", "--no-renames", "--diff-filter=D", "--", path)
-        if not removals:
+        removal = next(iter(view.log(view.head, paths=(path,), limit=1, deleting=True)), None)
+        if not (removal and removal.parent):
             return None
-        form = ("-r", "-z", "-M", "--name-status", "--no-commit-id", "--diff-filter=R")
-        fields = split_z(view.git("diff-tree", *form, removals[0]))
-        renames = dict(zip(fields[1::3], fields[2::3], strict=True))
-        moves = {old: renames.get(old) for old in view.files_at(f"{removals[0]}^", path)}
+        gone = view.files_at(removal.parent, path)
+        edits = view.edits_between(removal.parent, removal.id)
+        moves = {edit.source: edit.path for edit in edits if edit.change == "R"}
     if not path.endswith("/"):
         return moves.get(path)
-    folders = Counter(_folder_of(new, old.removeprefix(path)) for old, new in moves.items() if new)
-    return next((to for to, votes in folders.most_common(1) if to and 2 * votes >= len(moves)), None)
+    folders = Counter(_folder_of(moves[old], old.removeprefix(path)) for old in gone if old in moves)
+    return next((to for to, votes in folders.most_common(1) if to and 2 * votes >= len(gone)), None)
 
 
 def _folder_of(path: str, inside: str) -> str:
@@ -125,25 +125,35 @@ def _folder_of(path: str, inside: str) -> str:
     return "".join(f"{part}/" for part in path.split("/")[: -1 - inside.count("/")])
 
 
-def _similar_new_file(view: RepoView, old: str) -> str | None:
+def _uncommitted_renames(view: RepoView, head: str, gone: list[str]) -> dict[str, str]:
     """git sees no rename to a file that has not been added."""
-    if not view.may_read(old):
-        return None
-    before, scored = _lines(view.git("cat-file", "blob", f"{view.head}:{old}")), []
-    committed = set(view.files_at(str(view.head), "."))
-    for path in islice((path for path in view.dirty if path not in committed), _MAX_COMPARED):
-        if (data := view.data(path)) is None:
-            continue
-        after, same_name = _lines(data), os.path.basename(path) == os.path.basename(old)
-        most = max(before.total(), after.total())
-        score = (before & after).total() / most if most else float(same_name)
-        if score >= _SIMILAR:
-            scored.append((score, same_name, path))
-    return max(scored)[2] if scored else None
+    before = {old: decoded(contents(view.root, f"{head}:{old}")) for old in gone if view.may_read(old)}
+    committed = set(view.paths(head))
+    added = islice((path for path in view.dirty if path not in committed), _MAX_COMPARED)
+    after = {path: decoded(data) for path in added if (data := view.data(path)) is not None}
+    return renamed_files(before, after)
 
 
-def _lines(data: bytes) -> Counter[bytes]:
-    return Counter(filter(None, (b"".join(line.split()) for line in data.splitlines())))
+def renamed_files(gone: Mapping[str, str], added: Mapping[str, str]) -> dict[str, str]:
+    """Old path -> new path, given the texts of deleted and new files. The most alike pair up first."""
+    old_lines, scored = {path: _lines(text) for path, text in gone.items()}, []
+    for new, text in added.items() if gone else ():
+        after = _lines(text)
+        for old, before in old_lines.items():
+            same_name = os.path.basename(old) == os.path.basename(new)
+            most = max(before.total(), after.total())
+            score = (before & after).total() / most if most else float(same_name)
+            if score >= _SIMILAR:
+                scored.append((score, same_name, new, old))
+    moves: dict[str, str] = {}
+    for *_, new, old in sorted(scored, reverse=True):
+        if old not in moves and new not in moves.values():
+            moves[old] = new
+    return moves
+
+
+def _lines(text: str) -> Counter[str]:
+    return Counter(filter(None, ("".join(line.split()) for line in text.splitlines())))
 
 
 def _never_committed(view: RepoView, anchor: Anchor) -> Location | None:

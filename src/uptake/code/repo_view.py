@@ -3,100 +3,112 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING
 
-from uptake.core.files import changed_at, read_bytes, source_text
-from uptake.core.git import git, split_z, status
+from uptake.core import git, git_files, git_history, git_refs
+from uptake.core.files import MAX_SOURCE_BYTES, changed_at, read_bytes, source_text
 from uptake.core.ids import fingerprint
-from uptake.core.paths import is_private
+from uptake.core.paths import may_read
 from uptake.core.plain_text import storable
+
+if TYPE_CHECKING:
+    from uptake.code.symbols import Symbol
 
 
 class RepoView:
+    """Wherever a method takes a commit, None is the work tree. A private file is never read."""
+
     def __init__(self, root: str, ignore: Sequence[str]) -> None:
         self.root, self.ignore = root, ignore
-        self._answers: dict[tuple[str, ...], bytes] = {}
         self._texts: dict[tuple[str | None, str], str | None] = {}
         self._fingerprints: dict[str, str | None] = {}
-
-    def git(self, *args: str) -> bytes:
-        """What git prints, which is nothing if it fails: a cited commit may be gone."""
-        if args not in self._answers:
-            self._answers[args] = git(self.root, "--literal-pathspecs", *args, check=False)
-        return self._answers[args]
-
-    def words(self, *args: str) -> list[str]:
-        return os.fsdecode(self.git(*args)).split()
+        self.commit_named = cache(partial(git_refs.commit_named, root))
+        self.changed_paths = cache(partial(git_history.changed_paths, root))
+        self.edits_between = cache(partial(git_history.edits_between, root))
+        self.merge_base = cache(partial(git_refs.merge_base, root))
+        self.log = cache(partial(git_history.log, root))
+        self._files_at = cache(partial(git_files.files_at, root))
+        self._files_now = cache(partial(git.work_tree_files, root))
 
     def may_read(self, path: str) -> bool:
-        return not is_private(path, self.ignore) and storable(path) == path
+        return is_inside(path) and may_read(path, self.ignore)
 
     def data(self, path: str) -> bytes | None:
         return read_bytes(self.root, path) if self.may_read(path) else None
 
     def text(self, path: str, commit: str | None = None) -> str | None:
-        """Redacted, from the work tree or a commit."""
-        if (commit, path) not in self._texts and self.may_read(path):
-            if commit:
-                from uptake.code.history import read_at
+        """Redacted. None for a file that is missing, private, binary, too large or a link."""
+        return self.texts([path], commit).get(path)
 
-                self._texts[commit, path] = read_at(self.root, commit, [path]).get(path)
-            else:
-                data = self.data(path)
-                self._texts[None, path] = source_text(data)
+    def texts(self, paths: Iterable[str], commit: str | None = None) -> dict[str, str]:
+        """Those that have a `text`, in the order given. Git is asked for all of them at once."""
+        paths = list(paths)
+        wanted = [path for path in paths if (commit, path) not in self._texts and self.may_read(path)]
+        committed = git_files.bytes_at(self.root, commit, wanted, MAX_SOURCE_BYTES) if commit else {}
+        for path in wanted:
+            data = committed.get(path) if commit else read_bytes(self.root, path)
+            self._texts[commit, path] = source_text(data)
+            if not commit:
                 self._fingerprints[path] = None if data is None else fingerprint(data)
-        return self._texts.get((commit, path))
+        return {path: text for path in paths if (text := self._texts.get((commit, path))) is not None}
+
+    def symbols(self, path: str, commit: str | None = None) -> dict[str, Symbol]:
+        """By name, in source order."""
+        from uptake.code.symbols import symbols
+
+        return {symbol.name: symbol for symbol in symbols(path, self.text(path, commit) or "")}
 
     def fingerprint(self, path: str) -> str | None:
         """Of the very bytes that `text` gave, so that an edit made meanwhile is noticed."""
         self.text(path)
         return self._fingerprints.get(path)
 
+    def words(self, *args: str) -> list[str]:
+        return os.fsdecode(git.git(self.root, *args, check=False)).split()
+
     def exists(self, path: str) -> bool:
         return os.path.lexists(os.path.join(self.root, path))
 
+    def paths(self, commit: str | None = None) -> list[str]:
+        """Every file, private ones too. In the work tree, those that are tracked or could be added."""
+        return self.changed_paths(None, commit) if commit else self._files_now()
+
     def files_in(self, folder: str) -> list[str]:
         """Without those that git ignores: caches outlive the code that they came from."""
-        listed = split_z(self.git("ls-files", "-z", "-co", "--exclude-standard", "--", folder))
+        listed = self._files_now(f":(literal){folder}") if is_inside(folder) else []
         return sorted(path for path in listed if storable(path) == path and self.exists(path))
 
     def files_at(self, commit: str, path: str) -> list[str]:
-        return split_z(self.git("ls-tree", "-r", "-z", "--name-only", commit, "--", path))
+        return self._files_at(commit, path) if is_inside(path) else []
 
     def known_commit(self, name: str | None) -> str | None:
-        found = name and self.words("rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}")
-        return found[0] if found else None
+        """A cited commit may be gone."""
+        return self.commit_named(name) if name else None
 
     def changed_since(self, commit: str | None) -> list[str]:
         """The paths that may differ from `commit`, uncommitted ones first. With no commit, all of them."""
-        if commit and self.head:
-            listed = self.git("diff-tree", "-r", "-z", "--name-only", "--no-renames", commit, self.head)
-        else:
-            listed = self.git("ls-files", "-z")
-        return list(dict.fromkeys(self.dirty + split_z(listed)))
+        listed = self.changed_paths(commit, self.head) if self.head else []
+        return list(dict.fromkeys(self.dirty + listed))
 
     @cached_property
     def head(self) -> str | None:
-        return self.known_commit("HEAD")
+        return self.commit_named("HEAD")
 
     @cached_property
     def dirty(self) -> list[str]:
-        return status(self.root)[1]
+        return git.status(self.root)[1]
 
     @cached_property
-    def tips(self) -> list[tuple[str, str]]:
-        """The commit and full name of each branch that is not merged here, and of the stash. Newest first."""
-        unmerged = [f"--no-merged={self.head}"] if self.head else []
-        form = ("--sort=-committerdate", "--format=%(objectname) %(refname)")
-        listed = self.words("for-each-ref", *form, *unmerged, "refs/heads", "refs/remotes", "refs/stash")
-        return list(zip(listed[::2], listed[1::2], strict=True))
+    def tips(self) -> list[git_refs.Tip]:
+        """Each branch that is not merged here, and the stash. Newest first."""
+        return git_refs.tips(self.root, not_merged_in=self.head)
 
     @cached_property
     def other_worktrees(self) -> list[RepoView]:
-        lines = os.fsdecode(self.git("worktree", "list", "--porcelain")).split("\n")
-        roots = (os.path.realpath(line.partition(" ")[2]) for line in lines if line.startswith("worktree "))
-        return [RepoView(root, self.ignore) for root in roots if root != self.root and os.path.isdir(root)]
+        roots = git_refs.other_worktrees(self.root)
+        return [RepoView(root, self.ignore) for root in roots if os.path.lexists(os.path.join(root, ".git"))]
 
     @cached_property
     def mark(self) -> str:
@@ -109,3 +121,8 @@ class RepoView:
             except OSError:
                 facts.append(path)
         return fingerprint(ascii(facts).encode())
+
+
+def is_inside(path: str) -> bool:
+    """An imported record may name any path, and git refuses one that is outside the work tree."""
+    return bool(path) and "\0" not in path and not os.path.isabs(path) and ".." not in path.split("/")

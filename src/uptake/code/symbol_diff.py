@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -88,16 +88,19 @@ class SymbolChange:
         """Old and new lines side by side: both if unchanged, else one."""
         old = self.before.own_lines if self.before else []
         new = self.after.own_lines if self.after else []
-        is_long = len(new) > _EXACT_ALIGNMENT_LINES
-        matcher = SequenceMatcher(None, [text for _, text in old], [text for _, text in new], is_long)
         rows: list[tuple[Line | None, Line | None]] = []
-        for tag, i, j, k, m in matcher.get_opcodes():
+        for tag, i, j, k, m in align([text for _, text in old], [text for _, text in new]):
             if tag == "equal":
                 rows += zip(old[i:j], new[k:m], strict=True)
             else:
                 rows += [(line, None) for line in old[i:j]]
                 rows += [(None, line) for line in new[k:m]]
         return rows
+
+
+def align(old: Sequence[str], new: Sequence[str]) -> Sequence[tuple[str, int, int, int, int]]:
+    """The steps from old lines to new ones, as `SequenceMatcher.get_opcodes` gives them."""
+    return SequenceMatcher(None, old, new, autojunk=len(new) > _EXACT_ALIGNMENT_LINES).get_opcodes()
 
 
 def _range(lines: Iterable[Line | None]) -> str:

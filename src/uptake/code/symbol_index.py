@@ -14,15 +14,13 @@ from uptake.code.symbols import unnumbered
 from uptake.code.versions import Trace, Versions
 from uptake.core.files import changed_at
 from uptake.core.git import work_tree_files
+from uptake.core.git_files import NOT_GENERATED
 from uptake.core.ids import fingerprint
 from uptake.core.paths import is_private, role_of
 from uptake.core.plain_text import storable
 from uptake.project import Project
 from uptake.store import change_log, symbol_cache
 
-_NOT_OURS = [
-    f":(exclude,attr:linguist-{mark}{value})" for mark in ("generated", "vendored") for value in ("", "=true")
-]
 _REBUILDS = 2
 _HOPS = 5
 _COMPARED = 30  # candidates for one symbol that has left its place
@@ -152,7 +150,7 @@ class SymbolIndex:
 
     def _stamps(self) -> dict[str, str]:
         found = {}
-        for path in filter(self.is_code, work_tree_files(self.root, *_NOT_OURS)):
+        for path in filter(self.is_code, work_tree_files(self.root, *NOT_GENERATED)):
             try:
                 info = os.lstat(f"{self.root}/{path}")
             except OSError:

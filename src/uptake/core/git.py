@@ -1,4 +1,7 @@
-"""Run git."""
+"""Start git, and ask it what hooks and `select` need. Only this module and the `git_*` ones beside it run it.
+
+Git's failure is an error, never an empty answer: each call names the exit codes that it expects.
+"""
 
 from __future__ import annotations
 
@@ -9,9 +12,10 @@ from uptake.core.errors import UptakeError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Container, Sequence
 
 _KEPT = ("GIT_CONFIG", "GIT_EXEC_PATH")
+LITERAL = "--literal-pathspecs"
 PATH_ONLY = "NODEFAULTCURRENTDIRECTORYINEXEPATH"
 
 if sys.platform == "win32":  # or a `git.exe` in the repository would be found before the real one
@@ -28,17 +32,18 @@ def _argv(root: str, args: tuple[str, ...]) -> list[str]:
     return ["git", "-C", root, "-c", "core.quotepath=false", "-c", "log.showSignature=false", *args]
 
 
-def git(root: str, *args: str, stdin: bytes = b"", check: bool = True) -> bytes:
-    """Git's output. A failure is an error, or with `check` off whatever git printed."""
+def git(root: str, *args: str, stdin: bytes = b"", ok: Container[int] = (0,), check: bool = True) -> bytes:
+    """Git's output, if it exits with one of the codes in `ok`."""
     import subprocess
 
     try:
         done = subprocess.run(_argv(root, args), input=stdin, capture_output=True, env=_environment())
     except FileNotFoundError:
         raise UptakeError("no_git", "git was not found.", "Install it, or add it to PATH.") from None
-    if done.returncode and check:
+    if done.returncode not in ok and check:
         cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise UptakeError("git_failed", f"git {args[0]} failed: {cause}", "Check it with `git status`.")
+        command = args[1] if args[0] == LITERAL else args[0]
+        raise UptakeError("git_failed", f"git {command} failed: {cause}", "Check it with `git status`.")
     return done.stdout
 
 
@@ -48,7 +53,7 @@ def split_z(output: bytes) -> list[str]:
 
 def tracked(root: str, *paths: str) -> list[str]:
     """The tracked files at or under `paths`."""
-    return split_z(git(root, "--literal-pathspecs", "ls-files", "-z", "--", *paths))
+    return split_z(git(root, LITERAL, "ls-files", "-z", "--", *paths))
 
 
 def work_tree_files(root: str, *pathspecs: str, meanwhile: Callable[[], object] = lambda: None) -> list[str]:
@@ -71,6 +76,27 @@ def status(root: str, meanwhile: Callable[[], object] = lambda: None) -> tuple[s
         elif fields := {"1": 8, "u": 10, "?": 1}.get(entry[0]):
             paths.append(entry.split(" ", fields)[-1])
     return head, paths
+
+
+def uncommitted(root: str, paths: Sequence[str]) -> list[str]:
+    """Those of `paths` that differ from the last commit, from the top of the work tree. Quick for a few."""
+    args = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *paths)
+    return [entry[3:] for entry in split_z(git_quickly(root, (LITERAL, *args)))]
+
+
+def contents(root: str, name: str) -> bytes:
+    """The bytes of a blob, named by its id or as COMMIT:PATH. Empty if there is none. Not redacted."""
+    return git_quickly(root, ("show", "--ignore-missing", "--no-textconv", name, "--"))
+
+
+def is_ignored(root: str, path: str) -> bool:
+    # With its index, git refuses to answer for a path inside a submodule.
+    matched = git(root, "check-ignore", "--no-index", "--", os.path.join(".", path), ok=(0, 1))
+    return bool(matched) and not tracked(root, path)
+
+
+def version(root: str) -> str:
+    return git(root, "--version").decode().strip()
 
 
 def git_quickly(

@@ -14,10 +14,9 @@ from uptake.code.repo_view import RepoView
 from uptake.code.symbols import Symbol, symbols
 from uptake.core.anchor import Anchor
 from uptake.core.errors import UptakeError
-from uptake.core.git import git
+from uptake.core.git import is_ignored
 from uptake.core.ids import fingerprint
 from uptake.core.plain_text import storable
-from uptake.lessons.edit import joined
 from uptake.project import Project
 from uptake.store import lesson_queries
 from uptake.store.lessons import Lesson
@@ -67,6 +66,11 @@ def is_same(one: Anchor, other: Anchor) -> bool:
     return all(one.get(key) == other.get(key) for key in ("path", "symbol", "digest", "members", "constants"))
 
 
+def joined(anchors: list[Anchor], more: list[Anchor]) -> list[Anchor]:
+    """One for each place. The later one wins."""
+    return list({(anchor["path"], anchor.get("symbol")): anchor for anchor in anchors + more}.values())
+
+
 def reanchor(project: Project, lesson: Lesson, strict: bool) -> list[Anchor]:
     """Its anchors as the code is now. One that is gone is an error if `strict`, and otherwise stays."""
     view, anchors = view_of(project), []
@@ -96,7 +100,7 @@ def _path(project: Project, view: RepoView, typed: str, start: str) -> str:
         raise UptakeError("bad_path", "That is the whole repository.", remedy)
     for full in existing:
         if path := project.repo.relative(full):
-            return storable(path) + "/" * os.path.isdir(full)
+            return storable(f"{path}/" if os.path.isdir(full) else path)
     wanted = next(filter(None, map(project.repo.relative, tried)), None)
     if existing or wanted is None:
         raise UptakeError("outside", f"{typed} is outside this repository.", "Cite a file inside it.")
@@ -108,7 +112,7 @@ def _path(project: Project, view: RepoView, typed: str, start: str) -> str:
 
 
 def _symbol(view: RepoView, path: str, typed: str) -> Symbol:
-    if not view.may_read(path) or git(view.root, "check-ignore", "--", f"./{path}", check=False):
+    if not view.may_read(path) or is_ignored(view.root, path):
         raise UptakeError("private", f"{path} is private or ignored, so it is not read.", _CITE_THE_FILE)
     if not language_of(path) or (text := view.text(path)) is None:
         raise UptakeError("no_symbols", f"uptake cannot read the symbols of {path}.", _CITE_THE_FILE)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from uptake.core.git import git
+from uptake.core import git_history, git_refs
 from uptake.project import Project
 from uptake.store import state
 
@@ -17,13 +17,11 @@ def identity(project: Project) -> str:
         return ""
     # The default branch comes first, since the one checked out may be an orphan such as gh-pages.
     for tip in ("refs/remotes/origin/HEAD", "HEAD"):
-        if first := git(
-            project.root, "rev-list", "--max-parents=0", "--first-parent", tip, "--", check=False
-        ):
-            state.put(project.store, _FIRST_COMMIT, name := first.decode().split()[-1])
-            return name
+        if first := git_history.first_commit(project.root, tip):
+            state.put(project.store, _FIRST_COMMIT, first)
+            return first
     return ""
 
 
 def is_shallow(project: Project) -> bool:
-    return git(project.root, "rev-parse", "--is-shallow-repository").strip() == b"true"
+    return git_refs.is_shallow(project.root)

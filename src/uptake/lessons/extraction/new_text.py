@@ -13,7 +13,8 @@ from uptake.code.repo_view import RepoView
 from uptake.code.symbols import Symbol
 from uptake.core.errors import UptakeError
 from uptake.core.files import MAX_SOURCE_BYTES
-from uptake.core.git import git, split_z
+from uptake.core.git_files import files_mentioning
+from uptake.core.git_history import log
 from uptake.core.paths import role_of
 from uptake.core.redaction import redact
 from uptake.lessons.extraction.markers import MARKS, passages
@@ -39,13 +40,11 @@ def in_commits(view: RepoView, read: Sequence[str]) -> Iterator[WrittenLesson]:
     """Oldest first, from the commits that are checked out and lie beyond those `read`."""
     if not view.head:
         return
-    form = ("-z", "--reverse", "--encoding=UTF-8", "--no-notes", "--format=%h %at %B")
-    marked = ("-i", "-F", *(f"--grep={mark}" for mark in MARKS))
-    wanted = (*marked, "--ignore-missing", view.head, *(f"^{tip}" for tip in read))
-    for entry in git(view.root, "log", *form, *wanted, "--").split(b"\0")[:-1]:
-        name, at, message = entry.decode(errors="replace").split(" ", 2)
-        for passage in passages(_SCOPED_SUBJECT.sub("", redact(message)).split("\n")):
-            yield WrittenLesson(passage.text, COMMIT, f"commit {name}", at=float(at or 0))
+    for commit in reversed(log(view.root, view.head, *(f"^{tip}" for tip in read), mentioning=MARKS)):
+        for passage in passages(_SCOPED_SUBJECT.sub("", redact(commit.message)).split("\n")):
+            yield WrittenLesson(
+                passage.text, COMMIT, f"commit {commit.short_id}", at=float(commit.written_at)
+            )
 
 
 def files_to_read(view: RepoView, since: str | None, dirty_then: Sequence[str]) -> list[str]:
@@ -53,14 +52,7 @@ def files_to_read(view: RepoView, since: str | None, dirty_then: Sequence[str]) 
     if view.known_commit(since):
         paths = [*view.changed_since(since), *dirty_then]
     else:
-        search = (
-            "grep",
-            "-lzIiF",
-            "--no-color",
-            "--no-recurse-submodules",
-            *(f"-e{sign}" for sign in _SIGNS),
-        )
-        paths = split_z(git(view.root, *search, check=False)) + view.dirty
+        paths = files_mentioning(view.root, _SIGNS) + view.dirty
     summaries = (path.replace(os.sep, "/") for path in glob.glob(_SOLOKIT_SUMMARIES, root_dir=view.root))
     return sorted(path for path in {*paths, *summaries} if view.may_read(path))
 

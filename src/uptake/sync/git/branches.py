@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
-import os
-import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from uptake.core.batching import batched
-from uptake.core.git import git, split_z
+from uptake.core import git_files, git_history, git_refs
 from uptake.core.repo import LESSONS_FOLDER
 
-_BATCH = 200  # paths on one command line
-_CHANGE = re.compile(rb":\d+ \d+ (\w+) (\w+) (\w)\0([^\0]+)\0")
+_STASHES = 200
 
 
 def blobs_of(root: str, names: Sequence[str]) -> dict[str, str]:
     """The ids that the files would get in a commit."""
-    ids: list[bytes] = []
-    for batch in batched(names, _BATCH):
-        ids += git(root, "hash-object", "--", *(f"{LESSONS_FOLDER}/{name}" for name in batch)).split()
-    return dict(zip(names, map(os.fsdecode, ids), strict=True))
+    ids = git_files.ids_now(root, [f"{LESSONS_FOLDER}/{name}" for name in names])
+    return dict(zip(names, ids, strict=True))
 
 
 class _History:
@@ -29,16 +23,13 @@ class _History:
     def __init__(self, root: str, *tips: str) -> None:
         self.parents: dict[str, set[str]] = {}  # of each blob, those that it replaced
         self.deleted: set[str] = set()
-        form = ("--format=", "--raw", "-z", "--no-abbrev", "--no-renames", "--full-history", "--root", "-m")
-        listed = git(root, "log", *form, *tips, "--", LESSONS_FOLDER, check=False)
         self.names: set[str] = set()
-        for change in _CHANGE.findall(listed):
-            old, new, how, path = map(os.fsdecode, change)
-            self.names.add(name := path.removeprefix(f"{LESSONS_FOLDER}/"))
-            if how == "D":
+        for edit in git_history.edits_under(root, LESSONS_FOLDER, tips):
+            self.names.add(name := edit.path.removeprefix(f"{LESSONS_FOLDER}/"))
+            if edit.change == "D":
                 self.deleted.add(name)
             else:
-                self.parents.setdefault(new, set()).add(old)
+                self.parents.setdefault(edit.new_blob, set()).add(edit.old_blob)
 
 
 class Branches:
@@ -67,7 +58,7 @@ class Branches:
 
     def leaves_out(self, name: str) -> bool:
         """Whether a sparse checkout does."""
-        return f"S {LESSONS_FOLDER}/{name}" in self._index
+        return f"{LESSONS_FOLDER}/{name}" in self._left_out
 
     @cached_property
     def _ours(self) -> _History:
@@ -75,9 +66,8 @@ class Branches:
 
     @cached_property
     def _everyones(self) -> _History:
-        stashes = git(self.root, "stash", "list", "--format=%H", check=False).decode().split()
-        return _History(self.root, "--all", *stashes[:_BATCH])
+        return _History(self.root, "--all", *git_refs.stashes(self.root)[:_STASHES])
 
     @cached_property
-    def _index(self) -> set[str]:
-        return set(split_z(git(self.root, "ls-files", "-tz", "--", LESSONS_FOLDER)))
+    def _left_out(self) -> set[str]:
+        return git_files.left_out(self.root, LESSONS_FOLDER)

@@ -1,0 +1,74 @@
+import pytest
+
+from uptake.core import git, git_files, git_history, git_refs
+from uptake.core.errors import UptakeError
+
+BODY = "".join(f"line {n}\n" for n in range(10))
+
+
+def test_a_repository_with_no_commit_has_an_empty_past(repo):
+    root = str(repo.root)
+    assert git_refs.commit_named(root, "HEAD") is None
+    assert git_history.log(root, "HEAD") == []
+    assert git_history.first_commit(root, "HEAD") is None
+    assert git_history.edits_under(root, "notes", ["HEAD"]) == []
+    assert git.contents(root, "HEAD:./a.py") == b""
+    assert git_refs.tips(root) == git_refs.stashes(root) == []
+
+
+def test_commits_and_their_edits_are_read_whatever_the_names(repo):
+    root, odd = str(repo.root), ":a b\t.py"
+    first = repo.commit({odd: BODY, "logo.png": b"\0"}, "First\n\nIts body")
+    (repo.root / odd).unlink()
+    second = repo.commit({"new.py": f"{BODY}more\n", "z.py": "1\n2\n"}, "Second")
+
+    found = git_history.log(root, "HEAD")
+    assert [(c.id, c.parent, c.subject) for c in found] == [(second, first, "Second"), (first, None, "First")]
+    assert found[1].message == "First\n\nIts body\n"
+    assert [c.id for c in git_history.log(root, "HEAD", paths=[odd], deleting=True)] == [second]
+    assert [c.id for c in git_history.log(root, "HEAD", mentioning=["ITS BODY"])] == [first]
+    counted = git_history.counted_edits(root, [first, second])
+    assert [[(*edit[:3], edit.added) for edit in edits] for edits in counted.values()] == [
+        [("A", odd, odd, 10), ("A", "logo.png", "logo.png", 0)],
+        [("R", odd, "new.py", 1), ("A", "z.py", "z.py", 2)],
+    ]
+    assert git_history.changed_together(root, second, ["z.py"], 5) == [[odd, "new.py", "z.py"]]
+    assert git_history.changed_paths(root, first, second, containing="more") == ["new.py"]
+    assert [entry.commit for entry in git_history.reflog(root, 5)] == [second, first]
+    assert git.contents(root, f"HEAD^:./{odd}") == BODY.encode()
+    assert git.contents(root, "HEAD^:./z.py") == git.contents(root, "HEAD^^:./z.py") == b""
+    assert git.contents(root, "0" * 40) == git.contents(root, "1" * 40) == b""
+    assert git_files.ids_at(root, [first, second], "z.py") == [None, *git_files.ids_now(root, ["z.py"])]
+
+
+@pytest.mark.parametrize("name", ["nothing", "@{u}", "HEAD@{99}", "HEAD~9", "HEAD:../x", "--all", "1" * 40])
+def test_a_name_that_is_no_commit_is_no_failure(repo, name):
+    repo.commit()
+    assert git_refs.commit_named(str(repo.root), name) is None
+
+
+def test_a_tracked_file_is_not_ignored(repo):
+    repo.commit({"kept.log": "a"})
+    repo.write(".gitignore", "*.log\n")
+    asked = ("kept.log", "new.log", "new.py", str(repo.root / "new.log"))
+    assert [git.is_ignored(str(repo.root), path) for path in asked] == [False, True, False, True]
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda root: git.contents(root, "HEAD:a.py"),
+        lambda root: git.is_ignored(root, "a.py"),
+        lambda root: git.uncommitted(root, ["a.py"]),
+        lambda root: git_files.files_with_word(root, None, "line", []),
+        lambda root: git_history.blame(root, "a.py", None),
+        lambda root: git_history.log(root, "HEAD"),
+        lambda root: git_refs.commit_named(root, "HEAD"),
+        lambda root: git_refs.merge_base(root, "HEAD", "HEAD"),
+    ],
+)
+def test_a_failure_of_git_is_not_an_empty_answer(repo, ask):
+    repo.commit({"a.py": BODY})
+    repo.write(".git/config", "[broken")
+    with pytest.raises(UptakeError, match="bad config"):
+        ask(str(repo.root))

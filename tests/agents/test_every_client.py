@@ -6,12 +6,12 @@ from support import sample
 from support.lessons import LOCKFILE, LOCKFILE_PROMPT
 from support.mock_model import Reply
 from support.processes import wait_until
-from uptake.agents import AGENTS
+from uptake.core.clients import CLIENTS
 
 CORRECTION = "No, dates are stored in UTC."
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", CLIENTS)
 def test_edit_question_answer_lesson_and_signal(agent, repo, request):
     client = request.getfixturevalue(agent)
     client.script("signals", {"signals": []})

@@ -8,8 +8,8 @@ import pytest
 from support import fake_claude as fake
 from support import processes, sample
 from support.replies import asks, declines
+from uptake.models import claude as backend
 from uptake.models.backend import ModelError, Request, Usage
-from uptake.models.claude import Claude
 
 REQUEST = Request("selection", "A role.", "A prompt about café.", {"properties": {"ask": {}}})
 
@@ -39,12 +39,12 @@ def test_the_nested_call_is_isolated_and_gets_its_prompt_on_stdin(chat, repo, mo
 
 
 def test_a_configured_model_is_one_argument(model):
-    Claude().call(REQUEST, "--tools Bash", 60)
+    backend.call(REQUEST, "--tools Bash", 60)
     assert "--model=--tools Bash" in model.calls()[0].argv
 
 
 def test_a_reply_comes_with_its_usage(model):
-    response = Claude().call(REQUEST, "", 60)
+    response = backend.call(REQUEST, "", 60)
     assert response.data == asks()
     assert response.usage == Usage("scripted", 100, 10, 40, 7, fake.COST)
     assert model.calls()[0].stdin == REQUEST.prompt
@@ -53,7 +53,7 @@ def test_a_reply_comes_with_its_usage(model):
 def test_verbose_output_is_a_list_that_ends_with_the_result(model):
     events = [{"type": "system"}, json.loads(fake.says(declines()).stdout)]
     model.script("selection", fake.nonsense(json.dumps(events)))
-    assert Claude().call(REQUEST, "", 60).data == declines()
+    assert backend.call(REQUEST, "", 60).data == declines()
 
 
 @pytest.mark.parametrize(
@@ -78,11 +78,11 @@ def test_verbose_output_is_a_list_that_ends_with_the_result(model):
 def test_each_failure_has_its_cause(model, act, code):
     model.script("selection", act)
     with pytest.raises(ModelError) as failure:
-        Claude().call(REQUEST, "", 60)
+        backend.call(REQUEST, "", 60)
     assert failure.value.code == code
 
 
 def test_a_child_that_outlives_the_cli_is_ended_and_not_waited_for(model):
     model.script("selection", fake.says(asks(), child=True))
-    assert Claude().call(REQUEST, "", 60).data == asks()
+    assert backend.call(REQUEST, "", 60).data == asks()
     processes.wait_until(lambda: not processes.running(model.folder), "the child to end")

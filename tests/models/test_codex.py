@@ -7,8 +7,8 @@ import pytest
 from support import sample
 from support.mock_model import Reply
 from support.replies import asks
+from uptake.models import codex as backend
 from uptake.models.backend import ModelError, Request, Usage
-from uptake.models.codex import Codex
 
 SCHEMA = {
     "type": "object",
@@ -20,7 +20,7 @@ questions.selection questions.grading understanding.rewording context.teaching.e
 
 
 def call(prompt="Hello.", model="", schema=SCHEMA):
-    return Codex().call(Request("test", "You are brief.", prompt, schema), model, 100)
+    return backend.call(Request("test", "You are brief.", prompt, schema), model, 100)
 
 
 def test_nothing_of_the_persons_is_expanded_or_started(repo, codex, home):
@@ -84,14 +84,14 @@ def test_a_failure_has_its_cause(codex, reply, cause):
 
 
 def test_the_login_is_that_of_the_chosen_provider(codex, monkeypatch):
-    Codex().check_login()
+    backend.check_login()
     monkeypatch.delenv("OPENAI_API_KEY")
-    for attempt in (call, Codex().check_login):
+    for attempt in (call, backend.check_login):
         with pytest.raises(ModelError, match="not logged in"):
             attempt()
     codex.config.write_text("")
     with pytest.raises(ModelError, match="not logged in"):
-        Codex().check_login()
+        backend.check_login()
 
 
 def test_a_command_reaches_the_model_and_its_reply_is_validated(repo, codex):

@@ -6,14 +6,14 @@ import pytest
 
 from support.mock_model import Reply
 from support.real_client import KEY
+from uptake.models import gemini as backend
 from uptake.models.backend import ModelError, Request, Usage
-from uptake.models.gemini import Gemini
 
 SCHEMA = {"type": "object", "properties": {"quote": {"type": "string"}}}
 
 
 def call(prompt="Quote it."):
-    return Gemini().call(Request("capture", "You quote.", prompt, SCHEMA), "", 80)
+    return backend.call(Request("capture", "You quote.", prompt, SCHEMA), "", 80)
 
 
 def test_a_call_is_isolated_expands_nothing_and_leaves_nothing(gemini, home, monkeypatch):
@@ -63,8 +63,8 @@ def test_failures_have_causes(gemini, home, reply, cause):
 
 
 def test_the_login_is_checked_without_a_request(gemini, monkeypatch):
-    Gemini().check_login()
+    backend.check_login()
     monkeypatch.delenv("GEMINI_API_KEY")
     with pytest.raises(ModelError, match="not logged in"):
-        Gemini().check_login()
+        backend.check_login()
     assert not gemini.model.requests

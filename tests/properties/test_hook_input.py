@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.fuzzing import UNSTORABLE, damaged, mutated, samples, text_of
-from uptake.agents import AGENTS, codex, gemini
+from uptake.agents import codex, gemini
 from uptake.core import spawn_worker
+from uptake.core.clients import CLIENTS
 from uptake.hooks.run import run
 
 SAID = text_of("/uptake:answer ", "$uptake-skip", "/uptake:pause ", "lockfile", "1h", *UNSTORABLE, size=4)
@@ -39,7 +40,7 @@ def payloads(agent, repo):
     return json.loads(moved.replace('"/repo', json.dumps(str(repo.root))[:-1]))
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", CLIENTS)
 def test_an_event_is_handled_or_logged_as_bad_input(repo, hook, agent):
     real = payloads(agent, repo)
     encoded = mutated(real, SAID).map(lambda payload: json.dumps(payload).encode())

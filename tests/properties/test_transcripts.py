@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.fuzzing import UNSTORABLE, damaged, mutated, samples, text_of
-from uptake.agents import AGENTS
+from uptake.core.clients import CLIENTS
 from uptake.project import Project
 from uptake.wrapup.signals import capture
 from uptake.wrapup.signals.transcripts import Transcript
@@ -26,7 +26,7 @@ def project(repo):
         yield project
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", CLIENTS)
 def test_odd_rows_do_not_hide_what_is_said_after_them(project, tmp_path, agent):
     rows, numbers = samples(f"{agent}-transcript"), count()
     odd = st.lists(st.tuples(st.integers(0, len(rows)), mutated(rows, SAID)), min_size=1, max_size=4)
@@ -48,7 +48,7 @@ def test_odd_rows_do_not_hide_what_is_said_after_them(project, tmp_path, agent):
     check()
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", CLIENTS)
 def test_reading_while_the_client_writes_gives_the_same_steps(project, tmp_path, agent):
     whole, path = encoded(samples(f"{agent}-transcript")), tmp_path / "transcript.jsonl"
 

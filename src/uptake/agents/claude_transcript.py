@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
 from uptake.agents.claude import EDIT_TOOLS, SHELL_TOOLS
-from uptake.agents.steps import COMMAND, EDIT, PROMPT, REPLY, RESULT, SLASH, Step, both_ends
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from uptake.agents.steps import COMMAND, EDIT, PROMPT, REPLY, RESULT, SLASH, Step, both_ends, dated
 
 # Rows with nothing to read. They show that the format is still the one that we know.
 _SILENT = frozenset(
@@ -37,8 +34,7 @@ def session_of(row: dict[str, Any]) -> str | None:
     return session if isinstance(session, str) else None
 
 
-def steps(row: dict[str, Any]) -> list[Step] | None:
-    """None for a row that is not understood."""
+def steps(row: dict[str, Any], memory: dict[str, Any]) -> list[Step] | None:
     kind = row.get("type")
     if kind in ("user", "assistant"):
         content = row["message"]["content"]
@@ -53,9 +49,7 @@ def steps(row: dict[str, Any]) -> list[Step] | None:
         found = _typed(attached, _text(attached.get("prompt"))) if typed else []
     else:
         return [] if kind in _SILENT else None
-    for step in found:
-        step.at = str(row.get("timestamp") or "")
-    return found
+    return dated(found, row)
 
 
 def _text(content: Any) -> str:

@@ -62,8 +62,9 @@ def parse(payload: dict[str, Any]) -> Event | None:
 def render(event: Event, reply: Reply) -> dict[str, Any]:
     """One key that Codex does not expect for this event would void the whole output."""
     to_person = reply.to_person if event.moment != END else []
-    to_agent = [RECEIPT] * bool(event.slash) + reply.to_agent if event.moment in _TAKES_CONTEXT else []
-    return hook_output(event, spelt("\n".join(to_person)), spelt("\n\n".join(to_agent)))
+    to_agent = [RECEIPT, *reply.to_agent] if event.slash else reply.to_agent
+    context = "\n\n".join(to_agent) if event.moment in _TAKES_CONTEXT else ""
+    return hook_output(event, spelt("\n".join(to_person)), spelt(context))
 
 
 def spelt(text: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from uptake.agents.codex import NAME
-from uptake.agents.instructions import user_folder
+from uptake.core.clients import CLIENTS
 from uptake.core.errors import bad_client_settings
 from uptake.core.files import read_whole
 from uptake.core.parsing import parse_toml
@@ -15,7 +15,7 @@ FILE = "config.toml"
 
 
 def user_file() -> Path:
-    return Path(user_folder(NAME), FILE)
+    return Path(CLIENTS[NAME].user_folder(), FILE)
 
 
 def read(path: Path) -> dict[str, Any]:

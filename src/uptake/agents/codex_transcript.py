@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from uptake.agents.codex import command_in
-from uptake.agents.steps import COMMAND, EDIT, PROMPT, REPLY, RESULT, SLASH, Step, both_ends
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from uptake.agents.codex import command_in
+from uptake.agents.steps import COMMAND, EDIT, PROMPT, REPLY, RESULT, SLASH, Step, both_ends, dated
 
 _HEADER = "session_meta"
 # Rows with nothing to read. They show that the format is still the one that we know.
@@ -23,16 +21,13 @@ def session_of(row: dict[str, Any]) -> str | None:
     return session if isinstance(session, str) else None
 
 
-def steps(row: dict[str, Any]) -> list[Step] | None:
-    """None for a row that is not understood."""
+def steps(row: dict[str, Any], memory: dict[str, Any]) -> list[Step] | None:
     kind = row.get("type")
     if kind != "event_msg":
         return [] if kind in _SILENT else None
     event = row["payload"]
     found = _steps(event["item"]) if event["type"] == "item_completed" else []
-    for step in found:
-        step.at = str(row.get("timestamp") or "")
-    return found
+    return dated(found, row)
 
 
 def _steps(item: dict[str, Any]) -> list[Step]:

@@ -64,14 +64,14 @@ def parse(payload: dict[str, Any]) -> Event | None:
 
 def render(event: Event, reply: Reply) -> dict[str, Any]:
     to_person = "\n".join(reply.to_person)
-    to_agent = [f"{RECEIPT} SESSION is {event.session}."] * bool(event.slash) + reply.to_agent
+    to_agent = [f"{RECEIPT} SESSION is {event.session}.", *reply.to_agent] if event.slash else reply.to_agent
     context = _escapable("\n\n".join(to_agent)) if event.moment in (PROMPT, TOOL) else ""
     return hook_output(event, _verbatim(to_person) if event.attended else to_person, context)
 
 
 def marked(name: str, words: str, with_output: bool) -> str:
     """How a command's text starts. Hooks see it only expanded, so this tells them what was typed."""
-    return f"{_OPENING}{name}{_WITH_OUTPUT * with_output}>\n{words}{_CLOSING}"
+    return f"{_OPENING}{name}{_WITH_OUTPUT if with_output else ''}>\n{words}{_CLOSING}"
 
 
 def command_in(prompt: str) -> tuple[str | None, str, bool]:

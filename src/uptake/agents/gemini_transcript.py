@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from uptake.agents import gemini
-from uptake.agents.steps import COMMAND, EDIT, PROMPT, REPLY, RESULT, SLASH, Step, both_ends
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from uptake.agents import gemini
+from uptake.agents.steps import COMMAND, EDIT, PROMPT, REPLY, RESULT, SLASH, Step, both_ends, dated
 
 _SILENT = ("info", "warning", "error")
 _REMEMBERED = 200  # a message is rewritten only while its tools run
@@ -18,8 +16,8 @@ def session_of(row: dict[str, Any]) -> str | None:
     return session if isinstance(session, str) else None
 
 
-def steps_after(row: dict[str, Any], memory: dict[str, Any]) -> list[Step] | None:
-    """None for a row that is not understood. Rows repeat earlier ones, which `memory` tells."""
+def steps(row: dict[str, Any], memory: dict[str, Any]) -> list[Step] | None:
+    """Rows repeat earlier ones, which `memory` tells."""
     if "id" not in row or "content" not in row:
         if "projectHash" not in row and row.keys().isdisjoint(("$set", "$patch", "$rewindTo")):
             return None
@@ -39,9 +37,7 @@ def steps_after(row: dict[str, Any], memory: dict[str, Any]) -> list[Step] | Non
                 found += _from_tool(call)
     else:
         return [] if kind in _SILENT else None
-    for step in found:
-        step.at = step.at or str(row.get("timestamp") or "")
-    return found
+    return dated(found, row)
 
 
 def _is_new(memory: dict[str, Any], id: object) -> bool:
@@ -88,6 +84,4 @@ def _from_tool(call: dict[str, Any]) -> list[Step]:
         ]
         if responses and (ended := gemini.outcome(str(responses[0]["response"].get("output")))):
             found.append(Step(RESULT, both_ends(ended[0]), str(call["id"]), ended[1]))
-    for step in found:
-        step.at = str(call.get("timestamp") or "")
-    return found
+    return dated(found, call)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 # The person spoke; the agent spoke; a command was run; it ended; a file was edited; a slash command was run.
 PROMPT, REPLY, COMMAND, RESULT, EDIT, SLASH = "prompt", "reply", "command", "result", "edit", "slash"
 _END_CHARS = 50_000
@@ -20,6 +22,13 @@ class Step:
         self.call = call  # ties a result to its command
         self.failed = failed
         self.objection = objection  # said while refusing a tool
+
+
+def dated(steps: list[Step], row: dict[str, Any]) -> list[Step]:
+    """Those that have no time of their own take the row's."""
+    for step in steps:
+        step.at = step.at or str(row.get("timestamp") or "")
+    return steps
 
 
 def both_ends(output: str) -> str:

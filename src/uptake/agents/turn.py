@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from uptake.core.repo import Repo
+    from uptake.store.database import Store
 
     T = TypeVar("T")
-    from uptake.store.database import Store
 
 _CACHE = "settings"
 _PERSONAL_WAIT = 0.1
@@ -47,14 +47,14 @@ class Turn(Record):
     @cached_property
     def stores(self) -> list[Store]:
         """The stores with active lessons: the project's, and the user's if it can be read at once."""
-        found = [self.store] * self.store.has_lessons()
+        found = [self.store] if self.store.has_lessons() else []
         folder = state.get(self.store, state.SET_UP, {}).get("data_folder")
         if not folder:  # an event may be replayed after `uninstall`
             return found
         try:
             personal = database.connect(os.path.join(folder, database.FILE), _PERSONAL_WAIT)
             readable = database.version_of(personal) == database.VERSION
-            return found + [personal] * (readable and personal.has_lessons())
+            return [*found, personal] if readable and personal.has_lessons() else found
         except (OSError, sqlite3.Error, UptakeError):  # the worker tells the person
             return found
 

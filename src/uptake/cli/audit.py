@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from uptake.agents import AGENTS
 from uptake.cli.framework import Data, Run, Shortfall, command
 from uptake.core.plain_text import count
 from uptake.core.repo import find_repo
@@ -34,30 +33,22 @@ _CANNOT_PROVE = (
 )
 def audit_command(run: Run, wheel: Path | None) -> Data:
     """Check the installed files against their hashes, and list what runs and where data can go."""
-    from uptake.install import integrity, inventory
+    from uptake.actions.audit import audit_installation
 
-    found = integrity.check(wheel)
+    audit = audit_installation(wheel)
+    found, imports, data = audit.integrity, audit.hook_imports, asdict(audit)
+    data |= data.pop("integrity")
+    data |= {"verified": found.covers_source and not found.faults, "cannot_prove": _CANNOT_PROVE}
     _say_integrity(run, found, wheel)
-    data: Data = asdict(found) | {
-        "verified": found.covers_source and not found.faults,
-        "hook_imports": inventory.hook_imports(),
-        "dependencies": inventory.dependencies(),
-        "start_up_files": inventory.start_up_files(),
-        "cannot_prove": _CANNOT_PROVE,
-    }
-    imports = data["hook_imports"]
-    _section(
-        run,
-        "A hook can import",
-        [
-            f"{count(len(imports['uptake']), 'module')} of uptake's own",
-            f"From the standard library: {', '.join(imports['standard_library'])}",
-            f"From anywhere else: {', '.join(imports['other']) or 'nothing'}",
-        ],
-    )
-    _section(run, "Python also reads, at each start", data["start_up_files"])
+    reach = [
+        f"{count(len(imports['uptake']), 'module')} of uptake's own",
+        f"From the standard library: {', '.join(imports['standard_library'])}",
+        f"From anywhere else: {', '.join(imports['other']) or 'nothing'}",
+    ]
+    _section(run, "A hook can import", reach)
+    _section(run, "Python also reads, at each start", audit.start_up_files)
     groups: dict[str, list[str]] = {}
-    for each in data["dependencies"]:
+    for each in audit.dependencies:
         label = f"For the extra {each['extra']}" if each["extra"] else "Always"
         groups.setdefault(label, []).append(f"{each['name']} {each['version'] or '(absent)'}")
     _section(run, "Direct dependencies", [f"{label}: {', '.join(named)}" for label, named in groups.items()])
@@ -97,23 +88,13 @@ def _say_integrity(run: Run, found: Integrity, wheel: Path | None) -> None:
 
 
 def _about_project(run: Run) -> Data:
-    from uptake.install.data_destinations import outlets
-    from uptake.install.setup import installer, new_plan
-    from uptake.project import guidance
+    from uptake.actions.audit import audit_project
 
-    project, plan = run.project, new_plan(run.project)
-    hooks = []
-    for agent in AGENTS:
-        installed = installer(agent).installed_hooks(plan)
-        for line in dict.fromkeys(each for listed in installed.values() for each in listed):
-            events = [event for event, listed in installed.items() if line in listed]
-            hooks.append({"agent": agent, "command": line, "events": events})
-    _section(run, "Hooks", [f"{each['agent']}: {each['command']}" for each in hooks] or ["None here."])
-    edited = [name for name in guidance.names() if guidance.edited(project.repo, name)]
-    _section(run, "Edited prompts", [project.repo.shared(name) for name in edited] or ["None."])
-    sends = list(outlets(project))
-    _section(run, "Data can go", [f"To {each.to}, {each.when}: {each.what}" for each in sends])
-    return {"hooks": hooks, "edited_prompts": edited, "sends": [asdict(each) for each in sends]}
+    found = audit_project(run.project)
+    _section(run, "Hooks", [f"{each.agent}: {each.command}" for each in found.hooks] or ["None here."])
+    _section(run, "Edited prompts", list(map(run.project.repo.shared, found.edited_prompts)) or ["None."])
+    _section(run, "Data can go", [f"To {each.to}, {each.when}: {each.what}" for each in found.sends])
+    return asdict(found)
 
 
 def _section(run: Run, title: str, lines: list[str]) -> None:

@@ -6,11 +6,12 @@ import json
 
 import click
 
+from uptake.actions.settings import change_setting, files_of, read_settings
 from uptake.cli.framework import Data, Run, command, format_options
 from uptake.core.options import OPTIONS
 from uptake.core.repo import find_repo
-from uptake.core.settings import Settings, load_settings, settings_files
-from uptake.project import user_config_folder
+from uptake.core.settings import Settings
+from uptake.project import Project
 
 _scope = click.option(
     "--scope",
@@ -20,15 +21,12 @@ _scope = click.option(
 )
 
 
-def _files(run: Run, needs_repo: bool = False) -> dict[str, str]:
-    """The user's own settings can be read and changed outside a repository too."""
-    if needs_repo or find_repo("."):
-        return run.project.settings_files
-    return settings_files(None, user_config_folder())
+def _project(run: Run) -> Project | None:
+    return run.project if find_repo(".") else None
 
 
-def _settings(run: Run, files: dict[str, str]) -> Settings:
-    settings = load_settings(files)
+def _settings(run: Run) -> Settings:
+    settings = read_settings(_project(run))
     run.warn_of(settings)
     return settings
 
@@ -43,14 +41,10 @@ def _typed(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _write(run: Run, key: str, value: object | None, scope: str) -> Data:
-    from uptake.core.spawn_worker import wake
-    from uptake.project.edit_settings import write_setting
-    from uptake.store import jobs
-
-    files = _files(run, needs_repo=scope != "user")
-    write_setting(files[scope], scope, key, value)
-    settings = _settings(run, files)
+def _write(run: Run, key: str, value: str | None, scope: str) -> Data:
+    project = _project(run) if scope == "user" else run.project
+    settings, files = change_setting(project, key, value, scope, run.now), files_of(project)
+    run.warn_of(settings)
     if key not in OPTIONS:
         run.say(f"{key} is removed from {files[scope]}.")
     else:
@@ -60,10 +54,6 @@ def _write(run: Run, key: str, value: object | None, scope: str) -> Data:
             run.warnings.append(
                 f"It is saved, but the {origin} settings win: `uptake config unset {key} --scope {origin}`."
             )
-    # Jobs may have been waiting for this very change.
-    if "local" in files and run.project.has_store and jobs.pending(run.project.store):
-        jobs.hurry(run.project.store, run.now)
-        wake(run.project.repo)
     return (_described(settings, key) if key in settings.values else {"key": key}) | {"file": files[scope]}
 
 
@@ -74,7 +64,7 @@ def _get(run: Run, key: str) -> Data:
     from uptake.project.edit_settings import option_named
 
     option_named(key)
-    settings = _settings(run, _files(run))
+    settings = _settings(run)
     run.say(_typed(settings[key]))
     return _described(settings, key)
 
@@ -90,9 +80,7 @@ def _set(run: Run, key: str, value: str, scope: str) -> Data:
     uptake config set questions.per_hour 2
     uptake config set privacy.ignore "fixtures/,*.dump" --scope project
     """
-    from uptake.project.edit_settings import parse_value
-
-    return _write(run, key, parse_value(key, value), scope)
+    return _write(run, key, value, scope)
 
 
 @command("config unset")
@@ -106,8 +94,7 @@ def _unset(run: Run, key: str, scope: str) -> Data:
 @command("config list")
 def _list(run: Run) -> Data:
     """List every setting, with its value and where that comes from."""
-    files = _files(run)
-    settings = _settings(run, files)
+    settings, files = _settings(run), files_of(_project(run))
     for key, option in OPTIONS.items():
         origin = f" ({settings.origins[key]})" if key in settings.origins else ""
         run.say(f"{key} = {_typed(settings[key]) or chr(34) * 2}{origin}", bold=bool(origin))

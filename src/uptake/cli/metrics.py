@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import click
 
+from uptake.actions.metrics import metrics
 from uptake.cli.framework import Data, Run, command
 from uptake.core.plain_text import count
 from uptake.core.times import parse_duration, timestamp
-from uptake.project.metrics import measure
 from uptake.review import experiment
-from uptake.store import sessions
-from uptake.store.cards import ASKED, HELD_BACK
 
 
 @command("metrics")
@@ -21,8 +19,8 @@ from uptake.store.cards import ASKED, HELD_BACK
 def metrics_command(run: Run, since: str | None, session: str | None) -> Data:
     """Show time, tokens and cost, with questions, answers and grades."""
     start = 0.0 if since is None else run.now - parse_duration(since)
-    session = session and sessions.names_of(run.project.store, session)[0]
-    data = measure(run.project, start, session)
+    found = metrics(run.project, start, session)
+    data: Data = found.figures | {"experiment": found.experiment}
     asked, model = data["questions"], data["model"]
     run.say("Questions", bold=True)
     rows: list[tuple[object, ...]] = [
@@ -37,10 +35,9 @@ def metrics_command(run: Run, since: str | None, session: str | None) -> Data:
         run.say("\nLessons", bold=True)
         times = f"{count(given['lessons'], 'lesson')}, {count(given['deliveries'], 'time')}"
         run.table([("given", f"{times}, about {given['tokens']:,} tokens")])
-    data["experiment"] = trial = experiment.compare(run.project.store)
-    if trial:
+    if trial := found.experiment:
         run.say("\nExperiment", bold=True)
-        run.table([_arm_row(name, trial[name]) for name in (ASKED, HELD_BACK)])
+        run.table([_arm_row(name, trial[name]) for name in ("asked", "held_back")])
         run.paragraph(experiment.in_words(trial), "  ")
     if model["calls"]:
         run.say("\nModel", bold=True)
@@ -48,13 +45,9 @@ def metrics_command(run: Run, since: str | None, session: str | None) -> Data:
     for title, timings in (("Hooks", data["hooks"]["events"]), ("Commands", data["commands"])):
         if timings:
             run.say(f"\n{title}", bold=True)
-            run.table(
-                [
-                    ("", "runs", "median", "p95", "total", ""),
-                    *(_timing_row(*item) for item in timings.items()),
-                ]
-            )
-    return {"since": None if since is None else timestamp(start), "session": session} | data
+            heading = ("", "runs", "median", "p95", "total", "")
+            run.table([heading, *(_timing_row(*item) for item in timings.items())])
+    return {"since": None if since is None else timestamp(start), "session": found.session} | data
 
 
 def _arm_row(name: str, arm: Data) -> tuple[object, ...]:

@@ -6,11 +6,12 @@ from dataclasses import asdict
 
 import click
 
-from uptake.agents import AGENTS
 from uptake.cli.framework import Data, Run, Shortfall, command
+from uptake.core.clients import BY_BACKEND, CLIENTS
 from uptake.core.options import BACKENDS
 from uptake.core.plain_text import count
 
+_WITH_PLUGIN = " or ".join(client.title for client in CLIENTS.values() if client.has_plugin)
 _MARKS = {"ok": ("ok", "green"), "warning": ("note", "yellow"), "fault": ("FAULT", "red")}
 
 
@@ -19,7 +20,7 @@ _MARKS = {"ok": ("ok", "green"), "warning": ("note", "yellow"), "fault": ("FAULT
     "--agent",
     "agents",
     multiple=True,
-    type=click.Choice(AGENTS, case_sensitive=False),
+    type=click.Choice(list(CLIENTS), case_sensitive=False),
     help="The agent to set up. Repeat it for several. Default: those that are installed.",
 )
 @click.option(
@@ -32,7 +33,7 @@ _MARKS = {"ok": ("ok", "green"), "warning": ("note", "yellow"), "fault": ("FAULT
 @click.option(
     "--plugin/--no-plugin",
     default=None,
-    help="Leave Claude Code's hooks and commands to its plugin, and write no file in the work tree.",
+    help=f"Leave {_WITH_PLUGIN}'s hooks and commands to its plugin, and write no file in the work tree.",
 )
 def init_command(
     run: Run,
@@ -43,70 +44,57 @@ def init_command(
     plugin: bool | None,
 ) -> Data:
     """Set uptake up in this repository. It is safe to run again."""
-    from uptake.exchange.importers.usual_files import tools_in_use
-    from uptake.install import setup
-    from uptake.install.disclosure import what_is_sent
+    from uptake.actions.setup import set_up
 
     project = run.project
-    done = setup.set_up(project, [*agents, *["claude"] * bool(plugin)], backend, observe_only, shared, plugin)
+    done = set_up(project, list(agents), backend, observe_only, shared, plugin)
     run.warn_of(project.settings)
-    sent = what_is_sent(project)
-    *others, last = (setup.installer(agent).TITLE for agent in done.agents)
+    *others, last = (CLIENTS[agent].title for agent in done.agents)
     clients = f"{', '.join(others)} and {last}" if others else last
     run.say(
         f"uptake is {'set up' if done.changed else 'already set up'} for {clients} in {project.name}.",
         bold=True,
     )
     run.table([*done.places, *(("Kept as yours", path) for path in done.kept)])
-    run.paragraph(f"\n{sent}")
-    if project.backend in AGENTS and (rest := [agent for agent in done.agents if agent != project.backend]):
+    run.paragraph(f"\n{done.sends}")
+    rest = [name for agent in done.agents if (name := CLIENTS[agent].backend) and name != done.backend]
+    if done.backend in BY_BACKEND and rest:
         run.paragraph(
             f"That goes for work in any client. `uptake init --backend {rest[0]}` sends it there instead."
         )
-    if project.settings["questions.observe_only"]:
+    if done.observe_only:
         run.say("\nObserve only: questions are chosen, but wait until you run `uptake quiz`.")
     for step in done.next_steps:
         run.paragraph(f"\n{step}")
-    if importable := tools_in_use(project.repo):
+    if done.importable:
         run.paragraph(
-            f"\nThere are files from {', '.join(importable)}. "
+            f"\nThere are files from {', '.join(done.importable)}. "
             "`uptake import` brings them in, and `uptake import --dry-run` only counts."
         )
-    return {
-        "agents": done.agents,
-        "backend": project.backend,
-        "observe_only": project.settings["questions.observe_only"],
-        "shared": done.shared,
-        "changed": done.changed,
-        "kept": done.kept,
-        "sends": sent,
-        "next_steps": done.next_steps,
-        "importable": importable,
-    }
+    return {key: value for key, value in asdict(done).items() if key != "places"}
 
 
 @command("uninstall")
 def uninstall_command(run: Run) -> Data:
     """Remove the hooks and slash commands, and keep your data."""
-    from uptake.install import setup
-    from uptake.store import proposals
+    from uptake.actions.setup import take_down
 
-    changed, kept = setup.take_down(run.project)
-    run.say("uptake's hooks and commands are removed." if changed else "uptake is not set up here.")
-    for path in kept:
+    done = take_down(run.project)
+    run.say("uptake's hooks and commands are removed." if done.changed else "uptake is not set up here.")
+    for path in done.kept:
         run.say(f"Kept, because it was edited or is in git: {path}")
+    if done.lessons_stay:
+        run.say("The lessons that you approved stay in the files that they were written to.")
     if run.project.has_store:
-        if changed and proposals.any_placed(run.project.store):
-            run.say("The lessons that you approved stay in the files that they were written to.")
         run.say(f"Your record stays in {run.project.home}. `uptake delete-data` deletes it.")
-    return {"changed": changed, "kept": kept}
+    return {"changed": done.changed, "kept": done.kept}
 
 
 @command("doctor")
 @click.option("--restore", is_flag=True, help="Set a damaged store aside and restore its latest backup.")
 def doctor_command(run: Run, restore: bool) -> Data:
     """Exercise the hooks, the store and the model's login, and give a fix for each fault."""
-    from uptake.install.doctor import examine
+    from uptake.actions.doctor import examine
 
     checks = examine(run.project, restore, run.now)
     run.warnings.clear()  # they are among the checks

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 
+from uptake.core.clients import BY_BACKEND, LIKELIEST
 from uptake.core.record import Record
 
-BACKENDS = ("builtin", "claude", "codex", "gemini", "openai")
+BUILTIN = "builtin"
+SERVER = "openai"  # the back end that has settings of its own, where the others have a login
+BACKENDS = (BUILTIN, *BY_BACKEND, SERVER)
 # What a model is called for, as the `model.names` settings spell it.
 PURPOSES = {
     "selection": "choosing a question",
@@ -18,7 +21,6 @@ PURPOSES = {
     "capture": "capturing signals",
     "wrap_up": "a wrap-up",
 }
-BUILTIN = "builtin"
 
 
 class Option(Record):
@@ -27,9 +29,8 @@ class Option(Record):
     low: float = 0
     high: float = 1_000_000
     choices: tuple[str, ...] = ()
-    form: tuple[str, str] | None = (
-        None  # a pattern that a string must fit unless empty, and the same in words
-    )
+    # A pattern that a string must fit unless empty, and the same in words.
+    form: tuple[str, str] | None = None
     # It names a command, an endpoint or a path, or loosens privacy, so a pulled file may not set it.
     local_only: bool = False
     # A path, which a pulled file may set only to somewhere inside the work tree.
@@ -146,7 +147,7 @@ OPTIONS = {
     ),
     "routes.personal": Option(default="", is_path=True, about="The same for rules that hold in any project."),
     "routes.rules": Option(
-        default=".claude/rules", is_path=True, about="The folder of rules about certain paths."
+        default=LIKELIEST.rules_folder, is_path=True, about="The folder of rules about certain paths."
     ),
     "routes.procedure": Option(
         default="", is_path=True, about="A file or folder. Empty means a runbook, if there is one."

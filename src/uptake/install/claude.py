@@ -7,8 +7,8 @@ import shlex
 from pathlib import Path
 
 from uptake.agents import claude
+from uptake.agents.claude_config import LOCAL_SETTINGS, SHARED_SETTINGS, user_file
 from uptake.agents.event import TOOL
-from uptake.agents.instructions import user_folder
 from uptake.core.files import read_whole
 from uptake.install import command_files, plugin_note
 from uptake.install.command_files import SlashCommand, front_matter, quoted
@@ -16,8 +16,6 @@ from uptake.install.hook_places import HookPlaces
 from uptake.install.hook_settings import HookSettings, hook_command, python, uptake_command
 from uptake.install.plan import InstallPlan
 
-TITLE = "Claude Code"
-EVENTS = tuple(claude.MOMENTS)
 NEXT_STEP = (
     "Start a new Claude Code session here, and work as usual. /uptake:quiz asks a question at any time."
 )
@@ -79,36 +77,27 @@ def installed_hooks(plan: InstallPlan) -> dict[str, list[str]]:
     if not note.by_plugin:
         return _places(plan).commands()
     command = f"{shlex.quote(note.python)} -I{hook_command(claude.NAME).removeprefix(python())}"
-    return {event: [command] for event in EVENTS}
+    return {event: [command] for event in claude.MOMENTS}
 
 
 def obstacle(plan: InstallPlan) -> str | None:
-    """What in the client's own settings keeps our hooks from running."""
     for path in _settings_files(plan):
         if (disabled := HookSettings(path).document.get("disableAllHooks")) is not None:
             return f"{path} sets disableAllHooks." if disabled else None
     return None
 
 
+def distrust(plan: InstallPlan) -> str | None:
+    return None  # it asks at its start
+
+
 def _settings_files(plan: InstallPlan) -> tuple[Path, ...]:
     """Strongest first."""
-    return (
-        _local_file(plan),
-        Path(plan.repo.root, ".claude", "settings.json"),
-        _user_folder() / "settings.json",
-    )
-
-
-def _local_file(plan: InstallPlan) -> Path:
-    return Path(plan.repo.root, ".claude", "settings.local.json")
-
-
-def _user_folder() -> Path:
-    return Path(user_folder(claude.NAME))
+    return Path(plan.repo.root, LOCAL_SETTINGS), Path(plan.repo.root, SHARED_SETTINGS), user_file()
 
 
 def _places(plan: InstallPlan) -> HookPlaces:
-    return HookPlaces(plan, claude.NAME, _local_file(plan), _user_folder() / "settings.json")
+    return HookPlaces(plan, claude.NAME, Path(plan.repo.root, LOCAL_SETTINGS), user_file())
 
 
 def hook_groups(command: str) -> dict[str, dict[str, object]]:
@@ -122,7 +111,7 @@ def hook_groups(command: str) -> dict[str, dict[str, object]]:
 
 def _commands_folder(plan: InstallPlan) -> Path:
     folder = Path(plan.repo.root, ".claude", "commands", "uptake")
-    return _user_folder() / "commands" / "uptake" if plan.is_tracked(folder) else folder
+    return user_file("commands/uptake") if plan.is_tracked(folder) else folder
 
 
 def _repoint(plan: InstallPlan, path: Path) -> None:
@@ -140,7 +129,7 @@ def _repoint(plan: InstallPlan, path: Path) -> None:
 def command_file(slash: SlashCommand, uptake: str) -> str:
     """`uptake` is how a shell calls the command line."""
     session = "${CLAUDE_SESSION_ID}"
-    allowed = [f"slash {slash.name}"] * bool(slash.runs) + slash.may_run
+    allowed = [f"slash {slash.name}", *slash.may_run] if slash.runs else slash.may_run
     header = {
         "description": slash.description,
         "argument-hint": slash.hint,

@@ -13,8 +13,6 @@ from uptake.install.hook_places import HookPlaces
 from uptake.install.hook_settings import HookSettings
 from uptake.install.plan import InstallPlan
 
-TITLE = "Codex"
-EVENTS = tuple(codex.MOMENTS)
 NEXT_STEP = (
     "Start Codex here, trust the folder, and trust uptake's hooks when it asks you to review them (or later, "
     "with /hooks): until then it skips them. $uptake-quiz asks a question at any time."
@@ -26,24 +24,22 @@ _END_SECONDS = 3  # the most that Codex allows; it is 1 unless stated
 
 
 def install(plan: InstallPlan) -> None:
-    for_user = _needs_user_folder(plan)
-    _places(plan).install(_groups, for_user)
-    folder = _user_folder() if for_user else _project_folder(plan)
+    places, own = _places(plan), _project_folder(plan)
+    for_user = places.needs_user_folder(own / codex_config.FILE, *codex_skills.files(own))
+    places.install(_groups, for_user)
+    folder = _user_folder() if for_user else own
     codex_skills.install(plan, folder)
     codex_server.install(plan, folder)
-    if folder != (earlier := _project_folder(plan)):
-        codex_skills.remove(plan, earlier)
-        if not plan.is_tracked(earlier / codex_config.FILE):
-            codex_server.remove(plan, earlier)
+    if folder != own:
+        codex_skills.remove(plan, own)
+        if not plan.is_tracked(own / codex_config.FILE):
+            codex_server.remove(plan, own)
 
 
 def uninstall(plan: InstallPlan) -> None:
-    places = _places(plan)
-    places.uninstall()
-    if not places.is_one_file:
-        _remove_commands(plan, _project_folder(plan))
-    if places.took_last_user_hooks():
-        _remove_commands(plan, _user_folder())
+    for folder in _places(plan).uninstall():
+        codex_skills.remove(plan, folder)
+        codex_server.remove(plan, folder)
 
 
 def installed_hooks(plan: InstallPlan) -> dict[str, list[str]]:
@@ -51,7 +47,6 @@ def installed_hooks(plan: InstallPlan) -> dict[str, list[str]]:
 
 
 def obstacle(plan: InstallPlan) -> str | None:
-    """What in the client's own settings keeps our hooks from running."""
     for path in (_project_folder(plan) / codex_config.FILE, codex_config.user_file()):
         if (enabled := table(codex_config.read(path), "features").get("hooks")) is not None:
             return None if enabled else f"{path} sets features.hooks to false."
@@ -59,7 +54,6 @@ def obstacle(plan: InstallPlan) -> str | None:
 
 
 def distrust(plan: InstallPlan) -> str | None:
-    """Why Codex skips our hooks without a word, as far as its settings show."""
     config, for_user = codex_config.read(codex_config.user_file()), _places(plan).has_user_hooks()
     if not for_user and plan.has_worktrees:
         return "Codex does not load them in a linked worktree until `uptake init` has moved them."
@@ -107,23 +101,6 @@ def _user_folder() -> Path:
 
 def _places(plan: InstallPlan) -> HookPlaces:
     return HookPlaces(plan, codex.NAME, _project_folder(plan) / _HOOKS, _user_folder() / _HOOKS)
-
-
-def _needs_user_folder(plan: InstallPlan) -> bool:
-    """Our files hold one machine's paths, so they are never committed, and so are in no linked worktree."""
-    folder = _project_folder(plan)
-    files = (folder / _HOOKS, folder / codex_config.FILE, *codex_skills.files(folder))
-    return (
-        plan.has_worktrees
-        or folder.is_file()
-        or _places(plan).has_user_hooks()  # moving back would cost another review
-        or any(map(plan.is_tracked, files))
-    )
-
-
-def _remove_commands(plan: InstallPlan, folder: Path) -> None:
-    codex_skills.remove(plan, folder)
-    codex_server.remove(plan, folder)
 
 
 def _groups(command: str) -> dict[str, dict[str, object]]:

@@ -11,6 +11,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from uptake.agents import codex_config
+from uptake.core.clients import CLIENTS
 from uptake.core.errors import bad_client_settings
 from uptake.core.files import read_whole
 from uptake.install.plan import InstallPlan, mentions
@@ -24,9 +25,7 @@ _TIMEOUT_SECONDS = 600  # a command may wait for several model calls
 _VARIABLES = """
     XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME HF_HOME HF_HUB_CACHE HF_HUB_OFFLINE UPTAKE_SEMANTIC
     HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy SSL_CERT_FILE DBUS_SESSION_BUS_ADDRESS
-    CODEX_HOME CODEX_API_KEY OPENAI_API_KEY OPENAI_BASE_URL
-    CLAUDE_CONFIG_DIR CLAUDE_CODE_OAUTH_TOKEN ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_BASE_URL
-    GEMINI_CLI_HOME GEMINI_API_KEY GOOGLE_GEMINI_BASE_URL GOOGLE_CLOUD_PROJECT
+    OPENAI_API_KEY OPENAI_BASE_URL
 """.split()
 
 
@@ -43,7 +42,8 @@ def install(plan: InstallPlan, folder: Path) -> None:
     }
     added = earlier.get("env_vars")
     variables = added if isinstance(added, list) else []
-    wanted = dict.fromkeys([*_VARIABLES, *([key] if isinstance(key, str) else [])])
+    logins = " ".join(f"{c.folder_variable} {c.home_variable} {c.login_variables}" for c in CLIENTS.values())
+    wanted = dict.fromkeys([*_VARIABLES, *logins.split(), *([key] if isinstance(key, str) else [])])
     entry["env_vars"] = variables + [name for name in wanted if name not in variables]
     start = {"command": sys.executable, "args": ["-I", "-m", _MODULE]}
     if (entry := start | entry | start) != earlier:

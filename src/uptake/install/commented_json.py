@@ -80,7 +80,8 @@ def _edit(text: str, plain: str, opening: int, wanted: Any, indent: str, depth: 
     )
     last, end = members[-1].end if members else opening + 1, len(text[:closing].rstrip())
     tail = text[end:] if "\n" in text[end:closing] else "\n" + indent * (depth - 1) + text[closing:]
-    return text[:last] + "," * bool(members) + text[last:end] + margin + new.replace("\n", margin) + tail
+    comma = "," if members else ""
+    return text[:last] + comma + text[last:end] + margin + new.replace("\n", margin) + tail
 
 
 def _without(text: str, plain: str, members: list[_Member], number: int) -> str:

@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
-from uptake.core.options import BUILTIN
+from uptake.core.clients import BY_BACKEND
+from uptake.core.options import BUILTIN, SERVER
 from uptake.models.backend import ModelError, models_named
-from uptake.models.call import SERVER
 from uptake.models.endpoint import named_server, require_sdk
 from uptake.project import Project
-
-_ROUTES = {
-    "claude": "Claude, through your own `claude -p` and login",
-    "codex": "Codex's provider, through your own `codex exec` and login",
-    "gemini": "Gemini, through your own `gemini` command and login",
-}
 
 
 def what_is_sent(project: Project) -> str:
@@ -20,7 +14,7 @@ def what_is_sent(project: Project) -> str:
     if project.backend == BUILTIN:
         return "Nothing is sent to any model: built-in rules write the questions, and you grade yourself."
     if project.backend != SERVER:
-        return _sent_to(project, _ROUTES[project.backend], "your usual model")
+        return _sent_to(project, BY_BACKEND[project.backend].sends_to, "your usual model")
     check = "`uptake doctor` checks the server, and lists its models if you need to choose one."
     try:
         server = named_server(settings)

@@ -10,8 +10,8 @@ import tomlkit
 
 from uptake.agents import gemini
 from uptake.agents.event import COMPACTING, PROMPT, RECEIPT, TOOL
-from uptake.agents.instructions import user_folder
 from uptake.conversation import slash_output
+from uptake.core.clients import CLIENTS
 from uptake.core.repo import find_repo
 from uptake.install import command_files
 from uptake.install.command_files import SlashCommand
@@ -19,8 +19,6 @@ from uptake.install.hook_places import HookPlaces
 from uptake.install.hook_settings import HookSettings, uptake_command
 from uptake.install.plan import InstallPlan, mentions
 
-TITLE = "Gemini CLI"
-EVENTS = tuple(gemini.MOMENTS)
 NEXT_STEP = (
     "Start Gemini CLI here, and trust the folder when it asks (or later, with /permissions): until then it "
     "runs no hooks. To use it from subfolders, run `uptake init` once in one of them. "
@@ -50,12 +48,8 @@ def install(plan: InstallPlan) -> None:
 
 
 def uninstall(plan: InstallPlan) -> None:
-    places = _places(plan)
-    places.uninstall()
-    if not places.is_one_file:
-        _put_commands(plan, _commands(_project_folder(plan)), [])
-    if places.took_last_user_hooks():
-        _put_commands(plan, _commands(_user_folder()), [])
+    for folder in _places(plan).uninstall():
+        _put_commands(plan, _commands(folder), [])
 
 
 def installed_hooks(plan: InstallPlan) -> dict[str, list[str]]:
@@ -63,7 +57,6 @@ def installed_hooks(plan: InstallPlan) -> dict[str, list[str]]:
 
 
 def obstacle(plan: InstallPlan) -> str | None:
-    """What in the client's own settings keeps our hooks from running."""
     for path, enabled in _stated(plan, "hooksConfig", "enabled")[:1]:
         if not enabled:
             return f"{path} sets hooksConfig.enabled to false."
@@ -74,7 +67,6 @@ def obstacle(plan: InstallPlan) -> str | None:
 
 
 def distrust(plan: InstallPlan) -> str | None:
-    """Why the client skips our hooks, as far as its settings show."""
     if _needs_user_folder(plan) and not _places(plan).has_user_hooks():
         return "Gemini CLI does not load them in a subfolder or worktree until `uptake init` has moved them."
     checks = _setting(_user_folder() / _SETTINGS, "security", "folderTrust", "enabled") is not False
@@ -102,7 +94,7 @@ def _project_folder(plan: InstallPlan) -> Path:
 
 
 def _user_folder() -> Path:
-    return Path(user_folder(gemini.NAME))
+    return Path(CLIENTS[gemini.NAME].user_folder())
 
 
 def _commands(folder: Path) -> Path:
@@ -118,10 +110,7 @@ def _needs_user_folder(plan: InstallPlan) -> bool:
     folder = _project_folder(plan)
     return folder != _user_folder() and (
         _start_folder(plan) != Path(plan.repo.root)
-        or plan.has_worktrees
-        or folder.is_file()
-        or _places(plan).has_user_hooks()
-        or any(map(plan.is_tracked, (folder / _SETTINGS, *_commands(folder).glob("*.toml"))))
+        or _places(plan).needs_user_folder(*_commands(folder).glob("*.toml"))
     )
 
 
@@ -176,8 +165,9 @@ def _command_file(slash: SlashCommand) -> str:
         gemini.marked(slash.name, "{{args}}", bool(slash.runs)),
         f'If no hook context after this text says "{RECEIPT}", it has not. Then only tell the user to '
         "run `uptake doctor` in this folder, and ignore the rest.",
-        *['What is called "above" here is uptake\'s output, in that hook context.'] * bool(slash.runs),
-        slash.prompt.replace("{uptake}", uptake_command()).replace("{session}", "SESSION"),
     ]
+    if slash.runs:
+        parts.append('What is called "above" here is uptake\'s output, in that hook context.')
+    parts.append(slash.prompt.replace("{uptake}", uptake_command()).replace("{session}", "SESSION"))
     prompt = tomlkit.string("\n\n".join(parts), multiline=True)
     return tomlkit.dumps({"description": slash.summary, "prompt": prompt})

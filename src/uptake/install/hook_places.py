@@ -51,21 +51,32 @@ class HookPlaces:
                 "paths. Run `uptake uninstall`, commit that file, and run `uptake init` again."
             )
 
-    def uninstall(self) -> None:
+    def uninstall(self) -> list[Path]:
+        """The folders whose commands can go too. The user's serve every project whose hooks are there."""
+        unused = []
         if not self.is_one_file:
             self._remove_project_hooks()
+            unused.append(self.project_file.parent)
         self._remove_user_hooks()
+        changes = self.plan.changes()
+        if self.user_file in changes and MARK.encode() not in (changes[self.user_file] or b""):
+            unused.append(self.user_file.parent)
+        return unused
+
+    def needs_user_folder(self, *other_files: Path) -> bool:
+        """Our files hold one machine's paths, so they are never committed, and are in no linked worktree."""
+        return (
+            self.plan.has_worktrees
+            or self.project_file.parent.is_file()
+            or self.has_user_hooks()  # moving back may cost another review
+            or any(map(self.plan.is_tracked, (self.project_file, *other_files)))
+        )
 
     def has_user_hooks(self) -> bool:
         """Asked of a plan of its own, in which nothing else has been changed."""
         trial = replace(self, plan=InstallPlan(self.plan.repo))
         trial.uninstall()
         return self.user_file in trial.plan.changes()
-
-    def took_last_user_hooks(self) -> bool:
-        """After `uninstall`. Until then the user's commands serve every project whose hooks are there."""
-        changes = self.plan.changes()
-        return self.user_file in changes and MARK.encode() not in (changes[self.user_file] or b"")
 
     def commands(self) -> dict[str, list[str]]:
         """Event -> our commands. `doctor` runs them, so none comes from a file that git can bring."""

@@ -10,12 +10,14 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from uptake.core.clients import CLIENTS
 from uptake.core.errors import bad_client_settings
 from uptake.core.files import read_whole, saved_like
 from uptake.core.parsing import parse_json
 from uptake.install import commented_json
 
 MARK = "-m uptake.hooks"
+_COMMENTED = [Path(client.folder).name for client in CLIENTS.values() if client.commented_settings]
 
 
 def python() -> str:
@@ -40,8 +42,8 @@ class HookSettings:
         self.original = read_whole(path)
         try:
             self._text = (self.original or b"").decode("utf-8-sig")
-            # Only Gemini CLI allows comments. For any other client they are a fault worth naming.
-            plain = commented_json.blanked(self._text) if path.parent.name == ".gemini" else self._text
+            # Where the client allows no comments, they are a fault worth naming.
+            plain = commented_json.blanked(self._text) if path.parent.name in _COMMENTED else self._text
             self._has_comments = plain != self._text
             self.document = parse_json(plain if plain.strip() else "{}")
         except UnicodeError:

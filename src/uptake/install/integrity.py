@@ -62,7 +62,8 @@ def check(wheel: Path | None = None) -> Integrity:
         for file in _files():
             name = file.relative_to(PACKAGE.parent).as_posix()
             if file.parent.name == "__pycache__" and file.suffix == ".pyc":
-                found.changed += [name] * _is_forged(file)
+                if _is_forged(file):
+                    found.changed.append(name)
             elif file not in listed:
                 found.unexpected.append(name)
     return found

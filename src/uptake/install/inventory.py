@@ -10,17 +10,14 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
-from uptake.agents import AGENTS
+from uptake.core.clients import CLIENTS
 from uptake.install.integrity import PACKAGE, distribution
 
 
 def hook_imports() -> dict[str, list[str]]:
     """Everything that a hook's code can import, read from the installed source."""
-    waiting, own, others = (
-        ["uptake.hooks.__main__", *(f"uptake.agents.{agent}" for agent in AGENTS)],
-        set(),
-        set(),
-    )
+    waiting = ["uptake.hooks.__main__", *(f"uptake.agents.{agent}" for agent in CLIENTS)]
+    own, others = set(), set()
     while waiting:
         name = waiting.pop()
         if name.partition(".")[0] != "uptake":

@@ -11,7 +11,7 @@ from uptake.agents.instructions import read
 from uptake.core import git
 from uptake.core.files import read_whole, write_whole
 from uptake.core.repo import Repo
-from uptake.project import guidance
+from uptake.project import Project, guidance
 
 
 @dataclass
@@ -22,7 +22,7 @@ class InstallPlan:
     kept: list[Path] = field(default_factory=list)  # once ours, now the person's
     places: list[tuple[object, ...]] = field(default_factory=list)  # what is where, to tell the person
     warnings: list[str] = field(default_factory=list)
-    by_plugin: bool | None = None  # whether Claude Code's plugin brings the hooks; None keeps it as it is
+    by_plugin: bool | None = None  # whether a client's plugin brings the hooks; None keeps it as it is
 
     def own_file(self, path: Path, text: str | None) -> None:
         """Write or remove a file of ours, unless the person has made it theirs."""
@@ -64,7 +64,7 @@ class InstallPlan:
 
     def hide(self, path: Path, folder: bool = False) -> None:
         if inside := self.repo.relative(str(path)):
-            self.hidden.append(inside + "/" * folder)
+            self.hidden.append(f"{inside}/" if folder else inside)
 
     def shown(self, path: Path) -> str:
         return (
@@ -89,6 +89,11 @@ class InstallPlan:
                     for folder in path.parents:
                         os.rmdir(folder)
         return [self.shown(path) for path in changes]
+
+
+def new_plan(project: Project) -> InstallPlan:
+    """Clients load the main checkout's hooks in every worktree."""
+    return InstallPlan(Repo(root=project.repo.main_root, common=project.repo.common))
 
 
 def mentions(path: Path, text: str) -> bool:

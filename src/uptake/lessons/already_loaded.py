@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from uptake.agents.instructions import CLAUDE_FILES, OWN_FILE, loads, read
+from uptake.agents.instructions import loads, read
+from uptake.core.clients import CLIENTS, INSTRUCTION_FILES
 from uptake.store import lessons, proposals
 
 TYPE_CHECKING = False
@@ -27,19 +28,22 @@ def has_mark(path: str, handle: str) -> bool:
 
 def is_loaded(store: Store, handle: str, root: str, agent: str, with_files: bool = False) -> bool:
     """The file is read, since the text may have been deleted by hand or be on another branch."""
+    if not (client := CLIENTS.get(agent)):  # as of a session that was imported
+        return False
     lesson, placed = lessons.find(store, handle), proposals.marked(store, handle)
     if lesson and not placed and lesson.source in (lessons.GIT, lessons.POSTGRES):
         # Its author's wrap-up may have written it to a file that everyone has.
         return any(
-            _says(read(os.path.join(root, name)), lesson) and loads(agent, root, name)
-            for name in {*CLAUDE_FILES, *OWN_FILE.values()}
+            _says(read(os.path.join(root, name)), lesson) and loads(client, root, name)
+            for name in INSTRUCTION_FILES
         )
     for placement in placed:
         if placement.loaded == proposals.ALWAYS:
-            reaches = loads(agent, root, placement.path)
-        else:  # only Claude Code has a memory file, and rules for certain paths
-            kinds = (proposals.MEMORY, proposals.WITH_FILES) if with_files else (proposals.MEMORY,)
-            reaches = agent == "claude" and placement.loaded in kinds
+            reaches = loads(client, root, placement.path)
+        elif placement.loaded == proposals.WITH_FILES:
+            reaches = with_files and bool(client.rules_folder)
+        else:
+            reaches = placement.loaded == proposals.MEMORY and client.has_memory
         data = read(os.path.join(root, placement.path)) if reaches else b""
         if placement.loaded == proposals.MEMORY:
             data = b"\n".join(data[:MEMORY_BYTES].split(b"\n")[:MEMORY_LINES])

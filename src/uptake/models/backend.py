@@ -62,6 +62,8 @@ class ModelError(UptakeError):
 
 
 class Backend(Protocol):
+    """A client's back end is a module of this package."""
+
     def call(self, request: Request, model: str, timeout: float) -> Response: ...
 
     def check_login(self) -> str | None:

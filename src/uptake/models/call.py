@@ -8,6 +8,7 @@ from dataclasses import asdict, replace
 from importlib import import_module
 from typing import TypeVar
 
+from uptake.core.options import SERVER
 from uptake.core.plain_text import one_line
 from uptake.core.provider import current_provider
 from uptake.core.redaction import redact
@@ -20,20 +21,20 @@ from uptake.store import calls, jobs, question_queue, state
 T = TypeVar("T")
 
 GRADING = "grading"
-SERVER = "openai"  # the back end that has settings of its own, where the others have a login
 TROUBLE = "model_trouble"
 # Faults of the provider and not of one request: every job waits for them to pass.
 OUTAGES = ("not_installed", "logged_out", "rate_limited", "failed")
 
 _NOTHING_SPENT = ("not_installed", "logged_out")
 _BACKOFF = (2, 20, 60, 300, 900)
-_CLASSES = {"claude": "Claude", "codex": "Codex", "gemini": "Gemini", SERVER: "OpenAI"}
 
 
 def backend_named(name: str, settings: Settings) -> Backend:
-    kind = getattr(import_module(f"uptake.models.{name}"), _CLASSES[name])
-    backend: Backend = kind(settings) if name == SERVER else kind()
-    return backend
+    if name != SERVER:
+        return import_module(f"uptake.models.{name}")
+    from uptake.models.openai import OpenAI
+
+    return OpenAI(settings)
 
 
 def outgoing(request: Request) -> Request:

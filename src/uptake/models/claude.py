@@ -55,36 +55,36 @@ class _Result(msgspec.Struct):
     models: dict[str, Any] = msgspec.field(default_factory=dict, name="modelUsage")
 
 
-class Claude:
-    def call(self, request: Request, model: str, timeout: float) -> Response:
-        argv = ["claude", "-p", *_ISOLATION, "--system-prompt", request.role, "--output-format", "json"]
-        argv += ["--json-schema", json.dumps(request.schema), *([f"--model={model}"] if model else [])]
-        # A leading `/clear` would be run as a command, even with commands disabled.
-        heading = "# Request\n\n" if request.prompt.lstrip().startswith("/") else ""
-        done = run_cli(argv, heading + request.prompt, timeout, _ENVIRONMENT)
-        try:
-            # With `verbose` in the person's settings, the result is the last of a list of events.
-            decoded = json.loads(done.stdout)
-            result = msgspec.convert(decoded[-1] if isinstance(decoded, list) else decoded, _Result)
-        except (ValueError, IndexError, RecursionError):
-            result = _Result(result=done.stdout.strip() or done.stderr.strip(), is_error=done.code != 0)
-        tokens = result.usage
-        usage = Usage(
-            ", ".join(result.models) or None,
-            tokens.input_tokens,
-            tokens.output_tokens,
-            tokens.cache_read_input_tokens,
-            tokens.cache_creation_input_tokens,
-            result.total_cost_usd,
-        )
-        if result.structured_output is None or result.is_error:
-            raise ModelError(*_failure(result), usage=usage)
-        return Response(result.structured_output, usage)
+def call(request: Request, model: str, timeout: float) -> Response:
+    argv = ["claude", "-p", *_ISOLATION, "--system-prompt", request.role, "--output-format", "json"]
+    argv += ["--json-schema", json.dumps(request.schema), *([f"--model={model}"] if model else [])]
+    # A leading `/clear` would be run as a command, even with commands disabled.
+    heading = "# Request\n\n" if request.prompt.lstrip().startswith("/") else ""
+    done = run_cli(argv, heading + request.prompt, timeout, _ENVIRONMENT)
+    try:
+        # With `verbose` in the person's settings, the result is the last of a list of events.
+        decoded = json.loads(done.stdout)
+        result = msgspec.convert(decoded[-1] if isinstance(decoded, list) else decoded, _Result)
+    except (ValueError, IndexError, RecursionError):
+        result = _Result(result=done.stdout.strip() or done.stderr.strip(), is_error=done.code != 0)
+    tokens = result.usage
+    usage = Usage(
+        ", ".join(result.models) or None,
+        tokens.input_tokens,
+        tokens.output_tokens,
+        tokens.cache_read_input_tokens,
+        tokens.cache_creation_input_tokens,
+        result.total_cost_usd,
+    )
+    if result.structured_output is None or result.is_error:
+        raise ModelError(*_failure(result), usage=usage)
+    return Response(result.structured_output, usage)
 
-    def check_login(self) -> None:
-        done = run_cli(["claude", "auth", "status"], "", 30, _ENVIRONMENT)
-        if done.code or re.search(r'"loggedIn"\s*:\s*false', done.stdout):
-            raise ModelError(*_NOT_LOGGED_IN)
+
+def check_login() -> None:
+    done = run_cli(["claude", "auth", "status"], "", 30, _ENVIRONMENT)
+    if done.code or re.search(r'"loggedIn"\s*:\s*false', done.stdout):
+        raise ModelError(*_NOT_LOGGED_IN)
 
 
 def _failure(result: _Result) -> Failure:

@@ -73,41 +73,41 @@ class _Event(msgspec.Struct):
     usage: _Tokens = msgspec.field(default_factory=_Tokens)
 
 
-class Codex:
-    def call(self, request: Request, model: str, timeout: float) -> Response:
-        config = _config()
-        with temporary_folder() as folder:
-            role, schema = Path(folder, "role.md"), Path(folder, "schema.json")
-            role.write_text(request.role, "utf-8")
-            schema.write_text(json.dumps(_strict(request.schema)), "utf-8")
-            instructions = f"model_instructions_file={tomlkit.string(str(role)).as_string()}"
-            argv = ["codex", "exec", "--json", *_ISOLATION, f"--output-schema={schema}"]
-            argv += [f"--disable={feature}" for feature in _FEATURES_OFF]
-            argv += [f"--config={setting}" for setting in (*_SETTINGS, instructions, _no_servers(config))]
-            argv += [*([f"--model={model}"] if model else []), "-"]
-            done = run_cli(argv, _MENTION.sub(f"${_JOINER}", request.prompt), timeout, {})
-        latest = _latest_events(done.stdout)
-        completed = latest.get("turn.completed")
-        usage = _usage(completed.usage if completed else _Tokens(), model or config.get("model"))
-        if done.code or not completed:
-            said = latest["turn.failed"].error.message if "turn.failed" in latest else done.stderr.strip()
-            raise ModelError(*_failure(said), usage=usage)
-        try:
-            data = json.loads(latest["agent_message"].item.text)
-            return Response(_as_asked(data, request.schema), usage)
-        except (KeyError, ValueError, RecursionError):
-            raise ModelError(*WRONG_FORM, usage=usage) from None
+def call(request: Request, model: str, timeout: float) -> Response:
+    config = _config()
+    with temporary_folder() as folder:
+        role, schema = Path(folder, "role.md"), Path(folder, "schema.json")
+        role.write_text(request.role, "utf-8")
+        schema.write_text(json.dumps(_strict(request.schema)), "utf-8")
+        instructions = f"model_instructions_file={tomlkit.string(str(role)).as_string()}"
+        argv = ["codex", "exec", "--json", *_ISOLATION, f"--output-schema={schema}"]
+        argv += [f"--disable={feature}" for feature in _FEATURES_OFF]
+        argv += [f"--config={setting}" for setting in (*_SETTINGS, instructions, _no_servers(config))]
+        argv += [*([f"--model={model}"] if model else []), "-"]
+        done = run_cli(argv, _MENTION.sub(f"${_JOINER}", request.prompt), timeout, {})
+    latest = _latest_events(done.stdout)
+    completed = latest.get("turn.completed")
+    usage = _usage(completed.usage if completed else _Tokens(), model or config.get("model"))
+    if done.code or not completed:
+        said = latest["turn.failed"].error.message if "turn.failed" in latest else done.stderr.strip()
+        raise ModelError(*_failure(said), usage=usage)
+    try:
+        data = json.loads(latest["agent_message"].item.text)
+        return Response(_as_asked(data, request.schema), usage)
+    except (KeyError, ValueError, RecursionError):
+        raise ModelError(*WRONG_FORM, usage=usage) from None
 
-    def check_login(self) -> None:
-        done = run_cli(["codex", "login", "status"], "", 30, {})
-        # That command knows only of OpenAI's own login.
-        provider = codex_config.provider(_config())
-        if provider and not provider.get("requires_openai_auth"):
-            logged_in = "env_key" not in provider or os.environ.get(str(provider["env_key"]))
-        else:
-            logged_in = done.code == 0 or os.environ.get("CODEX_API_KEY")
-        if not logged_in:
-            raise ModelError(*_NOT_LOGGED_IN)
+
+def check_login() -> None:
+    done = run_cli(["codex", "login", "status"], "", 30, {})
+    # That command knows only of OpenAI's own login.
+    provider = codex_config.provider(_config())
+    if provider and not provider.get("requires_openai_auth"):
+        logged_in = "env_key" not in provider or os.environ.get(str(provider["env_key"]))
+    else:
+        logged_in = done.code == 0 or os.environ.get("CODEX_API_KEY")
+    if not logged_in:
+        raise ModelError(*_NOT_LOGGED_IN)
 
 
 def _config() -> dict[str, Any]:

@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from uptake.agents.instructions import user_folder
+from uptake.core.clients import CLIENTS
 from uptake.core.files import write_whole
 from uptake.core.process import temporary_folder
 from uptake.models.backend import (
@@ -100,27 +100,27 @@ class _Result(msgspec.Struct):
     error: _Error | None = None
 
 
-class Gemini:
-    def call(self, request: Request, model: str, timeout: float) -> Response:
-        role = f"{request.role}\n\n{_FORM}\n{json.dumps(request.schema)}"
-        # The client sends any file named as `@path`, and runs a leading `/name` as a command.
-        prompt = "# Request\n\n" + request.prompt.replace("@", "\\@")
-        done = _run(role, prompt, [f"--model={model}"] if model else [], timeout)
-        result = _result(done)
-        usage = _usage(result.stats)
-        if done.code or result.error or result.response is None:
-            raise ModelError(*_failure(done, result.error), usage=usage)
-        try:
-            # A model that quotes the request may still copy a backslash, with or without JSON's own.
-            return Response(json_in(_AT_SIGN.sub(r"\1@", result.response)), usage)
-        except ValueError:
-            raise ModelError(*WRONG_FORM, usage=usage) from None
+def call(request: Request, model: str, timeout: float) -> Response:
+    role = f"{request.role}\n\n{_FORM}\n{json.dumps(request.schema)}"
+    # The client sends any file named as `@path`, and runs a leading `/name` as a command.
+    prompt = "# Request\n\n" + request.prompt.replace("@", "\\@")
+    done = _run(role, prompt, [f"--model={model}"] if model else [], timeout)
+    result = _result(done)
+    usage = _usage(result.stats)
+    if done.code or result.error or result.response is None:
+        raise ModelError(*_failure(done, result.error), usage=usage)
+    try:
+        # A model that quotes the request may still copy a backslash, with or without JSON's own.
+        return Response(json_in(_AT_SIGN.sub(r"\1@", result.response)), usage)
+    except ValueError:
+        raise ModelError(*WRONG_FORM, usage=usage) from None
 
-    def check_login(self) -> None:
-        """The client has no command for this, but it logs in before it finds that there is no prompt."""
-        done = _run("", "", [], 60)
-        if done.code != _NO_INPUT:
-            raise ModelError(*_failure(done, _result(done).error))
+
+def check_login() -> None:
+    """The client has no command for this, but it logs in before it finds that there is no prompt."""
+    done = _run("", "", [], 60)
+    if done.code != _NO_INPUT:
+        raise ModelError(*_failure(done, _result(done).error))
 
 
 def _run(role: str, prompt: str, arguments: list[str], timeout: float) -> Finished:
@@ -141,7 +141,7 @@ def _run(role: str, prompt: str, arguments: list[str], timeout: float) -> Finish
 
 def _forget(session: str) -> None:
     """The client saves every conversation."""
-    for path in Path(user_folder("gemini"), "tmp").glob(f"*/chats/session-*-{session[:8]}.jsonl"):
+    for path in Path(CLIENTS["gemini"].user_folder(), "tmp").glob(f"*/chats/session-*-{session[:8]}.jsonl"):
         with suppress(OSError), path.open("rb") as file:
             if session.encode() in file.readline(1000):
                 path.unlink()

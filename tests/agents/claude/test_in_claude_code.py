@@ -5,8 +5,8 @@ import pytest
 from support import sample
 from support.mock_model import Reply
 from support.terminal import Terminal
+from uptake.models import claude as backend
 from uptake.models.backend import ModelError, Request
-from uptake.models.claude import Claude
 
 PRIVATE = "only-in-the-env-file"
 SCHEMA = {"type": "object", "properties": {"ask": {"type": "boolean"}}}
@@ -106,7 +106,7 @@ def test_a_diff_cannot_attach_a_file(set_up, repo, claude):
 def test_a_prompt_is_only_text_however_it_begins(repo, claude, start):
     secret = repo.write(".env", f"NOTE={PRIVATE}\n")
     prompt = f"{start.format(secret=secret)}\nAnd the rest."
-    assert Claude().call(Request("selection", "A role.", prompt, SCHEMA), "", 60).data["ask"]
+    assert backend.call(Request("selection", "A role.", prompt, SCHEMA), "", 60).data["ask"]
     [request] = claude.model.requests
     assert prompt in request.text
     assert PRIVATE not in request.text
@@ -125,13 +125,13 @@ def test_a_prompt_is_only_text_however_it_begins(repo, claude, start):
 def test_the_real_clients_failures_have_their_causes(claude, reply, code):
     claude.script("selection", reply)
     with pytest.raises(ModelError) as failure:
-        Claude().call(Request("selection", "A role.", "A prompt.", SCHEMA), "", 60)
+        backend.call(Request("selection", "A role.", "A prompt.", SCHEMA), "", 60)
     assert failure.value.code == code
 
 
 def test_the_login_check_makes_no_call(claude, monkeypatch):
-    Claude().check_login()
+    backend.check_login()
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     with pytest.raises(ModelError, match="not logged in"):
-        Claude().check_login()
+        backend.check_login()
     assert claude.model.requests == []

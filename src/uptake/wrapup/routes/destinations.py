@@ -4,22 +4,21 @@ from __future__ import annotations
 
 import os
 import re
-from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from uptake.agents.instructions import CLAUDE_FILES, OWN_FILE, user_folder
+from uptake.agents.protocols import Config
 from uptake.core import git
+from uptake.core.clients import CLIENTS, COMMON_FILE, INSTRUCTION_FILES, LIKELIEST, Client
 from uptake.core.errors import UptakeError
-from uptake.core.files import read_source, read_whole
-from uptake.core.parsing import parse_json
+from uptake.core.files import read_source
 from uptake.project import Project
 from uptake.store import state
 
 STORE = "store"  # as a route: no file is written
 _FILE_ROUTES = ("routes.behaviour", "routes.personal", "routes.fact", "routes.judgment")
 _SET_IT_LOCALLY = "To write there, name that place in your local routes settings."
-_LONGEST_NAME = 200  # of a project's folder; Claude Code cuts a longer one, and adds a hash
 _RUNBOOKS = ("runbook.md", "playbook.md", "operations.md", "runbooks", "playbooks")
 
 
@@ -109,33 +108,39 @@ def _links_on_the_way(path: Path) -> set[Path]:
 
 
 def agents(project: Project) -> list[str]:
-    found: list[str] = state.get(project.store, state.SET_UP, {}).get("agents") or ["claude"]
+    found: list[str] = state.get(project.store, state.SET_UP, {}).get("agents") or [LIKELIEST.name]
     return found
 
 
-def claude_folder() -> Path:
-    return Path(user_folder("claude"))
+def _clients(project: Project) -> list[Client]:
+    return [CLIENTS[name] for name in agents(project)]
 
 
 def instruction_file(project: Project) -> Path:
     """The one that the project has. A new CLAUDE.md would switch its AGENTS.md off."""
     if path := writable(project, "routes.behaviour"):
         return path
-    root, own = Path(project.root), OWN_FILE[agents(project)[0]]
-    names = [own, *[".claude/CLAUDE.md"] * (own == "CLAUDE.md"), "AGENTS.md", "CLAUDE.md", "GEMINI.md"]
-    name = next((name for name in names if os.path.lexists(root / name)), own)
+    root = Path(project.root)
+    own = [name for name in _clients(project)[0].instruction_files if ".local." not in name]
+    names = [*own, COMMON_FILE, *(client.instruction_files[0] for client in CLIENTS.values())]
+    name = next((name for name in names if os.path.lexists(root / name)), own[0])
     defers = re.fullmatch(r"\s*(?:#.*\s+)?@(?:\./)?AGENTS\.md\s*", read_source(project.root, name) or "")
-    return root / ("AGENTS.md" if defers and (root / "AGENTS.md").exists() else name)
+    return root / (COMMON_FILE if defers and (root / COMMON_FILE).exists() else name)
 
 
 def is_instruction_file(project: Project, path: Path) -> bool:
     """Whether a client may load it in every session. Which ones do can change, so hooks check."""
-    in_project = (Path(project.root, name) for name in (*CLAUDE_FILES, *OWN_FILE.values()))
-    return path in (*in_project, *(Path(user_folder(agent), name) for agent, name in OWN_FILE.items()))
+    in_project = (Path(project.root, name) for name in INSTRUCTION_FILES)
+    return path in (*in_project, *(Path(client.user_instructions()) for client in CLIENTS.values()))
 
 
 def rules_folder(project: Project) -> Path | None:
-    return writable(project, "routes.rules") if agents(project) == ["claude"] else None
+    """None if one of the project's clients would not load such rules."""
+    return writable(project, "routes.rules") if all(each.rules_folder for each in _clients(project)) else None
+
+
+def loads_rules_from(project: Project, folder: Path) -> bool:
+    return any(folder.is_relative_to(Path(project.root, each.rules_folder)) for each in _clients(project))
 
 
 def companions_folder(project: Project, instructions: Path) -> Path | None:
@@ -151,8 +156,7 @@ def companions_folder(project: Project, instructions: Path) -> Path | None:
 
 
 def personal_file(project: Project) -> Path:
-    agent = agents(project)[0]
-    return writable(project, "routes.personal") or Path(user_folder(agent), OWN_FILE[agent])
+    return writable(project, "routes.personal") or Path(_clients(project)[0].user_instructions())
 
 
 def runbook(project: Project) -> Path | None:
@@ -164,54 +168,19 @@ def runbook(project: Project) -> Path | None:
 
 
 def skills_folder(project: Project) -> Path:
-    default = (
-        claude_folder() / "skills" if "claude" in agents(project) else Path.home() / ".agents" / "skills"
-    )
-    return writable(project, "routes.skill") or default
+    own = (Path(each.user_folder(), each.skills_folder) for each in _clients(project) if each.skills_folder)
+    return writable(project, "routes.skill") or next(own, Path.home() / ".agents" / "skills")
 
 
 def memory_file(project: Project) -> Path | None:
-    if "claude" not in agents(project):
-        return None
-    settings = _claude_settings(project)
-    if settings.get("autoMemoryEnabled") is False:
-        return None
-    if isinstance(moved := settings.get("autoMemoryDirectory"), str) and moved:
-        return Path(moved).expanduser() / "MEMORY.md"
-    # As in JavaScript, a character beyond 16 bits counts twice.
-    name = re.sub(r"[^A-Za-z0-9]", lambda c: "-" * (1 + (ord(c[0]) > 0xFFFF)), project.repo.main_root)
-    folder = claude_folder() / "projects" / name
-    return folder / "memory" / "MEMORY.md" if len(name) <= _LONGEST_NAME else None
+    client = next((each for each in _clients(project) if each.has_memory), None)
+    return _config(client).memory_file(project.repo) if client else None
 
 
 def has_compound_plugin(project: Project) -> bool:
-    enabled = [
-        _json(path).get("enabledPlugins")
-        for path in (*_own_settings(project), Path(project.root, ".claude/settings.json"))
-    ]
-    names = [name for each in enabled if isinstance(each, dict) for name, on in each.items() if on]
-    installed = _json(claude_folder() / "plugins" / "installed_plugins.json").get("plugins")
-    return any(
-        name.startswith("compound-engineering")
-        for name in (*names, *(installed if isinstance(installed, dict) else ()))
-    )
+    plugins = (_config(each).plugins(project.repo) for each in CLIENTS.values() if each.has_memory)
+    return any(name.startswith("compound-engineering") for names in plugins for name in names)
 
 
-def _own_settings(project: Project) -> list[Path]:
-    """Weakest first. A tracked file is not the person's own, and may not name a path."""
-    local = ".claude/settings.local.json"
-    return [
-        claude_folder() / "settings.json",
-        *[Path(project.repo.main_root, local)] * (not git.tracked(project.repo.main_root, local)),
-    ]
-
-
-def _claude_settings(project: Project) -> dict[str, Any]:
-    return {key: value for path in _own_settings(project) for key, value in _json(path).items()}
-
-
-def _json(path: Path) -> dict[str, Any]:
-    with suppress(OSError, ValueError, UptakeError):
-        if isinstance(found := parse_json(read_whole(path) or b""), dict):
-            return found
-    return {}
+def _config(client: Client) -> Config:
+    return import_module(f"uptake.agents.{client.name}_config")

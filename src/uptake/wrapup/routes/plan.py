@@ -64,7 +64,7 @@ class _Planner:
             if not is_off(project, "routes.personal"):
                 self._instruct(destinations.personal_file(project))
         elif lesson.anchors and (rules := destinations.rules_folder(project)):
-            loaded = WITH_FILES if rules.is_relative_to(Path(project.root, ".claude/rules")) else None
+            loaded = WITH_FILES if destinations.loads_rules_from(project, rules) else None
             self._own_file(lambda slug: rules / f"{slug}.md", lambda _: documents.scoped_rule(lesson), loaded)
         elif not is_off(project, "routes.behaviour"):
             self._instruct(destinations.instruction_file(project))
@@ -223,7 +223,8 @@ class _Planner:
         elif after != before and not os.access(target, os.W_OK):
             raise managed_section.refusal(path, "is read-only", "Make it writable, or choose another route.")
         else:
-            created = proposals.MADE_BLOCK * (form != FILE and not Document.parse(path, before).opening)
+            is_new_block = form != FILE and not Document.parse(path, before).opening
+            created = proposals.MADE_BLOCK if is_new_block else 0
         placement = Placement(
             lesson=self.proposal.lesson,
             marker=self.lesson.handle,

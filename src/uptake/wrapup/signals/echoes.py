@@ -6,12 +6,12 @@ import re
 from functools import cached_property
 from pathlib import Path
 
+from uptake.core.clients import CLIENTS, INSTRUCTION_FILES
 from uptake.core.files import read_source
 from uptake.lessons.search.matching import match
 from uptake.project import Project
 from uptake.store.signals import AGENT, Signal
 
-_INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMINI.md")
 _RUN = 4  # words in a row
 _SHARED = 0.5
 
@@ -27,13 +27,10 @@ class Echoes:
 
     @cached_property
     def _instructions(self) -> set[tuple[str, ...]]:
-        rules = [
-            path.relative_to(self.project.root).as_posix()
-            for path in Path(self.project.root).glob(".claude/rules/*.md")
-        ]
-        return _runs(
-            "\n".join(read_source(self.project.root, name) or "" for name in (*_INSTRUCTIONS, *rules))
-        )
+        root = Path(self.project.root)
+        folders = [root / client.rules_folder for client in CLIENTS.values() if client.rules_folder]
+        rules = [path.relative_to(root).as_posix() for folder in folders for path in folder.glob("*.md")]
+        return _runs("\n".join(read_source(str(root), name) or "" for name in (*INSTRUCTION_FILES, *rules)))
 
     def holds(self, signal: Signal) -> bool:
         if signal.source != AGENT:

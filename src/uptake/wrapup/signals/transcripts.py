@@ -11,8 +11,9 @@ from typing import Any, BinaryIO
 
 import msgspec
 
-from uptake.agents import AGENTS
+from uptake.agents.protocols import Reader
 from uptake.agents.steps import Step
+from uptake.core.clients import CLIENTS
 from uptake.core.errors import UptakeError
 from uptake.core.ids import fingerprint
 from uptake.store.signals import Reading
@@ -21,7 +22,7 @@ MAX_ROW_BYTES = 2_000_000  # a longer row is a dump of some tool's output, and i
 _TAIL_BYTES = 256
 _BUFFER_BYTES = 1 << 20
 _decode = msgspec.json.Decoder().decode
-_FORMATS = [import_module(f"uptake.agents.{agent}_transcript") for agent in AGENTS]
+_READERS: list[Reader] = [import_module(f"uptake.agents.{agent}_transcript") for agent in CLIENTS]
 _MEMORY = "format"  # for one whose rows repeat earlier ones
 _ODD_ROW = (ValueError, TypeError, KeyError, AttributeError, RecursionError)
 
@@ -75,7 +76,7 @@ def session_in(path: str) -> str | None:
     """The session that a transcript's first rows name."""
     with open(path, "rb") as file:
         rows = filter(None, map(_parse, islice(iter(lambda: file.readline(MAX_ROW_BYTES), b""), 50)))
-        return next(filter(None, (form.session_of(row) for row in rows for form in _FORMATS)), None)
+        return next(filter(None, (reader.session_of(row) for row in rows for reader in _READERS)), None)
 
 
 def _skip_line(file: BinaryIO) -> bool:
@@ -98,13 +99,10 @@ def _parse(line: bytes) -> dict[str, Any] | None:
 
 
 def _steps(row: dict[str, Any], memory: dict[str, Any]) -> list[Step] | None:
-    for form in _FORMATS:
+    for reader in _READERS:
         try:
-            steps: list[Step] | None = (
-                form.steps(row) if hasattr(form, "steps") else form.steps_after(row, memory)
-            )
+            if (steps := reader.steps(row, memory)) is not None:
+                return steps
         except _ODD_ROW:
             continue
-        if steps is not None:
-            return steps
     return None

@@ -1,4 +1,4 @@
-"""Every place to which data can go under the current settings."""
+"""What is installed, what runs, and every place to which data can go."""
 
 from __future__ import annotations
 
@@ -7,11 +7,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.util import find_spec
+from pathlib import Path
 
+from uptake.core.clients import CLIENTS
 from uptake.core.options import BUILTIN
 from uptake.core.repo import LESSONS_FOLDER
+from uptake.install import integrity, inventory
 from uptake.install.disclosure import what_is_sent
-from uptake.project import Project
+from uptake.install.installer import installer
+from uptake.install.plan import new_plan
+from uptake.project import Project, guidance
 from uptake.sync import postgres
 
 
@@ -22,7 +27,46 @@ class Outlet:
     what: str
 
 
-def outlets(project: Project) -> Iterator[Outlet]:
+@dataclass(frozen=True)
+class Hook:
+    agent: str
+    command: str
+    events: list[str]
+
+
+@dataclass(frozen=True)
+class Audit:
+    integrity: integrity.Integrity
+    hook_imports: dict[str, list[str]]
+    dependencies: list[dict[str, str | None]]
+    start_up_files: list[str]
+
+
+@dataclass(frozen=True)
+class ProjectAudit:
+    hooks: list[Hook]
+    edited_prompts: list[str]
+    sends: list[Outlet]
+
+
+def audit_installation(wheel: Path | None) -> Audit:
+    found = integrity.check(wheel)
+    return Audit(found, inventory.hook_imports(), inventory.dependencies(), inventory.start_up_files())
+
+
+def audit_project(project: Project) -> ProjectAudit:
+    edited = [name for name in guidance.names() if guidance.edited(project.repo, name)]
+    return ProjectAudit(list(_hooks(project)), edited, list(_outlets(project)))
+
+
+def _hooks(project: Project) -> Iterator[Hook]:
+    for agent in CLIENTS:
+        installed = installer(agent).installed_hooks(new_plan(project))
+        for line in dict.fromkeys(each for listed in installed.values() for each in listed):
+            yield Hook(agent, line, [event for event, listed in installed.items() if line in listed])
+
+
+def _outlets(project: Project) -> Iterator[Outlet]:
     settings = project.settings
     if project.backend != BUILTIN:
         yield Outlet(

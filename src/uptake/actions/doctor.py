@@ -13,9 +13,11 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from uptake.agents import adapter
 from uptake.agents.event import PROBE
 from uptake.conversation import inbox
 from uptake.core import git, spawn_worker
+from uptake.core.clients import CLIENTS
 from uptake.core.errors import UptakeError
 from uptake.core.files import file_error
 from uptake.core.log import read_log
@@ -23,7 +25,8 @@ from uptake.core.options import BUILTIN
 from uptake.core.plain_text import count
 from uptake.core.provider import NESTED, current_provider
 from uptake.core.times import DAY, roughly
-from uptake.install.setup import Installer, installer, new_plan
+from uptake.install.installer import Installer, installer
+from uptake.install.plan import new_plan
 from uptake.models.call import backend_named, end_backoff, last_trouble
 from uptake.project import Project, guidance
 from uptake.store import database, jobs, lifecycle, sessions, signals, state
@@ -114,23 +117,20 @@ def _hooks(project: Project, now: float) -> Iterator[Check]:
     if not set_up:
         raise UptakeError("not_set_up", "uptake is not set up in this repository.", _INIT)
     for agent in set_up["agents"]:
-        client = installer(agent)
+        client, title = installer(agent), CLIENTS[agent].title
         installed = client.installed_hooks(plan)
         commands = {command for listed in installed.values() for command in listed}
         began = time.perf_counter()
-        if missing := [event for event in client.EVENTS if event not in installed]:
-            yield Check("hooks", FAULT, f"{client.TITLE} has no uptake hook for {', '.join(missing)}.", _INIT)
+        if missing := [event for event in adapter(agent).MOMENTS if event not in installed]:
+            yield Check("hooks", FAULT, f"{title} has no uptake hook for {', '.join(missing)}.", _INIT)
         elif dead := next(filter(None, (_probe(project, command) for command in sorted(commands))), None):
-            yield Check("hooks", FAULT, f"{client.TITLE}'s hook command does not work: {dead}", _INIT)
+            yield Check("hooks", FAULT, f"{title}'s hook command does not work: {dead}", _INIT)
         elif obstacle := client.obstacle(plan):
-            yield Check(
-                "hooks", FAULT, f"{client.TITLE} will not run hooks: {obstacle}", "Remove that setting."
-            )
+            yield Check("hooks", FAULT, f"{title} will not run hooks: {obstacle}", "Remove that setting.")
         else:
-            ran = f"{client.TITLE}'s hook ran in {(time.perf_counter() - began) * 1000:.0f} ms"
+            ran = f"{title}'s hook ran in {(time.perf_counter() - began) * 1000:.0f} ms"
             session = sessions.latest(project.store, agent)
-            # Some clients skip hooks until the person trusts them, and their settings show it.
-            if why := hasattr(client, "distrust") and client.distrust(plan):
+            if why := client.distrust(plan):
                 fired = "is skipped now" if session else "has not fired in a session yet"
                 yield Check("hooks", WARNING, f"{ran}, but {fired}. {why}", client.NEXT_STEP)
             elif session:

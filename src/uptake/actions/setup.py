@@ -1,0 +1,205 @@
+"""Set uptake up in a repository, and take it down again."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from uptake.core import git
+from uptake.core.clients import BY_BACKEND, CLIENTS, LIKELIEST
+from uptake.core.errors import UptakeError
+from uptake.core.files import read_whole
+from uptake.core.options import BUILTIN
+from uptake.core.plain_text import storable
+from uptake.core.repo import LESSONS_FOLDER, SHARED_FOLDER
+from uptake.core.settings import FILE
+from uptake.exchange.importers.usual_files import tools_in_use
+from uptake.install import plugin_note
+from uptake.install.disclosure import what_is_sent
+from uptake.install.exclusions import exclude
+from uptake.install.installer import installer
+from uptake.install.plan import InstallPlan, new_plan
+from uptake.project import Project, guidance, user_config_folder, user_data_folder
+from uptake.project.edit_settings import write_setting
+from uptake.store import jobs, proposals, state
+from uptake.store.jobs import JobKind
+
+_CONFIG = """\
+# uptake's settings for this project. `uptake config list` explains them all.
+
+[project]
+name = {name}
+
+[questions]
+# per_hour = 1
+# min_gap_minutes = 20
+"""
+
+
+@dataclass(frozen=True)
+class Installed:
+    agents: list[str]
+    backend: str
+    observe_only: bool
+    shared: bool
+    changed: list[str]
+    kept: list[str]
+    sends: str
+    next_steps: list[str]
+    importable: list[str]  # other tools whose files are here
+    places: list[tuple[object, ...]]
+
+
+@dataclass(frozen=True)
+class Uninstalled:
+    changed: list[str]
+    kept: list[str]
+    lessons_stay: bool  # in the files that wrap-up wrote them to
+
+
+def likely_backend(project: Project) -> str:
+    """For someone who uses no model yet."""
+    agents = state.get(project.store, state.SET_UP, {}).get("agents") or _installed_agents()
+    return _backend_among(agents) or LIKELIEST.backend
+
+
+def _installed_agents() -> list[str]:
+    """The clients on PATH. With none, one may still run from an editor."""
+    return [name for name, client in CLIENTS.items() if shutil.which(client.executable)] or [LIKELIEST.name]
+
+
+def _backend_among(agents: list[str]) -> str | None:
+    able = [CLIENTS[agent] for agent in agents if CLIENTS[agent].backend]
+    on_path = [client for client in able if shutil.which(client.executable)]
+    return next((client.backend for client in on_path or able), None)
+
+
+def set_up(
+    project: Project,
+    agents: list[str],
+    backend: str | None,
+    observe_only: bool | None,
+    shared: bool | None,
+    by_plugin: bool | None = None,
+) -> Installed:
+    earlier = state.get(project.store, state.SET_UP, {})
+    plugged = [name for name, client in CLIENTS.items() if by_plugin and client.has_plugin]
+    agents = list(dict.fromkeys([*earlier.get("agents", []), *agents, *plugged])) or _installed_agents()
+    shared = earlier.get("shared", False) if shared is None else shared
+    plan = new_plan(project)
+    plan.by_plugin = plugin_note.read(plan).by_plugin if by_plugin is None else by_plugin
+    for agent in agents:
+        installer(agent).install(plan)
+    in_git = _is_in_git(plan)
+    # The plugin is for those who want no file in the work tree.
+    if shared or not plan.by_plugin or os.path.lexists(Path(plan.repo.root, SHARED_FOLDER)):
+        _add_shared_folder(project, plan, shared, in_git)
+    exclude(plan)
+    # Only the first run picks a model: later, a setting that is missing or misspelt must not turn one on.
+    if not backend and not earlier and "model.backend" not in project.settings.origins:
+        backend = _backend_among(agents)
+    changed = _choose_settings(project, backend, observe_only) + plan.apply()
+    current = {
+        "agents": agents,
+        "shared": shared,
+        "user_folder": user_config_folder(),
+        "data_folder": user_data_folder(),
+    }
+    if current != earlier:
+        state.put(project.store, state.SET_UP, current)
+    project.reload_settings()
+    for warning in plan.warnings:
+        project.warn(warning)
+    if (client := BY_BACKEND.get(project.backend)) and not shutil.which(client.executable):
+        project.warn(
+            f"`{client.executable}` is not on PATH. Install it, or run `uptake init --backend {BUILTIN}`."
+        )
+    return Installed(
+        agents=agents,
+        backend=project.backend,
+        observe_only=project.settings["questions.observe_only"],
+        shared=shared or in_git,
+        changed=changed,
+        kept=[plan.shown(path) for path in plan.kept],
+        sends=what_is_sent(project),
+        next_steps=[installer(agent).NEXT_STEP for agent in agents],
+        importable=tools_in_use(project.repo),
+        places=[*plan.places, ("Your record", f"{plan.shown(project.home)}/")],
+    )
+
+
+def take_down(project: Project) -> Uninstalled:
+    plan = new_plan(project)
+    earlier = state.get(project.store, state.SET_UP, {}) if project.has_store else {}
+    for agent in CLIENTS:
+        installer(agent).uninstall(plan)
+    folder = Path(plan.repo.root, SHARED_FOLDER)
+    if folder.is_dir() and not folder.is_symlink():
+        for name in guidance.names():
+            plan.own_file(folder / name, None)
+        config = folder / FILE
+        if config.is_file() and read_whole(config) == _config(project) and not plan.is_tracked(config):
+            plan.contents[config] = None
+        remains = any(
+            path.is_file()
+            and path not in plan.contents
+            and path.parent != Path(plan.repo.root, LESSONS_FOLDER)
+            for path in folder.rglob("*")
+        )
+        if remains and not earlier.get("shared") and not _is_in_git(plan):
+            plan.hide(folder, folder=True)
+    exclude(plan)
+    changed = plan.apply()
+    if earlier:
+        with project.store.writing():
+            state.drop(project.store, state.SET_UP)
+            # No model is called from now on unless the person asks for it.
+            jobs.cancel_all_but(project.store, JobKind.TRACK_CHANGES)
+    lessons_stay = bool(changed) and project.has_store and proposals.any_placed(project.store)
+    return Uninstalled(changed, [plan.shown(path) for path in plan.kept], lessons_stay)
+
+
+def _is_in_git(plan: InstallPlan) -> bool:
+    """Whether a team shares more than lessons."""
+    return any(
+        not path.startswith(f"{LESSONS_FOLDER}/") for path in git.tracked(plan.repo.root, SHARED_FOLDER)
+    )
+
+
+def _config(project: Project) -> bytes:
+    name = storable(os.path.basename(project.repo.main_root))
+    return _CONFIG.format(name=json.dumps(name, ensure_ascii=False)).encode()
+
+
+def _add_shared_folder(project: Project, plan: InstallPlan, shared: bool, in_git: bool) -> None:
+    folder = Path(plan.repo.root, SHARED_FOLDER)
+    if links := [path for path in (folder, *folder.glob("*/")) if path.is_symlink()]:
+        raise UptakeError(
+            "bad_folder", f"{links[0]} is a symlink, which uptake does not follow.", "Make it a folder."
+        )
+    # Once a team has it in git, what it holds is their choice.
+    if not in_git:
+        for name in guidance.names():
+            plan.own_file(folder / name, guidance.default(name))
+        if not os.path.lexists(folder / FILE):
+            plan.contents[folder / FILE] = _config(project)
+    if not shared and not in_git:
+        plan.hide(folder, folder=True)
+    sharing = "shared through git" if in_git else "commit it to share it" if shared else "hidden from git"
+    plan.places.append(("Profile, prompts", f"{SHARED_FOLDER}/ ({sharing})"))
+
+
+def _choose_settings(project: Project, backend: str | None, observe_only: bool | None) -> list[str]:
+    file, settings = project.settings_files["local"], project.settings
+    chosen = {"model.backend": backend, "questions.observe_only": observe_only}
+    new = {
+        key: value
+        for key, value in chosen.items()
+        if value is not None and (settings[key] != value or settings.origins.get(key) != "local")
+    }
+    for key, value in new.items():
+        write_setting(file, "local", key, value)
+    return [new_plan(project).shown(Path(file))] if new else []

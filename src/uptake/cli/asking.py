@@ -5,20 +5,24 @@ from __future__ import annotations
 import sys
 import time
 from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import click
 
+from uptake.actions import answers
 from uptake.cli.framework import Run
-from uptake.cli.questions import SCALE, show_result
+from uptake.cli.questions import show_question
 from uptake.core.errors import UptakeError
 from uptake.core.options import BUILTIN
 from uptake.core.times import roughly
-from uptake.questions.labels import GRADE_NAMES, lesson_hint
-from uptake.questions.typed_answer import is_skip, split_confidence
-from uptake.store import cards, questions
-from uptake.store.cards import PASS
-from uptake.store.questions import Attempt, Question
+from uptake.questions.answering import is_skip, split_confidence
+from uptake.questions.labels import GRADE_NAMES, grade_text, is_worth_a_lesson, lesson_hint
 
+if TYPE_CHECKING:
+    from uptake.store.questions import Question
+
+_SCALE = ", ".join(f"{score} {name}" for score, name in enumerate(GRADE_NAMES))
 _HOW = (
     'Two sentences are enough. Type "skip", or press Enter to leave it for later.\n'
     "If you like, end with !1 for a guess, !2 if fairly sure or !3 if certain."
@@ -41,6 +45,35 @@ def _read(prompt: str) -> str:
         return ""
 
 
+@dataclass
+class Asker:
+    """Shows one question after another, and takes each answer if someone is there to type it."""
+
+    run: Run
+    session: str | None = None
+    with_code: bool = True
+    comes_back: str = ", in `uptake review`"
+    asked: list[Question] = field(default_factory=list)
+
+    def ask(self, question: Question) -> bool:
+        """False if the person left it for later."""
+        run = self.run
+        if self.asked:
+            run.say()
+        self.asked.append(question)
+        show_question(run, question, with_code=self.with_code and not self.session)
+        if self.session or not run.interactive:
+            run.say(how_to_answer(run, question, self.session), dim=True)
+            return True
+        if len(self.asked) == 1:
+            run.paragraph(_HOW, dim=True)
+        if not _take_answer(run, question):
+            return False
+        if wait := answers.due_again(run.project, question, time.time()):
+            run.say(f"It comes back in {roughly(wait)}{self.comes_back}.", dim=True)
+        return True
+
+
 def how_to_answer(run: Run, question: Question, session: str | None) -> str:
     if not session:
         return f'\nuptake answer {question.handle} "…"   or   uptake skip {question.handle}'
@@ -48,62 +81,45 @@ def how_to_answer(run: Run, question: Question, session: str | None) -> str:
     return f'\n{how}, or type "skip".'
 
 
-def take_answer(run: Run, question: Question, explain: bool = True) -> bool:
-    """False if the person left it for later."""
-    if explain:
-        run.paragraph(_HOW, dim=True)
+def _take_answer(run: Run, question: Question) -> bool:
     while text := _read("> "):
-        if is_skip(text):
-            questions.add_attempt(run.project.store, question.id, None, "skipped", time.time())
-            run.say("Skipped.")
-            return True
-        from uptake.questions.answering import answer  # the prompt does not wait for these imports
-        from uptake.review.answerable import answerable
-
         try:
-            question = answerable(run.project, question, time.time())
+            if is_skip(text):
+                answers.skip(run.project, question.id, time.time())
+                run.say("Skipped.")
+                return True
+            answered = answers.answer(run.project, question.id, *split_confidence(text), time.time())
         except UptakeError as error:
             run.say(str(error), fg="yellow")
-            return True
-        try:
-            attempt = answer(run.project, question, *split_confidence(text), time.time())
-        except UptakeError as error:
-            run.say(str(error), fg="yellow")
+            if error.code in ("retired", "closed"):
+                return True
         else:
-            conclude(run, question, attempt)
+            conclude(run, answered)
             return True
     run.say(f'It stays open: uptake answer {question.handle} "…"')
     return False
 
 
-def say_when_due(run: Run, question: Question, how: str = ", in `uptake review`") -> None:
-    from uptake.review.scheduling import refresh
-
-    store, now = run.project.store, time.time()
-    refresh(store, now)
-    if (card := cards.find(store, question.id)) and card.due_at > now:
-        run.say(f"It comes back in {roughly(card.due_at - now)}{how}.", dim=True)
-
-
-def conclude(run: Run, question: Question, attempt: Attempt) -> None:
+def conclude(run: Run, answered: answers.Answered) -> None:
     """Show the grade and the key. With no grade, the person gives their own."""
+    question, grade = answered.question, answered.attempt.grade
     run.show_warnings()
-    show_result(run, question, attempt)
-    if attempt.grade is not None:
-        _offer_lesson(run, question, attempt.grade)
-        return
-    while run.interactive and (typed := _read(f"Your grade ({SCALE}): ").removesuffix("/3")):
-        if typed in ("0", "1", "2", "3"):
-            questions.override(run.project.store, question, int(typed), "", time.time())
-            run.say(f"Recorded: {typed}/3, {GRADE_NAMES[int(typed)]}.")
-            _offer_lesson(run, question, int(typed))
-            return
-    run.say(f"Grade yourself ({SCALE}): uptake override {question.handle} --grade 0-3")
+    if grade is not None:
+        verdict = f"{grade_text(grade)}. {answered.attempt.feedback or ''}"
+        run.paragraph(verdict.strip(), fg="green" if grade >= 2 else "yellow")
+    run.paragraph(f"Key: {question.key}")
+    while grade is None and run.interactive and (typed := _read(f"Your grade ({_SCALE}): ")):
+        if typed.removesuffix("/3") in ("0", "1", "2", "3"):
+            grade = int(typed[0])
+            answers.override(run.project, question.id, grade, time.time())
+            run.say(f"Recorded: {grade_text(grade)}.")
+    if grade is None:
+        run.say(f"Grade yourself ({_SCALE}): uptake override {question.handle} --grade 0-3")
+    elif is_worth_a_lesson(question, grade):
+        _offer_lesson(run, question)
 
 
-def _offer_lesson(run: Run, question: Question, grade: int) -> None:
-    if grade >= PASS or question.lesson:
-        return
+def _offer_lesson(run: Run, question: Question) -> None:
     if not run.interactive:
         run.say(lesson_hint(question), dim=True)
     elif _read("Keep the key as a lesson for the agent? [y/N] ").lower() in ("y", "yes"):

@@ -41,24 +41,32 @@ class Run(Operation):
 
     passed_on = (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError)
 
-    def __init__(self, name: str, as_json: bool) -> None:
+    def __init__(self, name: str, as_json: bool, held: list[str] | None = None) -> None:
         super().__init__(name, [])
         self.as_json = as_json
+        self._held = held  # takes all output, for a caller that has to filter it as a whole
         self.began -= time.process_time()  # the interpreter's start counts
 
     @property
     def interactive(self) -> bool:
-        return not self.as_json and sys.stdin.isatty() and sys.stdout.isatty()
+        return not self.as_json and self._held is None and sys.stdin.isatty() and sys.stdout.isatty()
+
+    def write(self, text: str, err: bool = False, color: bool | None = None) -> None:
+        """Every command's output goes through here."""
+        if self._held is None:
+            click.echo(text, nl=False, err=err, color=color)
+        else:
+            self._held.append(click.unstyle(text))
 
     def say(self, text: str = "", end: str = "\n", **style: Any) -> None:
         """Text for a person. Whatever it quotes stays text."""
         if not self.as_json:
-            click.echo((click.style(inert(text), **style) if style else inert(text)) + end, nl=False)
+            self.write((click.style(inert(text), **style) if style else inert(text)) + end)
 
     def aside(self, text: str) -> None:
         """For the person, and out of the way of what they pipe or paste."""
         if not self.as_json:
-            click.echo(inert(text), err=True)
+            self.write(f"{inert(text)}\n", err=True)
 
     def paragraph(self, text: str, indent: str = "", **style: Any) -> None:
         """Prose. A terminal would break it inside words; a pipe gets whole lines."""
@@ -80,7 +88,7 @@ class Run(Operation):
     def show_warnings(self) -> None:
         """Now, and not at the end: an interactive command may run for long."""
         while self.warnings and not self.as_json:
-            click.secho(inert(f"uptake: {self.warnings.pop(0)}"), fg="yellow", err=True)
+            self.write(click.style(inert(f"uptake: {self.warnings.pop(0)}"), fg="yellow") + "\n", err=True)
 
     def execute(self, body: Callable[[], Data]) -> int:
         data, failure = None, None
@@ -97,7 +105,7 @@ class Run(Operation):
         if not self.as_json:
             self.show_warnings()
             if failure:
-                click.echo(inert(one_line(f"uptake: {failure}")), err=True)
+                self.aside(one_line(f"uptake: {failure}"))
             return
         cwd, config = "", None
         with suppress(OSError):  # the current folder may have been removed
@@ -119,7 +127,7 @@ class Run(Operation):
             envelope["data"] = data
         if failure:
             envelope["error"] = {"code": failure.code, "message": failure.message, "hint": failure.hint}
-        click.echo(json.dumps(envelope, indent=2 if sys.stdout.isatty() else None))
+        self.write(json.dumps(envelope, indent=2 if sys.stdout.isatty() else None) + "\n")
 
 
 def format_options(function: F) -> F:
@@ -155,20 +163,18 @@ class _FreeText(click.Command):
         return super().parse_args(ctx, ["--help"] if args == ["-h"] else args)
 
 
-def command(
-    name: str, free_text: bool = False, hidden: bool = False
-) -> Callable[[Callable[..., Data]], click.Command]:
+def command(name: str, free_text: bool = False) -> Callable[[Callable[..., Data]], click.Command]:
     """Make a command of a function that takes a Run and returns the `data` of its JSON."""
 
     def decorate(function: Callable[..., Data]) -> click.Command:
         @functools.wraps(function)
         def callback(**options: Any) -> None:
             ctx = click.get_current_context()
-            run = Run(name, ctx.meta.get(_FORMAT) == "json")
+            run = Run(name, ctx.meta.get(_FORMAT) == "json", ctx.obj)
             ctx.exit(run.execute(lambda: function(run, **options)))
 
         kind = _FreeText if free_text else click.Command
-        made: click.Command = click.command(name.split()[-1], cls=kind, hidden=hidden)(callback)
+        made: click.Command = click.command(name.split()[-1], cls=kind)(callback)
         return format_options(made)
 
     return decorate

@@ -80,7 +80,7 @@ TASKS = {
         "delete-data": "control",
     },
 }
-_MODULES = {name: module for task in TASKS.values() for name, module in task.items()} | {"slash": "slash"}
+_MODULES = {name: module for task in TASKS.values() for name, module in task.items()}
 _ALIASES = {"verify": "quiz"}
 # What people type from habit, or from another tool.
 _GUESSES = {
@@ -193,6 +193,11 @@ def _prepare_streams() -> None:
 
 def _run(args: list[str]) -> int:
     try:
+        if args[:1] == ["slash"]:
+            from uptake.cli.slash import run_slash
+
+            run_slash(uptake, args[1:])
+            return 0
         # On Windows click would expand `%NAME%`, `~` and `*` in every argument, a lesson's text included.
         return uptake.main(prog_name="uptake", standalone_mode=False, windows_expand_args=False) or 0
     except click.Abort:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import os
 import re
+from typing import TYPE_CHECKING
 
 import click
 
 from uptake.cli.framework import Data, Run
 from uptake.core.plain_text import inert
 from uptake.core.times import timestamp
-from uptake.questions.labels import GRADE_NAMES, place
-from uptake.store.questions import Attempt, Question
+from uptake.questions.labels import place
 
-SCALE = ", ".join(f"{score} {name}" for score, name in enumerate(GRADE_NAMES))
+if TYPE_CHECKING:
+    from uptake.store.questions import Attempt, Question
+
 _SCREEN_LINES = 40
 
 
@@ -43,20 +45,12 @@ def show_question(run: Run, question: Question, with_code: bool = True) -> None:
     run.say(f"{question.handle} · {question.kind} · {place(question)}{commit}", fg="cyan")
     if with_code and question.code and not run.as_json:
         run.say()
-        _show_code(question)
+        _show_code(run, question)
     run.say()
     run.paragraph(question.text, bold=True)
 
 
-def show_result(run: Run, question: Question, attempt: Attempt) -> None:
-    if attempt.grade is not None:
-        colour = "green" if attempt.grade >= 2 else "yellow"
-        verdict = f"{attempt.grade}/3, {GRADE_NAMES[attempt.grade]}. {attempt.feedback or ''}"
-        run.paragraph(verdict.strip(), fg=colour)
-    run.paragraph(f"Key: {question.key}")
-
-
-def _show_code(question: Question) -> None:
+def _show_code(run: Run, question: Question) -> None:
     from uptake.cli.colouring import coloured_lines
 
     lines = inert(question.code).expandtabs(4).split("\n")
@@ -69,10 +63,11 @@ def _show_code(question: Question) -> None:
     if centre is None:
         centre = next((i for i, row in enumerate(rows) if row[1] in ("+", "-")), 0)
     first = max(0, min(centre - _SCREEN_LINES // 2, len(rows) - _SCREEN_LINES))
-    shown = [click.style("…", dim=True)] * bool(first)
+    shown = [click.style("…", dim=True)] if first else []
     for (number, mark, plain), text in list(zip(rows, coloured, strict=False))[first : first + _SCREEN_LINES]:
         marked = click.style(mark, fg="green" if mark == "+" else "red")
         text = click.style(plain, fg="red") if mark == "-" else text
         shown.append(f"{click.style(number, dim=True)}{marked} {text}")
-    shown += [click.style("…", dim=True)] * (first + _SCREEN_LINES < len(rows))
-    click.echo("\n".join(shown), color=False if os.environ.get("NO_COLOR") else None)
+    if first + _SCREEN_LINES < len(rows):
+        shown.append(click.style("…", dim=True))
+    run.write("\n".join(shown) + "\n", color=False if os.environ.get("NO_COLOR") else None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import time
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
@@ -9,12 +10,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from uptake.actions.quiz import likely_backend, start
+from uptake.cli.asking import Asker
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.progress import progress_bar
-from uptake.cli.questions import question_data, show_question
+from uptake.cli.questions import question_data
 from uptake.core.options import BUILTIN
-from uptake.store import state
-from uptake.store.questions import Question
 
 if TYPE_CHECKING:
     from uptake.questions.quiz import Quiz
@@ -65,42 +66,23 @@ def quiz_command(
             raise click.UsageError("--run-tests goes with none of --unchecked, --path and --session.")
         return quiz_by_tests(run, revision, count, dry_run)
 
-    from uptake.cli.asking import how_to_answer, say_when_due, take_answer
-    from uptake.questions.quiz import Quiz
-    from uptake.review import scheduling
-
-    quiz = Quiz(run.project, revision, session)
-    scheduling.refresh(run.project.store, run.now)  # what is checked follows from the cards
-    if unchecked or path:
-        from uptake.cli.coverage import scope_of
-
-        quiz.scope = scope_of(run, path, revision)
-        with progress_bar(run, "Reading the code") as quiz.progress:
-            if not quiz.unchecked:
-                run.say("No agent-written code is unchecked here. `uptake coverage` shows what is known.")
-                return {"questions": [], "request": None} if dry_run else {"questions": []}
+    with progress_bar(run, "Reading the code") as progress:
+        quiz = start(run.project, run.now, revision, path, unchecked, session, progress)
+    if quiz is None:
+        run.say("No agent-written code is unchecked here. `uptake coverage` shows what is known.")
+        return {"questions": [], "request": None} if dry_run else {"questions": []}
     if dry_run:
         return _dry_run(run, quiz)
-    asked: list[Question] = []
-    while len(asked) < (1 if session else count):
+    asker = Asker(run, session)
+    for _ in range(1 if session else count):
         with _waiting(run):
             question = quiz.next_question(time.time())
         run.show_warnings()
-        if question is None:
+        if question is None or not asker.ask(question):
             break
-        if asked:
-            run.say()
-        asked.append(question)
-        show_question(run, question, with_code=not session)
-        if session or not run.interactive:
-            run.say(how_to_answer(run, question, session), dim=True)
-        elif take_answer(run, question, explain=len(asked) == 1):
-            say_when_due(run, question)
-        else:
-            break
-    if not asked:
+    if not asker.asked:
         _say_nothing_found(run, quiz)
-    return {"questions": [question_data(question) for question in asked]}
+    return {"questions": list(map(question_data, asker.asked))}
 
 
 def _waiting(run: Run) -> AbstractContextManager[object]:
@@ -116,7 +98,6 @@ def _dry_run(run: Run, quiz: Quiz) -> Data:
     if request is None:
         _say_nothing_found(run, quiz)
         return {"questions": [], "request": None}
-    import json
 
     for title, text in (
         ("system prompt", request.role),
@@ -134,10 +115,7 @@ def _say_nothing_found(run: Run, quiz: Quiz) -> None:
     )
     run.say(f"Nothing in {where} is worth a new question.")
     if run.project.backend == BUILTIN:
-        from uptake.install.setup import installed_agents
-
-        agents = state.get(run.project.store, state.SET_UP, {}).get("agents") or installed_agents()
-        how = f"uptake init --backend {agents[0]}"
+        how = f"uptake init --backend {likely_backend(run.project)}"
         run.paragraph(
             f"The built-in rules ask only what they can be sure of. A model finds more: `{how}`.", dim=True
         )

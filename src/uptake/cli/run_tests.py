@@ -3,50 +3,38 @@
 from __future__ import annotations
 
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-import click
-
-from uptake.cli.asking import how_to_answer, take_answer
+from uptake.actions.quiz import ask_in_turn, plan_tests
+from uptake.cli.asking import Asker
 from uptake.cli.framework import Data, Run, Shortfall
-from uptake.cli.questions import question_data, show_question
+from uptake.cli.questions import question_data
 from uptake.core.plain_text import inert, one_line
-from uptake.core.redaction import redact
-from uptake.questions.mutation.plan import FaultPlan, plan
-from uptake.questions.mutation.trials import RunFailure, command_of, prove
-from uptake.store import questions
+from uptake.questions.mutation.plan import FaultPlan
+from uptake.questions.mutation.trials import RunFailure, prove
 
 
 def quiz_by_tests(run: Run, revision: str | None, count: int, dry_run: bool) -> Data:
-    command = redact(command_of(run.project))
-    planned = plan(run.project, revision)
-    if planned is None:
+    tests = plan_tests(run.project, revision)
+    if (planned := tests.plan) is None:
         where = revision or "your uncommitted work or the latest commits"
         run.say(f"No changed line in {where} has room for a new fault.")
         return {"questions": []}
     if dry_run:
-        return _dry_run(run, command, planned, count)
+        return _dry_run(run, tests.command, planned, count)
     try:
         with _progress(run) as report:
             proved = prove(run.project, planned, count, report)
     except RunFailure as failure:
-        if failure.output and not run.as_json:
-            click.echo(inert(failure.output), err=True)
+        if failure.output:
+            run.aside(failure.output)
         data: Data = {"questions": [], "output": failure.output}
         raise Shortfall(failure.code, failure.message, failure.hint, data) from None
     run.show_warnings()
     if len(proved) < count:
         run.say(f"Only {len(proved)} of {count} faults could be tried in {planned.title}.\n", dim=True)
-    for question in proved:
-        run.say(end="\n" * (question is not proved[0]))
-        questions.add_showing(run.project.store, question.id, None, False, time.time())
-        show_question(run, question)
-        if not run.interactive:
-            run.say(how_to_answer(run, question, None), dim=True)
-        elif not take_answer(run, question):
-            break  # the rest wait for the next `quiz`
+    ask_in_turn(run.project, proved, Asker(run).ask)
     return {"questions": [question_data(question) for question in proved]}
 
 
@@ -63,10 +51,8 @@ def _dry_run(run: Run, command: str, planned: FaultPlan, count: int) -> Data:
 @contextmanager
 def _progress(run: Run) -> Iterator[Callable[[str], None]]:
     """The current step, on stderr. The tests' own output would give the answer away."""
-    if run.as_json:
-        yield lambda _: None
-    elif not sys.stderr.isatty():
-        yield lambda step: click.echo(f"{inert(one_line(step))}…", err=True)
+    if run.as_json or not sys.stderr.isatty():
+        yield lambda step: run.aside(f"{one_line(step)}…")
     else:
         from rich.console import Console
         from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn

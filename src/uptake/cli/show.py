@@ -6,14 +6,11 @@ import time
 
 import click
 
+from uptake.actions.show import NAMED, QuestionRecord, SignalRecord, show
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.questions import attempt_data, question_data, show_question
-from uptake.core.errors import UptakeError
 from uptake.core.times import timestamp
-from uptake.questions.labels import GRADE_NAMES
-from uptake.store import proofs, question_queue, questions, sessions, signals
-from uptake.store.questions import Question
-from uptake.store.signals import Signal
+from uptake.questions.labels import grade_text
 
 
 @command("show")
@@ -23,28 +20,26 @@ def show_command(run: Run, id: str) -> Data:
 
     There is no key before an answer.
     """
-    if question := questions.find(run.project.store, id):
-        return {"question": _question(run, question)}
+    found = show(run.project, id, run.now)
+    if isinstance(found, QuestionRecord):
+        return {"question": _question(run, found)}
+    if isinstance(found, SignalRecord):
+        return {"signal": _signal(run, found)}
     from uptake.cli.show_lesson import in_full
-    from uptake.lessons import edit
 
-    if lesson := edit.find(run.project, id):
-        return {"lesson": in_full(run, lesson)}
-    if (signal := signals.find(run.project.store, id)) and signal.quote:  # a purge leaves none
-        return {"signal": _signal(run, signal)}
-    hint = "`uptake status` lists open questions, `uptake recall` lessons, and `uptake scan` signals."
-    raise UptakeError("not_found", f"There is no question, lesson or signal {id!r}.", hint)
+    return {"lesson": in_full(run, found)}
 
 
-def _signal(run: Run, signal: Signal) -> Data:
+def _signal(run: Run, found: SignalRecord) -> Data:
     from uptake.cli.lessons import when
     from uptake.cli.signals import show_signal, signal_data
 
+    signal = found.signal
     show_signal(run, signal)
     rows = {
         "Quote": signal.quote != signal.text and signal.quote,
         "Task": signal.detail.get("prompt"),
-        "Session": sessions.number_of(run.project.store, signal.session) or signal.session,
+        "Session": found.session_number or signal.session,
         "Captured": f"{when(signal.at)}, by {signal.found_by}",
         "State": signal.state,
         "Outcome": ": ".join(filter(None, (signal.outcome, signal.hindsight))),
@@ -53,43 +48,38 @@ def _signal(run: Run, signal: Signal) -> Data:
     return signal_data(signal)
 
 
-def _question(run: Run, question: Question) -> Data:
-    from uptake.review.deck import standing
-
-    question, due, retired = standing(run.project, question, run.now)
-    attempts = questions.attempts(run.project.store, question.id)
-    unjudged = [candidate.text for candidate in question_queue.candidates(run.project.store, question.id)]
-    answered = any(attempt.outcome == "answered" for attempt in attempts)
+def _question(run: Run, found: QuestionRecord) -> Data:
+    question, proof = found.question, found.proof
     show_question(run, question)
-    for attempt in attempts:
+    for attempt in found.attempts:
         run.say(time.strftime("\n%Y-%m-%d %H:%M", time.localtime(attempt.at)), end="  ", dim=True)
-        run.say("skipped" if attempt.outcome == "skipped" else attempt.answer or "(no written answer)")
+        run.say(attempt.answer or "(no written answer)" if attempt.is_answer else "skipped")
         if attempt.grade is not None:
-            grade = f"{attempt.grade}/3, {GRADE_NAMES[attempt.grade]} ({attempt.grader})."
-            run.paragraph(f"{grade} {attempt.feedback}".strip())
-        elif attempt.outcome == "answered":
+            run.paragraph(f"{grade_text(attempt.grade)} ({attempt.grader}). {attempt.feedback}".strip())
+        elif attempt.is_answer:
             run.say(f"Not graded yet. To grade it yourself: uptake override {question.handle} --grade 0-3")
-    for text in unjudged:
+    for text in found.unjudged:
         run.say(f"\nTyped after it, and not yet judged: {text}")
-    key = f"\n{'Old key' if retired else 'Key'}: {question.key}"
-    run.paragraph(key if answered else f'\nuptake answer {question.handle} "…"')
-    proof = proofs.find(run.project.store, question.id) if answered else None
-    if proof and len(proof.failed) > proofs.NAMED:
-        run.say("All that failed:")
-        run.table([(name,) for name in proof.failed])
-    if retired:
-        run.say("Retired: what it asks about has changed.", dim=True)
-    elif due:
-        run.say(time.strftime("Due again on %Y-%m-%d.", time.localtime(due)), dim=True)
-    status = "answered" if answered else "skipped" if attempts else "open"
-    details: Data = {
-        "status": status,
+    data = question_data(question) | {
+        "status": "skipped" if found.attempts else "open",
         "code": question.code,
-        "attempts": list(map(attempt_data, attempts)),
-        "unjudged": unjudged,
-        "due": due and timestamp(due),
-        "retired": retired,
+        "attempts": list(map(attempt_data, found.attempts)),
+        "unjudged": found.unjudged,
+        "due": found.due and timestamp(found.due),
+        "retired": found.retired,
     }
+    if found.key is None:
+        run.paragraph(f'\nuptake answer {question.handle} "…"')
+    else:
+        run.paragraph(f"\n{'Old key' if found.retired else 'Key'}: {found.key}")
+        data |= {"status": "answered", "key": found.key}
     if proof:
-        details["proof"] = {"outcome": proof.outcome, "failed": proof.failed}
-    return question_data(question) | details | ({"key": question.key} if answered else {})
+        data["proof"] = {"outcome": proof.outcome, "failed": proof.failed}
+        if len(proof.failed) > NAMED:
+            run.say("All that failed:")
+            run.table([(name,) for name in proof.failed])
+    if found.retired:
+        run.say("Retired: what it asks about has changed.", dim=True)
+    elif found.due:
+        run.say(time.strftime("Due again on %Y-%m-%d.", time.localtime(found.due)), dim=True)
+    return data

@@ -2,40 +2,18 @@
 
 from __future__ import annotations
 
-import sqlite3
-
 import click
 
+from uptake.actions.status import Status, status, status_line
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.questions import question_data
-from uptake.conversation import inbox
-from uptake.conversation.inbox import wake_if_needed
-from uptake.core.errors import UptakeError
 from uptake.core.options import BUILTIN
 from uptake.core.plain_text import count
-from uptake.core.provider import current_provider
 from uptake.core.repo import find_repo
-from uptake.core.times import DAY, HOUR, roughly, timestamp
-from uptake.project import Project
-from uptake.questions.budget import next_question_at
+from uptake.core.times import roughly, timestamp
 from uptake.questions.labels import place
-from uptake.review.scheduling import refresh
-from uptake.store import (
-    anchor_checks,
-    calls,
-    cards,
-    change_log,
-    database,
-    jobs,
-    lesson_queries,
-    questions,
-    signals,
-    state,
-)
 
 _LISTED = 5
-_COUNTED = 100
-_NEEDS_DOCTOR = "needs `uptake doctor`"
 
 
 @command("status")
@@ -46,144 +24,82 @@ def status_command(run: Run, line: bool) -> Data:
         run.logged = False  # a status bar asks every few seconds
         # It shows in every folder, also in those that are no project.
         if find_repo("."):
-            run.say(_status_bar(run.project, run.now))
+            run.say(status_line(run.project, run.now))
             run.warnings.clear()
         return {}
-    project = run.project
-    wake_if_needed(project.repo, project.store, current_provider(), run.now)
-    data = _status(project, run.now)
-    _describe(run, data)
-    return data | {"line": _line(data)}
-
-
-def _status(project: Project, now: float) -> Data:
-    from uptake.models.call import last_trouble
-
-    store, settings = project.store, project.settings
-    refresh(store, now)
-    # The inbox is read first: its events move into the store, and must not slip between the two counts.
-    pending = len(inbox.waiting(project.repo)) + jobs.pending(store)
-    pauses, next_at = state.pauses(store, now), next_question_at(store, settings, now)
-    set_up, statuses = state.get(store, state.SET_UP), lesson_queries.by_status(store)
+    project, found = run.project, status(run.project, run.now)
+    _describe(run, found)
+    pauses = found.pauses.items()
+    recent = [change | {"at": timestamp(change["at"])} for change in found.recent_changes]
     return {
         "project": project.name,
-        "set_up": bool(set_up),
-        "agents": set_up["agents"] if set_up else [],
+        "set_up": found.agents is not None,
+        "agents": found.agents or [],
         "backend": project.backend,
-        "observe_only": settings["questions.observe_only"],
-        "paused": "" in pauses,
-        "pauses": [
-            {"session": who or None, "until": until and timestamp(until)} for who, until in pauses.items()
-        ],
+        "observe_only": project.settings["questions.observe_only"],
+        "paused": "" in found.pauses,
+        "pauses": [{"session": who or None, "until": until and timestamp(until)} for who, until in pauses],
         "questions": {
-            "open": [question_data(question) for question in questions.unanswered(store, _COUNTED)],
-            "waiting": len(questions.never_shown(store, _COUNTED)),
-            "due": cards.count_due(store, now),
-            "next_in_seconds": None if next_at == float("inf") else round(next_at - now),
+            "open": list(map(question_data, found.open)),
+            "waiting": found.waiting,
+            "due": found.due,
+            "next_in_seconds": found.next_in_seconds,
         },
-        "changes": change_log.change_counts(store)
-        | {
-            "recent": [
-                change | {"at": timestamp(change["at"])} for change in change_log.recent_changes(store, 20)
-            ]
-        },
-        "lessons": {
-            "active": statuses.get("active", 0),
-            "stale": len(anchor_checks.stale(store, project.root)),
-        },
-        "wrap_up": {
-            "signals": sum(session["count"] for session in signals.waiting(store)),
-            "proposals": statuses.get("proposed", 0),
-        },
-        "model": {
-            "calls_last_hour": calls.used_since(store, now - HOUR),
-            "calls_last_day": calls.used_since(store, now - DAY),
-            "trouble": next(iter(settings.problems), None) or last_trouble(project),
-        },
-        "jobs": {"pending": pending, "waiting": jobs.waiting_causes(store, current_provider())},
+        "changes": found.changes | {"recent": recent},
+        "lessons": {"active": found.active_lessons, "stale": found.stale_lessons},
+        "wrap_up": {"signals": found.signals, "proposals": found.proposals},
+        "model": {name: getattr(found, name) for name in ("calls_last_hour", "calls_last_day", "trouble")},
+        "jobs": {"pending": found.pending_jobs, "waiting": found.held_jobs},
+        "line": found.line,
     }
 
 
-def _status_bar(project: Project, now: float) -> str:
-    """A status bar drops the output of a command that fails."""
-    try:
-        return _line(_status(project, now)) if project.has_store else "uptake: not set up"
-    except (sqlite3.Error, UptakeError) as error:
-        project.close()
-        return "uptake: busy" if database.is_busy(error) else f"uptake: {_NEEDS_DOCTOR}"
-
-
-def _line(data: Data) -> str:
-    opened, waiting = len(data["questions"]["open"]), data["questions"]["waiting"]
-    parts = {
-        "not set up": not data["set_up"],
-        "paused": data["paused"],
-        f"{opened} open": opened,
-        f"{waiting} waiting": waiting,
-        "review due": data["questions"]["due"],
-        f"{data['wrap_up']['proposals']} proposed": data["wrap_up"]["proposals"],
-        _NEEDS_DOCTOR: data["model"]["trouble"],
-    }
-    return f"uptake: {' · '.join(text for text, shown in parts.items() if shown) or 'on'}"
-
-
-def _describe(run: Run, data: Data) -> None:
-    settings, asked, model = run.project.settings, data["questions"], data["model"]
-    run.say(f"uptake in {data['project']}", bold=True)
-    rows: list[tuple[object, ...]] = [("Questions", _when_asked(run, data))]
-    if data["backend"] == BUILTIN:
+def _describe(run: Run, found: Status) -> None:
+    project = run.project
+    run.say(f"uptake in {project.name}", bold=True)
+    rows = [("Questions", _when_asked(run, found))]
+    if project.backend == BUILTIN:
         rows.append(("Model", "none: built-in rules, and you grade yourself"))
     else:
-        hour = f"{model['calls_last_hour']} of {settings['model.calls_per_hour']} calls this hour"
-        day = f"{model['calls_last_day']} of {settings['model.calls_per_day']} today"
-        rows.append(("Model", f"{data['backend']}: {hour}, {day}"))
-    if model["trouble"]:
-        rows.append(("Trouble", model["trouble"]))
-    uncertain = data["changes"]["uncertain"]
+        hour = f"{found.calls_last_hour} of {project.settings['model.calls_per_hour']} calls this hour"
+        day = f"{found.calls_last_day} of {project.settings['model.calls_per_day']} today"
+        rows.append(("Model", f"{project.backend}: {hour}, {day}"))
+    if found.trouble:
+        rows.append(("Trouble", found.trouble))
+    uncertain = found.changes["uncertain"]
     doubtful = f", and {uncertain:,} more that may be its work" if uncertain else ""
-    rows.append(("Changes", f"{count(data['changes']['agent'], 'symbol')} written by the agent{doubtful}"))
-    stale = f"; {data['lessons']['stale']} stale: `uptake recall --status stale`" * bool(
-        data["lessons"]["stale"]
-    )
-    rows.append(("Lessons", f"{data['lessons']['active']:,} active{stale}"))
-    if due := [count(n, name.removesuffix("s")) for name, n in data["wrap_up"].items() if n]:
+    rows.append(("Changes", f"{count(found.changes['agent'], 'symbol')} written by the agent{doubtful}"))
+    stale = f"; {found.stale_lessons} stale: `uptake recall --status stale`" if found.stale_lessons else ""
+    rows.append(("Lessons", f"{found.active_lessons:,} active{stale}"))
+    if due := [count(n, name) for n, name in ((found.signals, "signal"), (found.proposals, "proposal")) if n]:
         rows.append(("Wrap-up", f"{' and '.join(due)} waiting: `uptake wrap-up`"))
-    if data["jobs"]["pending"]:
-        causes = "".join(
-            f"; {n} held by {cause.replace('_', ' ')}" for cause, n in data["jobs"]["waiting"].items()
-        )
-        rows.append(("Background", count(data["jobs"]["pending"], "job") + causes))
-    if asked["due"]:
-        rows.append(("Review", f"{count(asked['due'], 'card')} due: `uptake review`"))
-    if asked["waiting"]:
+    if found.pending_jobs:
+        causes = "".join(f"; {n} held by {cause.replace('_', ' ')}" for cause, n in found.held_jobs.items())
+        rows.append(("Background", count(found.pending_jobs, "job") + causes))
+    if found.due:
+        rows.append(("Review", f"{count(found.due, 'card')} due: `uptake review`"))
+    if found.waiting:
         rows.append(
-            ("Waiting", f"{count(asked['waiting'], 'question')}, for the end of a turn or `uptake quiz`")
+            ("Waiting", f"{count(found.waiting, 'question')}, for the end of a turn or `uptake quiz`")
         )
     run.table(rows)
-    if asked["open"]:
+    if found.open:
         run.say('\nOpen (uptake answer ID "…"):', bold=True)
-        for question in questions.unanswered(run.project.store, _LISTED):
-            run.say(f"  {question.handle} · {place(question)}", fg="cyan")
-            run.paragraph(question.text, indent="    ")
+    for question in found.open[:_LISTED]:
+        run.say(f"  {question.handle} · {place(question)}", fg="cyan")
+        run.paragraph(question.text, indent="    ")
 
 
-def _when_asked(run: Run, data: Data) -> str:
-    wait, pauses = data["questions"]["next_in_seconds"], state.pauses(run.project.store, run.now)
-    if not data["set_up"]:
+def _when_asked(run: Run, found: Status) -> str:
+    if found.agents is None:
         return "only by `uptake quiz`; `uptake init` brings them into your agent's conversation"
-    if "" in pauses:
-        return (
-            f"paused for {roughly(until - run.now)}"
-            if (until := pauses[""])
-            else "paused until `uptake resume`"
-        )
-    if data["observe_only"] or wait is None:
-        return (
-            f"only by `uptake quiz` ({'observe only' if data['observe_only'] else 'questions.per_hour is 0'})"
-        )
-    paused = f"; paused in {count(len(pauses), 'session')}" * bool(pauses)
-    return (
-        f"the next in {roughly(wait)} at the earliest"
-        if wait
-        else "the next after a change worth asking about"
-    ) + paused
+    if "" in found.pauses:
+        until = found.pauses[""]
+        return f"paused for {roughly(until - run.now)}" if until else "paused until `uptake resume`"
+    if run.project.settings["questions.observe_only"]:
+        return "only by `uptake quiz` (observe only)"
+    if (wait := found.next_in_seconds) is None:
+        return "only by `uptake quiz` (questions.per_hour is 0)"
+    when = f"in {roughly(wait)} at the earliest" if wait else "after a change worth asking about"
+    paused = f"; paused in {count(len(found.pauses), 'session')}" if found.pauses else ""
+    return f"the next {when}{paused}"

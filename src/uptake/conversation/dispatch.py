@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from uptake.agents.turn import Turn
     from uptake.lessons.delivery import Wanted
 
-_PEEK_DELAY = 0.5  # edits come in bursts
+_SETTLE = 0.5  # edits come in bursts
 
 
 def handle(turn: Turn) -> None:
@@ -115,7 +115,7 @@ def _tool(turn: Turn) -> None:
             for touch in touches:
                 change_log.add_touch(turn.store, turn.session, touch)
             if touches and turn.may_ask:
-                jobs.enqueue(turn.store, JobKind.PREVIEW_CHANGES, turn.session, turn.now, delay=_PEEK_DELAY)
+                jobs.enqueue(turn.store, JobKind.PREVIEW_CHANGES, turn.session, turn.now, delay=_SETTLE)
             _deliver(turn, wanted)
 
 
@@ -181,5 +181,5 @@ def _turn_end(turn: Turn) -> None:
 def _end(turn: Turn) -> None:
     sessions.update(turn.store, turn.session, ended_at=turn.now, turn=None)
     # The client may still be writing the transcript's last rows.
-    jobs.enqueue(turn.store, JobKind.READ_TRANSCRIPT, turn.session, turn.now, delay=_PEEK_DELAY)
+    jobs.enqueue(turn.store, JobKind.READ_TRANSCRIPT, turn.session, turn.now, delay=_SETTLE)
     jobs.enqueue(turn.store, JobKind.EXTRACT_LESSONS, turn.repo.root, turn.now)

@@ -141,6 +141,12 @@ def _replay(path: str, repo: Repo, store: Store, settings: Settings) -> None:
         state.tell(store, turn.session, "\n".join(turn.reply.to_person), turn.now)
 
 
+def catch_up_with(repo: Repo, store: Store, settings: Settings, session: str) -> None:
+    """Before what a session typed is read: its hook may have found the store held."""
+    while not replay(repo, store, settings, session):
+        pass
+
+
 def wake_if_needed(repo: Repo, store: Store, provider: str, now: float) -> None:
     if waiting(repo) or jobs.next_job(store, provider, now, LINGER):
         wake(repo)

@@ -1,14 +1,15 @@
-"""Show a question at the end of a turn, and watch the next prompts for its answer."""
+"""Show a question at the end of a turn, and watch the next prompts for its answer.
+
+Most turns have no question, so the `questions` package is imported only once there is one.
+"""
 
 from __future__ import annotations
 
 import os
 
+from uptake.core.errors import UptakeError
 from uptake.core.options import BUILTIN
 from uptake.core.times import DAY
-from uptake.questions.budget import WORTH_PREPARING, next_question_at
-from uptake.questions.labels import place
-from uptake.questions.typed_answer import is_skip, split_confidence
 from uptake.store import cards, change_log, jobs, question_queue, questions
 from uptake.store.jobs import JobKind
 
@@ -24,21 +25,28 @@ def show_question(turn: Turn) -> None:
     waiting = question_queue.waiting(store, turn.session, turn.now)
     if not waiting or not turn.may_ask or settings["questions.observe_only"]:
         return
+    from uptake.questions.budget import next_question_at
+
     if question_queue.open_in(store, turn.session) or next_question_at(store, settings, turn.now) > turn.now:
         return
+    from uptake.questions.labels import place
+    from uptake.questions.validity import ready_to_show
+
     for offer in waiting:
         if offer.is_card and _new_work_may_come(turn, offer):
             continue
-        if not (question := _still_true(turn, offer)) or _holds_back(turn, offer):
+        if not (question := ready_to_show(store, offer, turn.now)) or _holds_back(turn, offer):
             continue
         question_queue.show(store, offer, True, turn.now)
+        remark = ""
         if offer.is_card:
             question = questions.require(store, question.id)  # a showing brings in its new wording
-        doubt = " (changed during the turn, perhaps not by the agent)" * (question.authorship == "uncertain")
-        doubt = " (review)" if offer.is_card else doubt
+            remark = " (review)"
+        elif question.authorship == "uncertain":
+            remark = " (changed during the turn, perhaps not by the agent)"
         how = "Answer with /uptake:answer <text>" if _is_builtin(turn) else "Type your answer, or carry on"
         turn.reply.to_person += [
-            f"uptake {question.handle} · {place(question, offer.line)}{doubt}",
+            f"uptake {question.handle} · {place(question, offer.line)}{remark}",
             question.text,
             f'{how}. Type "skip" to skip.',
         ]
@@ -66,40 +74,28 @@ def _holds_back(turn: Turn, offer: Offer) -> bool:
     return bool(held)
 
 
-def _still_true(turn: Turn, offer: Offer) -> Question | None:
-    """The question, unless its file has changed: then the worker has to look at it first."""
-    from uptake.core.files import file_fingerprint
-
-    question = questions.require(turn.store, offer.question)
-    if file_fingerprint(offer.worktree, question.path) == offer.fingerprint:
-        return question
-    jobs.enqueue(turn.store, JobKind.RECHECK_QUESTIONS, turn.session, turn.now)
-    return None
-
-
 def catch_up(turn: Turn) -> None:
     """Get a question ready for the end of this turn from earlier work, such as a change passed over."""
     store, session, now = turn.store, turn.session, turn.now
     if waiting := question_queue.waiting(store, session, now):
-        _still_true(turn, waiting[0])  # the person may have edited its file, so have that checked in time
+        from uptake.questions.validity import ready_to_show
+
+        ready_to_show(store, waiting[0], now)  # if the person has edited its file, have that checked in time
         if not waiting[0].is_card:
             return
-    passed_over = change_log.any_unconsidered(store, session, now - WORTH_PREPARING)
+    passed_over = change_log.any_unconsidered(store, session, now - question_queue.WORTH_PREPARING)
     card_due = not waiting and cards.for_a_session(store, now, 1)
     if not (passed_over or card_due) or not turn.may_ask or question_queue.open_in(store, session):
         return
-    if next_question_at(store, turn.settings, now) > now + WORTH_PREPARING:
+    from uptake.questions.budget import allows_one_soon
+
+    if not allows_one_soon(store, turn.settings, now):
         return
     if card_due:
         jobs.enqueue(store, JobKind.OFFER_CARD, session, now)
     if passed_over and not jobs.pending(store, JobKind.CHOOSE_QUESTION):
-        jobs.enqueue(
-            store,
-            JobKind.CHOOSE_QUESTION,
-            session,
-            now,
-            provider=None if _is_builtin(turn) else turn.provider,
-        )
+        provider = None if _is_builtin(turn) else turn.provider
+        jobs.enqueue(store, JobKind.CHOOSE_QUESTION, session, now, provider=provider)
 
 
 def hear_prompt(turn: Turn) -> None:
@@ -108,8 +104,12 @@ def hear_prompt(turn: Turn) -> None:
     offer = question_queue.open_in(store, turn.session)
     if offer is None:
         return
+    from uptake.questions.answering import is_skip, model_may_see
+    from uptake.questions.labels import place
+
     question = questions.require(store, offer.question)
     if is_skip(text):
+        question_queue.withdraw(store, question.id)  # even if it was answered on another machine
         skip(turn, question)
         turn.reply.to_agent.append(
             '"skip" is the user passing on a question from uptake, a learning tool. It is not about your '
@@ -117,7 +117,8 @@ def hear_prompt(turn: Turn) -> None:
         )
         return
     question_queue.spend_prompt(store, offer)
-    if _has_grader(turn, question) and not turn.paused and len(text) <= questions.MAX_ANSWER_CHARS:
+    has_grader = model_may_see(question, turn.settings["model.backend"], turn.settings)
+    if has_grader and not turn.paused and len(text) <= questions.MAX_ANSWER_CHARS:
         question_queue.add_candidate(store, offer, text, turn.now)
         jobs.enqueue(store, JobKind.GRADE_POSSIBLE_ANSWERS, question.id, turn.now, provider=turn.provider)
         handling = "uptake grades it in the background, so acknowledge it in a few words, without judging it"
@@ -134,30 +135,13 @@ def hear_prompt(turn: Turn) -> None:
 
 
 def skip(turn: Turn, question: Question) -> None:
-    questions.add_attempt(turn.store, question.id, turn.session, "skipped", turn.now)
-    turn.reply.to_person.append(f"uptake {question.handle}: skipped.")
+    from uptake.questions.answering import record_skip
 
-
-def answer(turn: Turn, question: Question, text: str) -> None:
-    text, confidence = split_confidence(text)
-    attempt = questions.add_answer(turn.store, question.id, turn.session, text, turn.now, confidence)
-    if not _has_grader(turn, question):
-        turn.reply.to_person += [
-            f"uptake {question.handle} key: {question.key}",
-            "Grade yourself with /uptake:grade 0-3 (0 missed, 1 vague, 2 mostly right, 3 right).",
-        ]
-    else:
-        jobs.enqueue(turn.store, JobKind.GRADE_ANSWER, attempt.id, turn.now, provider=turn.provider)
-        turn.reply.to_person.append(f"uptake {question.handle}: answer saved. Feedback follows after a turn.")
-
-
-def _has_grader(turn: Turn, question: Question) -> bool:
-    """The path may have been made private since the question was asked."""
-    from uptake.core.paths import is_followed
-
-    return not _is_builtin(turn) and (
-        not question.path or is_followed(question.path, turn.settings["privacy.ignore"])
-    )
+    try:
+        record_skip(turn.store, question, turn.now, turn.session)
+        turn.reply.to_person.append(f"uptake {question.handle}: skipped.")
+    except UptakeError as error:
+        turn.reply.to_person.append(f"uptake: {error}")
 
 
 def _is_builtin(turn: Turn) -> bool:

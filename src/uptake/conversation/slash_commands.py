@@ -5,16 +5,11 @@ The hook sees the person's words exactly as typed, so they never pass through a 
 
 from __future__ import annotations
 
-from uptake.conversation import open_question
 from uptake.core.errors import UptakeError
 from uptake.core.options import BUILTIN
 from uptake.core.plain_text import clean
 from uptake.core.times import HOUR, parse_duration, roughly
-from uptake.questions.labels import verdict
-from uptake.questions.typed_answer import split_confidence
-from uptake.questions.validity import retired_error
-from uptake.store import cards, jobs, proofs, question_queue, questions, state
-from uptake.store.jobs import JobKind
+from uptake.store import cards, jobs, question_queue, questions, state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -77,46 +72,44 @@ def _question(turn: Turn, text: str) -> tuple[Question, str]:
 
 
 def _answer(turn: Turn, text: str) -> None:
-    from uptake.questions.validity import is_about_today, is_untouched
+    from uptake.questions.answering import model_may_see, record_answer, split_confidence
+    from uptake.questions.validity import is_review, retired_error, untouched_since_shown
 
+    store, backend = turn.store, turn.settings["model.backend"]
     question, rest = _question(turn, text)
-    card, is_review = cards.find(turn.store, question.id), is_about_today(turn.store, question, turn.now)
-    if is_review and card and card.retired:
+    card, reviewing = cards.find(store, question.id), is_review(store, question, turn.now)
+    if reviewing and card and card.retired:
         raise retired_error(question)
-    if is_review and not is_untouched(turn.store, question, turn.repo.root, turn.now):
-        _answer_unchecked(turn, question, rest)
-    elif question.source == proofs.TESTS:
-        _answer_proved(turn, question, rest)
+    # Then only the worker can tell whether the key still holds, and it looks before it grades.
+    in_doubt = reviewing and not untouched_since_shown(store, question, turn.repo.root, turn.now)
+    later = in_doubt or (not question.is_proved and model_may_see(question, backend, turn.settings))
+    provider = None if backend == BUILTIN else turn.provider
+    text, confidence = split_confidence(rest)
+    attempt = record_answer(
+        store, question, text, confidence, turn.now, session=turn.session, for_worker=later, provider=provider
+    )
+    if later:
+        turn.reply.to_person.append(f"uptake {question.handle}: answer saved. Feedback follows after a turn.")
+    elif question.is_proved:
+        from uptake.questions.mutation.grade_prediction import outcome_text
+
+        turn.reply.to_person.append(outcome_text(question, attempt))
     else:
-        open_question.answer(turn, question, rest)
-
-
-def _answer_unchecked(turn: Turn, question: Question, text: str) -> None:
-    """Only the worker can tell whether the key still holds, and it looks before it grades."""
-    text, confidence = split_confidence(text)
-    attempt = questions.add_answer(turn.store, question.id, turn.session, text, turn.now, confidence)
-    provider = None if turn.settings["model.backend"] == BUILTIN else turn.provider
-    jobs.enqueue(turn.store, JobKind.GRADE_ANSWER, attempt.id, turn.now, provider=provider)
-    turn.reply.to_person.append(f"uptake {question.handle}: answer saved. Feedback follows after a turn.")
-
-
-def _answer_proved(turn: Turn, question: Question, text: str) -> None:
-    from uptake.questions.mutation.grade_prediction import check, outcome_text
-
-    text, confidence = split_confidence(text)
-    attempt = questions.add_answer(turn.store, question.id, turn.session, text, turn.now, confidence)
-    check(turn.store, question, attempt, turn.now)
-    turn.reply.to_person.append(outcome_text(question, attempt))
+        turn.reply.to_person += [
+            f"uptake {question.handle} key: {question.key}",
+            "Grade yourself with /uptake:grade 0-3 (0 missed, 1 vague, 2 mostly right, 3 right).",
+        ]
 
 
 def _skip(turn: Turn, text: str) -> None:
-    question, _ = _question(turn, text)
-    if not questions.is_open(turn.store, question.id, turn.now):
-        raise UptakeError("closed", f"{question.handle} is not open, so there is nothing to skip.")
-    open_question.skip(turn, question)
+    from uptake.conversation.open_question import skip
+
+    skip(turn, _question(turn, text)[0])
 
 
 def _grade(turn: Turn, text: str) -> None:
+    from uptake.questions.labels import verdict
+
     question, rest = _question(turn, text)
     score, note = _first_word(rest)
     score = score.rstrip(".,:").removesuffix("/3")
@@ -124,7 +117,9 @@ def _grade(turn: Turn, text: str) -> None:
         raise UptakeError("bad_grade", "A grade is 0, 1, 2 or 3.", "For example: /uptake:grade 2")
     if (offer := question_queue.open_in(turn.store, turn.session)) and offer.question == question.id:
         # A card answered in their head is a new review, and no correction of the one before.
-        questions.add_attempt(turn.store, question.id, turn.session, "answered", turn.now)
+        questions.add_attempt(
+            turn.store, question.id, turn.session, questions.AttemptOutcome.ANSWERED, turn.now
+        )
     questions.override(turn.store, question, int(score), note, turn.now)
     turn.reply.to_person.append(verdict(question, int(score), ""))
 

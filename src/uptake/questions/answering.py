@@ -1,35 +1,69 @@
-"""Take an answer from someone who is waiting for the result."""
+"""Record an answer or a skip, from a conversation, a terminal or an MCP client. Hooks import this."""
 
 from __future__ import annotations
 
-import time
-
 from uptake.core.errors import UptakeError
-from uptake.core.provider import current_provider
-from uptake.project import Project
-from uptake.questions.grading import can_grade, grade
+from uptake.core.options import BUILTIN
 from uptake.store import jobs, questions
 from uptake.store.jobs import JobKind
-from uptake.store.questions import Attempt, Question
+from uptake.store.questions import AttemptOutcome
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from uptake.core.settings import Settings
+    from uptake.store.database import Store
+    from uptake.store.questions import Attempt, Question
 
 
-def answer(project: Project, question: Question, text: str, confidence: int | None, now: float) -> Attempt:
-    """Store the answer, then grade it if a model can. It is safe before any model is called."""
-    store, graded = project.store, can_grade(project, question)
+def is_skip(text: str) -> bool:
+    """The prompt shows the word in quotation marks, and some people type those too."""
+    return text.strip().lower().strip(".!\"'`\u201c\u201d") == "skip"
+
+
+def split_confidence(text: str) -> tuple[str, int | None]:
+    """An answer may end in !1, !2 or !3."""
+    words = text.rsplit(maxsplit=1)
+    return (words[0], int(words[1][1])) if words[1:] and words[1] in ("!1", "!2", "!3") else (text, None)
+
+
+def model_may_see(question: Question, backend: str, settings: Settings) -> bool:
+    """The path may have been made private since the question was asked."""
+    from uptake.core.paths import FOLLOWED, may_read
+
+    if backend == BUILTIN:
+        return False
+    return not question.path or may_read(question.path, settings["privacy.ignore"], FOLLOWED)
+
+
+def record_answer(
+    store: Store,
+    question: Question,
+    text: str,
+    confidence: int | None,
+    now: float,
+    *,
+    session: str | None = None,
+    for_worker: bool = False,
+    provider: str | None = None,
+    delay: float = 0,
+) -> Attempt:
+    """With `for_worker` its grading is queued. Otherwise only a prediction about tests gets a grade."""
     with store.writing():
-        attempt = questions.add_answer(store, question.id, None, text, now, confidence)
-        if graded:  # the worker takes over if this process is interrupted
-            patience = project.settings["model.timeout_seconds"] + 15
-            jobs.enqueue(
-                store, JobKind.GRADE_ANSWER, attempt.id, now, provider=current_provider(), delay=patience
-            )
-    if graded:
-        try:
-            grade(project, question, attempt)
-            jobs.cancel(store, JobKind.GRADE_ANSWER, attempt.id)
-        except UptakeError as error:
-            project.warn(f"Your answer is saved, but not graded yet. {error}")
-            jobs.enqueue(
-                store, JobKind.GRADE_ANSWER, attempt.id, time.time(), provider=current_provider(), delay=10
-            )
-    return questions.find_attempt(store, attempt.id) or attempt
+        attempt = questions.add_answer(store, question.id, session, text, now, confidence)
+        if for_worker:
+            jobs.enqueue(store, JobKind.GRADE_ANSWER, attempt.id, now, provider=provider, delay=delay)
+        elif question.is_proved:
+            from uptake.questions.mutation.grade_prediction import check
+
+            check(store, question, attempt, now)
+    return attempt
+
+
+def record_skip(store: Store, question: Question, now: float, session: str | None = None) -> None:
+    """A second skip changes nothing, and is no error. A skip cannot take an answer back."""
+    with store.writing():
+        if questions.is_open(store, question.id, now):
+            questions.add_attempt(store, question.id, session, AttemptOutcome.SKIPPED, now)
+        elif questions.attempts(store, question.id)[-1].is_answer:
+            message = f"{question.handle} is answered, so there is nothing to skip."
+            raise UptakeError("closed", message, f"`uptake show {question.handle}` has your answer.")

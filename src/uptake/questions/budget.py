@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from uptake.core.times import HOUR, MINUTE
-from uptake.store import questions
+from uptake.store import question_queue, questions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from uptake.core.settings import Settings
     from uptake.store.database import Store
-
-WORTH_PREPARING = 20 * MINUTE  # a question that cannot be shown by then is not worth paying for
 
 
 def next_question_at(store: Store, settings: Settings, now: float) -> float:
@@ -22,3 +20,7 @@ def next_question_at(store: Store, settings: Settings, now: float) -> float:
     after_gap = shown[0] + gap if shown and gap else now
     after_hour = shown[per_hour - 1] + HOUR if len(shown) >= per_hour else now
     return max(now, after_gap, after_hour)
+
+
+def allows_one_soon(store: Store, settings: Settings, now: float) -> bool:
+    return next_question_at(store, settings, now) <= now + question_queue.WORTH_PREPARING

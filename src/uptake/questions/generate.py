@@ -109,7 +109,7 @@ class Chooser:
     def keep(self, choice: ModelQuestion, source: str, now: float) -> Question:
         change = choice.change
         constants = constants_of(change.path, change.file.after or "", change.symbol)
-        room = min(_CODE_CHARS, self.project.settings["context.max_chars"])
+        most_chars = min(_CODE_CHARS, self.project.settings["context.max_chars"])
         question = Question(
             at=now,
             session=self.session,
@@ -123,7 +123,7 @@ class Chooser:
             body_digest=change.symbol.body_digest,
             start_line=change.symbol.start_line,
             line=choice.line,
-            code=listing(change, room, constants),
+            code=listing(change, most_chars, constants),
             revision=self.revision,
             authorship=self.authorship(change),
         )

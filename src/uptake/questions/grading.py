@@ -8,18 +8,16 @@ from dataclasses import dataclass
 import msgspec
 
 from uptake.core.log import LogEntry, log
-from uptake.core.options import BUILTIN
-from uptake.core.paths import is_followed
 from uptake.core.plain_text import clean, clip, one_line
 from uptake.core.redaction import redact
+from uptake.core.times import HOUR
 from uptake.models.backend import ModelError, Request
 from uptake.models.call import GRADING, call_model
 from uptake.project import Project, guidance
+from uptake.questions.answering import model_may_see, record_answer, split_confidence
 from uptake.questions.labels import verdict
 from uptake.questions.mutation.grade_prediction import check, outcome_text
-from uptake.questions.typed_answer import split_confidence
 from uptake.store import cards, question_queue, questions, state
-from uptake.store.proofs import TESTS
 from uptake.store.questions import Attempt, Question
 
 _MAX_FEEDBACK_CHARS = 400
@@ -102,24 +100,16 @@ def usable_wording(proposed: object, question: Question) -> str | None:
     return text if 0 < len(text) <= MAX_QUESTION_CHARS and not gives_away(text, question.key) else None
 
 
-def _record(project: Project, question: Question, attempt: Attempt, judgement: Judgement, now: float) -> None:
-    store = project.store
-    questions.add_grade(store, attempt.id, judgement.grade, project.backend, judgement.feedback, now)
-    # Both arms of the experiment are probed in their first words.
-    awaits_probe = (cards.probe_at(store, question.id) or 0) > attempt.at
-    if not awaits_probe and (text := usable_wording(judgement.next_wording, question)):
-        cards.add_wording(store, question.id, text, now)
-
-
-def can_grade(project: Project, question: Question) -> bool:
-    return question.source == TESTS or _model_may_see(project, question)
-
-
-def _model_may_see(project: Project, question: Question) -> bool:
-    """The path may have been made private since the question was asked."""
-    return project.backend != BUILTIN and (
-        not question.path or is_followed(question.path, project.settings["privacy.ignore"])
-    )
+def _record(project: Project, question: Question, attempt: Attempt, judgement: Judgement, tell: bool) -> None:
+    store, now = project.store, time.time()
+    with store.writing():
+        questions.add_grade(store, attempt.id, judgement.grade, project.backend, judgement.feedback, now)
+        # Both arms of the experiment are probed in their first words.
+        awaits_probe = (cards.probe_at(store, question.id) or 0) > attempt.at
+        if not awaits_probe and (text := usable_wording(judgement.next_wording, question)):
+            cards.add_wording(store, question.id, text, now)
+        if tell:
+            state.tell(store, attempt.session, verdict(question, judgement.grade, judgement.feedback), now)
 
 
 def _judge(
@@ -140,35 +130,22 @@ def _judge(
 
 
 def grade(project: Project, question: Question, attempt: Attempt, background: bool = False) -> None:
-    if question.source == TESTS:
-        with project.store.writing():
-            _check(project, question, attempt, background)
-        return
     judgement = _judge(project, question, attempt.answer or "", attempt.session, True, background)
     if not judgement.is_answer:
         judgement = Judgement(True, 0, "That does not attempt the question.")
-    now = time.time()
-    with project.store.writing():
-        _record(project, question, attempt, judgement, now)
-        if background:
-            _tell(project, question, attempt.session, judgement, now)
+    _record(project, question, attempt, judgement, tell=background)
 
 
-def _check(project: Project, question: Question, attempt: Attempt, background: bool) -> None:
-    now = time.time()
-    check(project.store, question, attempt, now)
-    if background:
-        state.tell(project.store, attempt.session, outcome_text(question, attempt), now)
-
-
-def grade_later(project: Project, attempt_id: str) -> None:
-    attempt = questions.find_attempt(project.store, attempt_id)
-    if attempt and attempt.grade is None:
-        question = questions.require(project.store, attempt.question)
-        if can_grade(project, question):
-            grade(project, question, attempt, background=True)
-        else:
-            hand_back(project, attempt_id, time.time())
+def grade_in_background(project: Project, question: Question, attempt: Attempt) -> None:
+    store, now = project.store, time.time()
+    if question.is_proved:
+        with store.writing():
+            check(store, question, attempt, now)
+            state.tell(store, attempt.session, outcome_text(question, attempt), now)
+    elif model_may_see(question, project.backend, project.settings):
+        grade(project, question, attempt, background=True)
+    else:
+        hand_back(project, attempt.id, now)
 
 
 def hand_back(project: Project, attempt_id: str, now: float) -> None:
@@ -182,33 +159,27 @@ def hand_back(project: Project, attempt_id: str, now: float) -> None:
         state.tell(project.store, attempt.session, text, now)
 
 
-def judge_candidates(project: Project, question_id: str) -> None:
+def judge_possible_answers(project: Project, question: Question, now: float) -> None:
     """Take the prompts typed after a question in order, until one is its answer."""
     store = project.store
-    question = questions.require(store, question_id)
-    for candidate in (
-        question_queue.candidates(store, question_id) if _model_may_see(project, question) else []
-    ):
+    if state.is_paused(store, None, now):
+        raise ModelError("paused", "uptake is paused.", retry_at=now + HOUR / 6)
+    if not model_may_see(question, project.backend, project.settings):
+        return
+    for typed in question_queue.candidates(store, question.id):
         # Another prompt, or an explicit answer, may have settled it already.
-        shown = questions.shown_at(store, question_id, candidate.at)
-        settled = any(
-            a.outcome == "answered" and shown <= a.at <= time.time()
-            for a in questions.attempts(store, question_id)
-        )
-        text, confidence = split_confidence(candidate.text)
-        judgement = None if settled else _judge(project, question, text, candidate.session, False, True)
+        shown = questions.shown_at(store, question.id, typed.at)
+        settled = any(shown <= each.at <= time.time() for each in questions.answers(store, question.id))
+        text, confidence = split_confidence(typed.text)
+        judgement = None if settled else _judge(project, question, text, typed.session, False, True)
         with store.writing():
-            question_queue.drop_candidate(store, candidate)
+            question_queue.drop_candidate(store, typed)
             if judgement and judgement.is_answer:
-                now = time.time()
-                attempt = questions.add_answer(
-                    store, question_id, candidate.session, text, candidate.at, confidence
-                )
-                if question.source == TESTS:  # the model has only told an answer from a task
-                    _check(project, question, attempt, background=True)
+                attempt = record_answer(store, question, text, confidence, typed.at, session=typed.session)
+                if question.is_proved:  # the model has only told an answer from a task
+                    state.tell(store, typed.session, outcome_text(question, attempt), time.time())
                 else:
-                    _record(project, question, attempt, judgement, now)
-                    _tell(project, question, candidate.session, judgement, now)
+                    _record(project, question, attempt, judgement, tell=True)
 
 
 def leave_candidates(project: Project, question_id: str, now: float) -> None:
@@ -221,7 +192,11 @@ def leave_candidates(project: Project, question_id: str, now: float) -> None:
     state.tell(project.store, question.session, text, now)
 
 
-def _tell(
-    project: Project, question: Question, session: str | None, judgement: Judgement, now: float
-) -> None:
-    state.tell(project.store, session, verdict(question, judgement.grade, judgement.feedback), now)
+def grade_later(project: Project, attempt_id: str) -> None:
+    attempt = questions.find_attempt(project.store, attempt_id)
+    if attempt and attempt.grade is None:
+        grade_in_background(project, questions.require(project.store, attempt.question), attempt)
+
+
+def judge_candidates(project: Project, question_id: str) -> None:
+    judge_possible_answers(project, questions.require(project.store, question_id), time.time())

@@ -1,4 +1,4 @@
-"""Whether a question's key is still true of the code."""
+"""Whether a question's key is still true, found by parsing the code. Hooks use `validity` instead."""
 
 from __future__ import annotations
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from uptake.core.plain_text import one_line
+from uptake.store.cards import PASS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,9 +22,17 @@ def place(question: Question, line: int | None = None) -> str:
     return where if question.symbol == _MODULE else f"{where} in {question.symbol.partition('#')[0]}"
 
 
+def grade_text(score: int) -> str:
+    return f"{score}/3, {GRADE_NAMES[score]}"
+
+
 def verdict(question: Question, score: int, feedback: str) -> str:
-    said = f"uptake {question.handle}: {score}/3, {GRADE_NAMES[score]}. {feedback}".strip()
-    return said + f"\n{lesson_hint(question)}" * (score < 2 and not question.lesson)
+    said = f"uptake {question.handle}: {grade_text(score)}. {feedback}".strip()
+    return f"{said}\n{lesson_hint(question)}" if is_worth_a_lesson(question, score) else said
+
+
+def is_worth_a_lesson(question: Question, score: int) -> bool:
+    return score < PASS and not question.lesson
 
 
 def lesson_hint(question: Question) -> str:

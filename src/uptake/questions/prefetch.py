@@ -8,11 +8,11 @@ from collections import defaultdict
 from uptake.code.symbol_diff import FileChange, SymbolChange, symbol_changes
 from uptake.core.files import read_source
 from uptake.core.options import BUILTIN
-from uptake.core.paths import is_followed
+from uptake.core.paths import FOLLOWED, may_read
 from uptake.core.times import MINUTE
 from uptake.models.backend import ModelError
 from uptake.project import Project
-from uptake.questions.budget import WORTH_PREPARING, next_question_at
+from uptake.questions.budget import allows_one_soon
 from uptake.questions.by_model import ModelQuestion
 from uptake.questions.generate import Chooser, asked_about, is_askable
 from uptake.questions.key_check import current_line, still_holds
@@ -88,7 +88,7 @@ def _reason_to_wait(
 ) -> str | None:
     if has_question:
         return "question_waiting"
-    if next_question_at(project.store, project.settings, now) > now + WORTH_PREPARING:
+    if not allows_one_soon(project.store, project.settings, now):
         return "question_budget"
     return "turn_running" if early and session.early_calls >= _EARLY_CALLS else None
 
@@ -97,7 +97,7 @@ def _still_true(project: Project, lined_up: list[Subject]) -> list[SymbolChange]
     """The changes again, for those symbols that are still as the agent left them. The latest version wins."""
     wanted: dict[tuple[str, str | None], set[tuple[str, str]]] = defaultdict(set)
     for subject in lined_up:
-        if is_followed(subject.path, project.settings["privacy.ignore"]):
+        if may_read(subject.path, project.settings["privacy.ignore"], FOLLOWED):
             wanted[subject.path, subject.before].add((subject.symbol, subject.digest))
     found: dict[tuple[str, str], SymbolChange] = {}
     for (path, before), anchors in wanted.items():

@@ -15,7 +15,7 @@ from uptake.code.sighting import sight
 from uptake.code.symbol_diff import SymbolChange, symbol_changes
 from uptake.core.errors import UptakeError
 from uptake.core.options import BUILTIN
-from uptake.core.paths import is_followed
+from uptake.core.paths import FOLLOWED, may_read
 from uptake.models.backend import Request
 from uptake.models.call import outgoing
 from uptake.project import Project
@@ -59,25 +59,12 @@ class Quiz:
         if question is None:
             return None
         self._given.add(question.id)
-        store = self.project.store
-        with store.writing():
-            if self.session:
-                offer = question_queue.Offer(
-                    question=question.id,
-                    session=self.session,
-                    worktree=self.project.root,
-                    at=now,
-                    line=question.line,
-                )
-                question_queue.show(store, offer, False, now)
-            else:
-                question_queue.stop_waiting(store, question.id)
-                questions.add_showing(store, question.id, None, False, now)
+        question_queue.show_on_request(self.project.store, question, self.session, self.project.root, now)
         return question
 
     def _waiting(self) -> Question | None:
         for question in questions.never_shown(self.project.store, 20):
-            if is_followed(question.path, self.project.settings["privacy.ignore"]) and (
+            if may_read(question.path, self.project.settings["privacy.ignore"], FOLLOWED) and (
                 seen := still_holds(self.project.root, question)
             ):
                 question.line = current_line(question, seen.symbol)
@@ -122,7 +109,7 @@ class Quiz:
 
     def _leaves_open(self, attempt: Attempt) -> bool:
         """Whoever asks for unchecked code gets a skipped question again, once the others are used up."""
-        return bool(self.scope) and attempt.outcome == "skipped"
+        return bool(self.scope) and not attempt.is_answer
 
     def _placed(self, question: Question) -> Question:
         """Point at the work tree when the code is there too."""

@@ -24,16 +24,16 @@ def track(project: Project, span: dict[str, Any], now: float) -> None:
     store, session = project.store, span["session"]
     before = Snapshot(**span["before"]) if span["before"] else None
     touches = [Touch(**touch) for touch in span["touches"]]
-    stretch = WorkPeriod(
+    period = WorkPeriod(
         project.root, before, Snapshot(**span["after"]), touches, partial(change_log.blob, store)
     )
-    found = agent_changes(stretch, project.settings["privacy.ignore"])
+    found = agent_changes(period, project.settings["privacy.ignore"])
     anchors = [
         (c.path, c.name, c.after.digest if c.after else "", c.symbol.body_digest, who) for c, who in found
     ]
     with store.writing():
         for anchor in anchors:
-            change_log.add_change(store, session, *anchor, stretch.after.at)
+            change_log.add_change(store, session, *anchor, period.after.at)
     if span["ask"]:
         _line_up(project, session, found, now)
 
@@ -45,10 +45,8 @@ def peek(project: Project, session: str, now: float) -> None:
         there = project.in_worktree(worktree)
         ignore = there.settings["privacy.ignore"]
         with store.writing():  # as one reading, since a hook may end the turn at any time
-            before, touches = (
-                change_log.baseline(store, session, worktree),
-                change_log.touches(store, session, worktree),
-            )
+            before = change_log.baseline(store, session, worktree)
+            touches = change_log.touches(store, session, worktree)
         if touches:
             after, blobs = take_snapshot(store, worktree, ignore)
             with store.writing():
@@ -93,10 +91,5 @@ def _line_up(project: Project, session: str, found: list[tuple[SymbolChange, str
         if cards.outdated(store)[0] or cards.for_a_session(store, now, 1):
             jobs.enqueue(store, JobKind.OFFER_CARD, session, now)
         if any(is_askable(change) for change, _ in found) and (owner := sessions.find(store, session)):
-            jobs.enqueue(
-                store,
-                JobKind.CHOOSE_QUESTION,
-                session,
-                now,
-                provider=None if project.backend == BUILTIN else owner.provider,
-            )
+            provider = None if project.backend == BUILTIN else owner.provider
+            jobs.enqueue(store, JobKind.CHOOSE_QUESTION, session, now, provider=provider)

@@ -2,27 +2,64 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import closing
 
+from uptake.core.errors import UptakeError
 from uptake.project import Project
-from uptake.questions.validity import is_about_today, is_untouched, retired_error
+from uptake.questions import grading
+from uptake.questions.validity import is_review, retired_error, untouched_since_shown
 from uptake.review.deck import Deck
-from uptake.store import question_queue, questions
+from uptake.store import question_queue, questions, sessions, state
 from uptake.store.questions import Question
 
 
 def answerable(project: Project, question: Question, now: float) -> Question:
     """The question, where its code now is. Raises if it is retired."""
     store = project.store
-    is_review = is_about_today(store, question, now)
-    if not is_review and is_untouched(store, question, project.root, now):
+    reviewing = is_review(store, question, now)
+    if not reviewing and untouched_since_shown(store, question, project.root, now):
         return question
     with closing(Deck(project, now)) as deck:
         if placed := deck.current(question):
             return placed
-    if is_review:
+    if reviewing:
         question_queue.withdraw(store, question.id)
         raise retired_error(question)
     if questions.is_open(store, question.id, now):
         project.warn(f"The key of {question.handle} is for the code that you were shown, and not today's.")
     return question
+
+
+def grade_answer(project: Project, attempt_id: str, now: float) -> None:
+    """It was asked for in so many words, so a pause does not hold it."""
+    attempt = questions.find_attempt(project.store, attempt_id)
+    if attempt and attempt.grade is None:
+        question = questions.require(project.store, attempt.question)
+        if not _turned_away(project, question, attempt.session, now):
+            grading.grade_in_background(project, question, attempt)
+
+
+def grade_possible_answers(project: Project, question_id: str, now: float) -> None:
+    if typed := question_queue.candidates(project.store, question_id):
+        question = questions.require(project.store, question_id)
+        if not _turned_away(project, question, typed[0].session, now):
+            grading.judge_possible_answers(project, question, now)
+
+
+def _turned_away(project: Project, question: Question, session_id: str | None, now: float) -> bool:
+    """Whether this is a card whose code has changed since it was shown. The person is told."""
+    store = project.store
+    if not is_review(store, question, now):
+        return False
+    session = sessions.find(store, session_id or "")
+    root = session.worktree if session and os.path.isdir(session.worktree) else project.root
+    try:
+        answerable(project.in_worktree(root), question, now)
+    except UptakeError as error:
+        with store.writing():
+            for candidate in question_queue.candidates(store, question.id):
+                question_queue.drop_candidate(store, candidate)
+            state.tell(store, session_id, f"uptake: {error}", now)
+        return True
+    return False

@@ -51,7 +51,7 @@ def draft_from(project: Project, question: Question) -> LessonDraft:
         raise UptakeError(
             "already_known", f"{question.handle} was made from a lesson.", "`uptake recall` finds it."
         )
-    if not any(attempt.outcome == "answered" for attempt in questions.attempts(project.store, question.id)):
+    if not questions.answers(project.store, question.id):
         raise UptakeError(
             "not_answered", f"{question.handle} has no answer yet, so its key is hidden.", "Answer it first."
         )

@@ -8,10 +8,14 @@ from functools import cache
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
+from uptake.core.options import BUILTIN
+from uptake.core.provider import current_provider
 from uptake.core.times import DAY
-from uptake.store import cards, questions
+from uptake.project import Project
+from uptake.store import cards, jobs, questions
 from uptake.store.cards import PASS, Card
 from uptake.store.database import Store
+from uptake.store.jobs import JobKind
 from uptake.store.questions import Attempt
 
 if TYPE_CHECKING:
@@ -43,6 +47,14 @@ def refresh(store: Store, now: float) -> None:
                     cards.put(store, card)
     if outdated:
         cards.note_replayed(store, reached)
+
+
+def queue_rewording(project: Project, now: float) -> bool:
+    """Have a model reword the cards that fall due soon. False if there is nothing to do."""
+    if project.backend == BUILTIN or not cards.to_reword(project.store, now + cards.SOON, 1):
+        return False
+    jobs.enqueue(project.store, JobKind.REWORD_CARDS, "", now, provider=current_provider())
+    return True
 
 
 def replay(question: str, attempts: Sequence[Attempt], probe_at: float | None, now: float) -> Card | None:

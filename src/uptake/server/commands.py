@@ -16,6 +16,7 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 
 from uptake.agents import codex
+from uptake.conversation import inbox
 from uptake.conversation.slash_commands import last_typed
 from uptake.core.errors import UptakeError
 from uptake.install import command_files
@@ -59,8 +60,10 @@ def run(arguments: list[str], context: Context, input: str = "") -> str:
 def _allowed(arguments: list[str], session: str) -> tuple[list[str], str | None]:
     """The arguments to run, and where."""
     with Project.at() as project:
-        typed = last_typed(project.store, session, time.time()) if project.has_store else None
-        known = sessions.find(project.store, session) if typed else None
+        if not project.has_store:
+            raise ToolError(_NOT_TYPED)
+        inbox.catch_up_with(project.repo, project.store, project.settings, session)
+        typed, known = last_typed(project.store, session, time.time()), sessions.find(project.store, session)
     slash = next((slash for slash in command_files.load() if slash.name == typed), None)
     # Codex may have started this server for another worktree of the repository.
     folder = known.worktree if known and known.worktree != project.root else None

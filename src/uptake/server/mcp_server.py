@@ -16,6 +16,7 @@ from mcp.server.stdio import stdio_server
 from mcp.types import CallToolResult, InputRequiredResult, ListRootsRequest, ListRootsResult, TextContent
 from pydantic import ValidationError
 
+from uptake.actions.operation import Operation
 from uptake.core.errors import UptakeError
 from uptake.core.files import file_error
 from uptake.core.plain_text import one_line, storable
@@ -30,7 +31,7 @@ _NAMED = 5  # faults of one call
 
 
 class Server(MCPServer[Any]):
-    def __init__(self, perform: tools.Perform, project: str | None) -> None:
+    def __init__(self, project: str | None) -> None:
         # The SDK would log each expected failure, with its traceback, as a crash.
         super().__init__(
             "uptake", instructions=tools.INSTRUCTIONS, version=version("uptake"), log_level="CRITICAL"
@@ -39,9 +40,8 @@ class Server(MCPServer[Any]):
         self._repo: Repo | None = None
         if os.environ.get(NESTED):  # the model that uptake itself has called gets no tools
             return
-        for name, (title, hints) in tools.TOOLS.items():
-            tool = getattr(tools.Tools(perform), name)
-            self.add_tool(tool, title=title, description=one_line(tool.__doc__), annotations=hints)
+        for tool, title, hints in tools.TOOLS.values():
+            self.add_tool(tool, title=title, description=one_line(str(tool.__doc__)), annotations=hints)
 
     async def run_stdio_async(self) -> None:
         server = self._lowlevel_server
@@ -59,10 +59,10 @@ class Server(MCPServer[Any]):
                 if isinstance(roots, InputRequiredResult):
                     return roots
                 self._repo = self._repo or client_folder.locate(self._given, roots)
-            # Commands work in the current folder, which may have been removed and made again.
-            repo = client_folder.locate(self._repo.root, [])
+            # Actions work in the current folder, which may have been removed and made again.
+            client_folder.locate(self._repo.root, [])
             os.chdir(self._repo.root)
-            tools.current.set(tools.Call(repo, warnings))
+            tools.current.set(Operation(f"mcp {name}", warnings))
             return await super().call_tool(name, arguments, context)
         except (UptakeError, OSError, ToolError) as error:
             failure = _explained(error.__cause__ or error if isinstance(error, ToolError) else error)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field, field_validator, model_validator
 
@@ -25,6 +25,11 @@ class _Shape(BaseModel):
 
 class Result(_Shape):
     warnings: list[str] = Field(description="How the call fell short, if it did.")
+
+    @classmethod
+    def of(cls, **fields: object) -> Self:
+        """A part may be given as the object that has its fields. The warnings come when the call ends."""
+        return cls.model_validate(fields | {"warnings": []}, from_attributes=True)
 
 
 class Anchor(_Shape):
@@ -78,11 +83,15 @@ class Chunk(_Shape):
 
     @model_validator(mode="before")
     @classmethod
-    def _as_printed(cls, data: Any) -> Any:
+    def _as_printed(cls, chunk: Any) -> Any:
         """The budget has room for a change or its code, and not for both."""
-        content = data.get("diff") or data["content"]
-        content = frameless(content) if data["kind"] == "lesson" else content
-        return data | {"content": content, "is_diff": bool(data.get("diff"))}
+        if isinstance(chunk, dict):  # the SDK checks a finished result again
+            return chunk
+        diff = getattr(chunk, "diff", None)
+        content = diff or chunk.content
+        content = frameless(content) if chunk.kind == "lesson" else content
+        fields = {name: getattr(chunk, name, None) for name in cls.model_fields}
+        return fields | {"content": content, "is_diff": bool(diff)}
 
 
 class _Budgeted(Result):

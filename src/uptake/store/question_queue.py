@@ -5,14 +5,16 @@ from __future__ import annotations
 from uptake.core.ids import new_id
 from uptake.core.plain_text import clean
 from uptake.core.record import Record
-from uptake.core.times import HOUR
+from uptake.core.times import HOUR, MINUTE
 from uptake.store import questions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from uptake.store.database import Store
+    from uptake.store.questions import Question
 
 FRESH = HOUR  # an older question is left for `quiz`
+WORTH_PREPARING = 20 * MINUTE  # a question that cannot be shown by then is not worth paying for
 NEARBY_CARD, OTHER_CARD = -1, -2  # values below that of any new question
 PROMPTS = 3  # that may be the answer
 
@@ -78,6 +80,17 @@ def show(store: Store, offer: Offer, unasked: bool, now: float) -> None:
         questions.add_showing(store, offer.question, offer.session, unasked, now)
 
 
+def show_on_request(store: Store, question: Question, session: str | None, worktree: str, now: float) -> None:
+    """Shown outside a session, it stops waiting for one. If it is open in a conversation, it stays so."""
+    if session:
+        offer = Offer(question=question.id, session=session, worktree=worktree, at=now, line=question.line)
+        show(store, offer, False, now)
+        return
+    with store.writing():
+        store.run("DELETE FROM offer WHERE question = ? AND prompts_left IS NULL", question.id)
+        questions.add_showing(store, question.id, None, False, now)
+
+
 def spend_prompt(store: Store, offer: Offer) -> None:
     store.run("UPDATE offer SET prompts_left = prompts_left - 1 WHERE question = ?", offer.question)
 
@@ -97,8 +110,3 @@ def candidates(store: Store, question: str) -> list[PossibleAnswer]:
 
 def drop_candidate(store: Store, candidate: PossibleAnswer) -> None:
     store.run("DELETE FROM candidate WHERE id = ?", candidate.id)
-
-
-def stop_waiting(store: Store, question: str) -> None:
-    """It was shown elsewhere. If it is open in a conversation, it stays so."""
-    store.run("DELETE FROM offer WHERE question = ? AND prompts_left IS NULL", question)

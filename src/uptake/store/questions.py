@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from enum import StrEnum
+
 from uptake.core.errors import UptakeError
 from uptake.core.ids import id_after, new_id
 from uptake.core.plain_text import clean, storable
@@ -43,19 +45,35 @@ class Question(Record):
         """Another tool asked it and kept no digest, so nothing can tell whether its key still holds."""
         return not self.digest
 
+    @property
+    def is_proved(self) -> bool:
+        """Its key is what the tests did, so it is graded with no model."""
+        from uptake.store.proofs import TESTS
+
+        return self.source == TESTS
+
+
+class AttemptOutcome(StrEnum):
+    ANSWERED = "answered"
+    SKIPPED = "skipped"
+
 
 class Attempt(Record):
     id: str
     question: str
     session: str | None
     at: float
-    outcome: str
+    outcome: AttemptOutcome
     answer: str | None
     confidence: int | None
     # From its latest grade.
     grade: int | None = None
     grader: str | None = None
     feedback: str | None = None
+
+    @property
+    def is_answer(self) -> bool:
+        return self.outcome == AttemptOutcome.ANSWERED
 
 
 def add(store: Store, question: Question) -> Question:
@@ -154,7 +172,7 @@ def add_attempt(
     store: Store,
     question: str,
     session: str | None,
-    outcome: str,
+    outcome: AttemptOutcome,
     now: float,
     answer: str | None = None,
     confidence: int | None = None,
@@ -183,7 +201,7 @@ def add_answer(
     if len(text) > MAX_ANSWER_CHARS:
         message = f"The answer has {len(text):,} characters; the limit is {MAX_ANSWER_CHARS:,}."
         raise UptakeError("too_large", message, "Two sentences are enough.")
-    return add_attempt(store, question, session, "answered", now, text.strip(), confidence)
+    return add_attempt(store, question, session, AttemptOutcome.ANSWERED, now, text.strip(), confidence)
 
 
 def add_grade(store: Store, attempt: str, score: int, grader: str, feedback: str, now: float) -> None:
@@ -195,9 +213,9 @@ def add_grade(store: Store, attempt: str, score: int, grader: str, feedback: str
 def override(store: Store, question: Question, score: int, note: str, now: float) -> None:
     """The person's own grade for their latest answer."""
     with store.writing():
-        answers = [a for a in attempts(store, question.id) if a.outcome == "answered"]
+        given = answers(store, question.id)
         # They may have answered in their head, or aloud.
-        attempt = answers[-1] if answers else add_attempt(store, question.id, None, "answered", now)
+        attempt = given[-1] if given else add_attempt(store, question.id, None, AttemptOutcome.ANSWERED, now)
         add_grade(store, attempt.id, score, PERSON, note, now)
         jobs.cancel(store, JobKind.GRADE_ANSWER, attempt.id)
 
@@ -214,6 +232,10 @@ def attempts(store: Store, question: str) -> list[Attempt]:
     """In the order in which they were made, whatever the clock said and whichever machine synced first."""
     sql = f"{GRADED_ATTEMPTS} WHERE question = ? ORDER BY attempt.id"
     return [Attempt(**row) for row in store.rows(sql, question)]
+
+
+def answers(store: Store, question: str) -> list[Attempt]:
+    return [attempt for attempt in attempts(store, question) if attempt.is_answer]
 
 
 def find_attempt(store: Store, id: str) -> Attempt | None:

@@ -1,0 +1,51 @@
+"""Find one record by its id, with what belongs to it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from uptake.core.errors import UptakeError
+from uptake.project import Project
+from uptake.store import proofs, question_queue, questions, sessions, signals
+from uptake.store.lessons import Lesson
+from uptake.store.proofs import NAMED as NAMED
+from uptake.store.questions import Attempt, Question
+
+
+@dataclass(frozen=True)
+class QuestionRecord:
+    question: Question
+    attempts: list[Attempt]
+    unjudged: list[str]  # prompts that were typed after it
+    due: float | None
+    retired: bool
+    # There is neither before an answer.
+    key: str | None
+    proof: proofs.Proof | None
+
+
+@dataclass(frozen=True)
+class SignalRecord:
+    signal: signals.Signal
+    session_number: int | None
+
+
+def show(project: Project, id: str, now: float) -> QuestionRecord | Lesson | SignalRecord:
+    store = project.store
+    if question := questions.find(store, id):
+        from uptake.review.deck import standing
+
+        question, due, retired = standing(project, question, now)
+        attempts = questions.attempts(store, question.id)
+        unjudged = [typed.text for typed in question_queue.candidates(store, question.id)]
+        answered = any(attempt.is_answer for attempt in attempts)
+        key, proof = (question.key, proofs.find(store, question.id)) if answered else (None, None)
+        return QuestionRecord(question, attempts, unjudged, due, retired, key, proof)
+    from uptake.lessons import edit
+
+    if lesson := edit.find(project, id):
+        return lesson
+    if (signal := signals.find(store, id)) and signal.quote:  # a purge leaves none
+        return SignalRecord(signal, sessions.number_of(store, signal.session))
+    hint = "`uptake status` lists open questions, `uptake recall` lessons, and `uptake scan` signals."
+    raise UptakeError("not_found", f"There is no question, lesson or signal {id!r}.", hint)

@@ -1,0 +1,95 @@
+"""What uptake is doing, and what waits for the person."""
+
+from __future__ import annotations
+
+import sqlite3
+from dataclasses import dataclass
+from typing import Any
+
+from uptake.conversation import inbox
+from uptake.core.errors import UptakeError
+from uptake.core.provider import current_provider
+from uptake.core.times import DAY, HOUR
+from uptake.models.call import last_trouble
+from uptake.project import Project
+from uptake.questions.budget import next_question_at
+from uptake.review.scheduling import refresh
+from uptake.store import anchor_checks, calls, cards, change_log, database, jobs, questions, signals, state
+from uptake.store.lesson_queries import by_status
+from uptake.store.lessons import LessonStatus
+
+_COUNTED = 100
+_NEEDS_DOCTOR = "needs `uptake doctor`"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Status:
+    agents: list[str] | None  # None before `init`
+    pauses: dict[str, float | None]  # until when, by session; "" is the whole project
+    open: list[questions.Question]
+    waiting: int
+    due: int
+    next_in_seconds: int | None  # None if the budget allows no question
+    changes: dict[str, int]  # symbols, by authorship
+    recent_changes: list[dict[str, Any]]
+    active_lessons: int
+    stale_lessons: int
+    signals: int
+    proposals: int
+    calls_last_hour: int
+    calls_last_day: int
+    trouble: str | None
+    pending_jobs: int
+    held_jobs: dict[str, int]  # by cause
+
+    @property
+    def line(self) -> str:
+        parts = {
+            "not set up": self.agents is None,
+            "paused": "" in self.pauses,
+            f"{len(self.open)} open": self.open,
+            f"{self.waiting} waiting": self.waiting,
+            "review due": self.due,
+            f"{self.proposals} proposed": self.proposals,
+            _NEEDS_DOCTOR: self.trouble,
+        }
+        return f"uptake: {' · '.join(text for text, shown in parts.items() if shown) or 'on'}"
+
+
+def status(project: Project, now: float, wake: bool = True) -> Status:
+    store, provider = project.store, current_provider()
+    if wake:
+        inbox.wake_if_needed(project.repo, store, provider, now)
+    refresh(store, now)
+    # The inbox is read first: its events move into the store, and must not slip between the two counts.
+    pending = len(inbox.waiting(project.repo)) + jobs.pending(store)
+    set_up, lessons = state.get(store, state.SET_UP), by_status(store)
+    next_at = next_question_at(store, project.settings, now)
+    return Status(
+        pending_jobs=pending,
+        held_jobs=jobs.waiting_causes(store, provider),
+        agents=set_up["agents"] if set_up else None,
+        pauses=state.pauses(store, now),
+        open=questions.unanswered(store, _COUNTED),
+        waiting=len(questions.never_shown(store, _COUNTED)),
+        due=cards.count_due(store, now),
+        next_in_seconds=None if next_at == float("inf") else round(next_at - now),
+        changes=change_log.change_counts(store),
+        recent_changes=change_log.recent_changes(store, 20),
+        active_lessons=lessons.get(LessonStatus.ACTIVE, 0),
+        stale_lessons=len(anchor_checks.stale(store, project.root)),
+        signals=sum(session["count"] for session in signals.waiting(store)),
+        proposals=lessons.get(LessonStatus.PROPOSED, 0),
+        calls_last_hour=calls.used_since(store, now - HOUR),
+        calls_last_day=calls.used_since(store, now - DAY),
+        trouble=next(iter(project.settings.problems), None) or last_trouble(project),
+    )
+
+
+def status_line(project: Project, now: float) -> str:
+    """It never fails, since a status bar drops the output of a command that does."""
+    try:
+        return status(project, now, wake=False).line if project.has_store else "uptake: not set up"
+    except (sqlite3.Error, UptakeError) as error:
+        project.close()
+        return "uptake: busy" if database.is_busy(error) else f"uptake: {_NEEDS_DOCTOR}"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from uptake.project import Project
-from uptake.store import question_queue, state
+from uptake.store import question_queue
 from uptake.store.questions import Question
 
 if TYPE_CHECKING:
@@ -43,13 +43,6 @@ def start(
 
     quiz.scope, quiz.progress = scope_of(project, path, revision), progress
     return quiz if quiz.unchecked else None
-
-
-def likely_backend(project: Project) -> str:
-    """The back end to suggest to someone who has none."""
-    from uptake.install.setup import installed_agents
-
-    return str((state.get(project.store, state.SET_UP, {}).get("agents") or installed_agents())[0])
 
 
 def plan_tests(project: Project, revision: str | None) -> PlannedTests:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from uptake.agents import AGENTS, adapter
+from uptake.agents import adapter
 from uptake.conversation import inbox
 from uptake.conversation.slash_commands import take_arguments
+from uptake.core.clients import CLIENTS
 from uptake.core.errors import UptakeError
 from uptake.install.command_files import load
 from uptake.project import Project
@@ -29,7 +30,7 @@ def expand(project: Project, name: str, session: str, now: float) -> Expansion:
     # Without the person's words, `--dry-run` would be a real run.
     inbox.catch_up_with(project.repo, project.store, project.settings, session)
     known = sessions.find(project.store, session)
-    prefix = adapter(known.agent).SLASH if known and known.agent in AGENTS else PREFIX
+    prefix = adapter(known.agent).SLASH if known and known.agent in CLIENTS else PREFIX
     return Expansion(
         slash.arguments(take_arguments(project.store, session, now), session, project.root), prefix
     )

@@ -63,7 +63,7 @@ def status(project: Project, now: float, wake: bool = True) -> Status:
     refresh(store, now)
     # The inbox is read first: its events move into the store, and must not slip between the two counts.
     pending = len(inbox.waiting(project.repo)) + jobs.pending(store)
-    set_up, lessons = state.get(store, state.SET_UP), by_status(store)
+    set_up, lessons = state.set_up(store), by_status(store)
     next_at = next_question_at(store, project.settings, now)
     return Status(
         pending_jobs=pending,

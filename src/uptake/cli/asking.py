@@ -123,11 +123,11 @@ def _offer_lesson(run: Run, question: Question) -> None:
     if not run.interactive:
         run.say(lesson_hint(question), dim=True)
     elif _read("Keep the key as a lesson for the agent? [y/N] ").lower() in ("y", "yes"):
-        from uptake.lessons.edit import remember
-        from uptake.review.lesson_cards import draft_from
+        from uptake.actions.lessons import draft_of, remember
 
+        project, now = run.project, time.time()
         try:
-            lesson, _ = remember(run.project, draft_from(run.project, question), time.time())
-            run.say(f"Remembered {lesson.handle}.")
+            saved = remember(project, draft_of(project, now, None, question=question.id), now)
+            run.say(f"Remembered {saved.view.lesson.handle}.")
         except UptakeError as error:
             run.say(str(error), fg="yellow")

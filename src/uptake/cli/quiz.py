@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from uptake.actions.quiz import likely_backend, start
+from uptake.actions.quiz import start
 from uptake.cli.asking import Asker
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.progress import progress_bar
@@ -115,6 +115,8 @@ def _say_nothing_found(run: Run, quiz: Quiz) -> None:
     )
     run.say(f"Nothing in {where} is worth a new question.")
     if run.project.backend == BUILTIN:
+        from uptake.actions.setup import likely_backend
+
         how = f"uptake init --backend {likely_backend(run.project)}"
         run.paragraph(
             f"The built-in rules ask only what they can be sure of. A model finds more: `{how}`.", dim=True

@@ -38,7 +38,7 @@ def track(project: Project, span: dict[str, Any], now: float) -> None:
         _line_up(project, session, found, now)
 
 
-def peek(project: Project, session: str, now: float) -> None:
+def preview(project: Project, session: str, now: float) -> None:
     """Look at a turn that is still running. Nothing is recorded as a change yet."""
     store = project.store
     for worktree in filter(os.path.isdir, change_log.touched_worktrees(store, session)):
@@ -93,3 +93,6 @@ def _line_up(project: Project, session: str, found: list[tuple[SymbolChange, str
         if any(is_askable(change) for change, _ in found) and (owner := sessions.find(store, session)):
             provider = None if project.backend == BUILTIN else owner.provider
             jobs.enqueue(store, JobKind.CHOOSE_QUESTION, session, now, provider=provider)
+
+
+peek = preview

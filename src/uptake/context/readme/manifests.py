@@ -93,7 +93,8 @@ def _package_json(file: File) -> Manifest:
     scripts = {name: script for name, script in data.get("scripts", {}).items() if script}
     hooks = {when + name for name in (*scripts, "install", "publish", "pack") for when in ("pre", "post")}
     hooks |= {"prepare", "prepublishOnly"}
-    found.commands = [Command(f"{tool} install", "install its dependencies")] * (not file.above)
+    if not file.above:
+        found.commands.append(Command(f"{tool} install", "install its dependencies"))
     found.commands += [
         Command(f"{tool} run {quote(name)}", f"`{scripts[name]}`") for name in scripts if name not in hooks
     ]
@@ -135,10 +136,11 @@ def _cargo(file: File) -> Manifest:
     found.entries.append(
         EntryPoint(data.get("lib", {}).get("path", "src/lib.rs"), "It is the library's root.")
     )
-    whole = " --workspace" * ("workspace" in data)
+    whole = " --workspace" if "workspace" in data else ""
     found.commands = commands("cargo", (f"build{whole}", "build it"), (f"test{whole}", "run the tests"))
     for name in programs:
-        found.commands.append(Command("cargo run" + f" --bin {quote(name)}" * (len(programs) > 1), "run it"))
+        run = f"cargo run --bin {quote(name)}" if len(programs) > 1 else "cargo run"
+        found.commands.append(Command(run, "run it"))
     return found
 
 

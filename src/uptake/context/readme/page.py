@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from posixpath import dirname
 
 from uptake.context.markdown import code, plain
-from uptake.context.readme.facts import Command, Facts, LanguageShare, Manifest, ReadingStep
+from uptake.context.readme.facts import Command, Facts, LanguageShare, Learned, Manifest, ReadingStep
 from uptake.core.plain_text import count
 
 # The scan skips a file that begins like this, so the page is never its own input.
@@ -33,10 +33,7 @@ def render(facts: Facts) -> str:
         "Reading order": "\n\n".join(_reading(facts)),
         "Tests": _items([f"{code(each.name)}: {count(each.files, 'file')}" for each in facts.tests])
         or "No test files were found.",
-        "Lessons": _items(
-            [plain(each.content) + f" ({_spans(each.places)})" * bool(each.places) for each in facts.lessons],
-            _LESSONS,
-        ),
+        "Lessons": _items([_lesson(each) for each in facts.lessons], _LESSONS),
     }
     blocks = [
         f"{HEADER}\n# Learning {plain(facts.name)}",
@@ -48,13 +45,21 @@ def render(facts: Facts) -> str:
 
 
 def _items(lines: Sequence[str], most: int = _ITEMS) -> str:
-    more = [f"and {len(lines) - most:,} more"] * (len(lines) > most)
+    more = [f"and {len(lines) - most:,} more"] if len(lines) > most else []
     return "\n".join(f"- {line}" for line in [*lines[:most], *more])
 
 
 def _spans(names: list[str]) -> str:
-    more = f" and {len(names) - _DEPENDENCIES:,} more" * (len(names) > _DEPENDENCIES)
+    more = f" and {len(names) - _DEPENDENCIES:,} more" if len(names) > _DEPENDENCIES else ""
     return ", ".join(map(code, names[:_DEPENDENCIES])) + more
+
+
+def _lesson(lesson: Learned) -> str:
+    return f"{plain(lesson.content)} ({_spans(lesson.places)})" if lesson.places else plain(lesson.content)
+
+
+def _described(name: str, description: str) -> str:
+    return f"{name}: {description}" if description else name
 
 
 def _size(share: LanguageShare) -> str:
@@ -81,17 +86,14 @@ def _manifests(manifests: list[Manifest]) -> Iterator[str]:
         if len(commands) > _ITEMS:
             commands = sorted(commands, key=_rarity)
         if commands:
-            yield _items([code(each.run) + f": {_short(each.does)}" * bool(each.does) for each in commands])
+            yield _items([_described(code(each.run), _short(each.does)) for each in commands])
         if manifest.dependencies:
             yield f"Depends on {_spans(manifest.dependencies)}."
         if manifest.dev_dependencies:
             yield f"For development: {_spans(manifest.dev_dependencies)}."
     if rest := useful[_MANIFESTS:]:
         yield "### Other manifests"
-        yield _items(
-            [code(each.path) + f": {_short(each.description)}" * bool(each.description) for each in rest],
-            _PACKAGES,
-        )
+        yield _items([_described(code(each.path), _short(each.description)) for each in rest], _PACKAGES)
 
 
 def _rarity(command: Command) -> tuple[bool, bool]:
@@ -120,7 +122,7 @@ def _step(number: int, step: ReadingStep) -> str:
     marker = f"{number}. "
     lines = [f"{marker}{code(step.path)} ({count(step.lines, 'line')}). {plain(step.why)}{tested}"]
     lines += [
-        f"{' ' * len(marker)}- {code(each.name)}, line {each.line}" + f": {plain(each.doc)}" * bool(each.doc)
+        _described(f"{' ' * len(marker)}- {code(each.name)}, line {each.line}", plain(each.doc))
         for each in step.symbols
     ]
     return "\n".join(lines)

@@ -68,7 +68,9 @@ def setup_cfg(file: File) -> Manifest:
             "entry_points": data.get("options.entry_points") or data.get("entry_points"),
         },
     )
-    found.commands = [_PYTEST] * ("tool:pytest" in data) + [_TOX] * ("tox:tox" in data)
+    found.commands = [
+        each for section, each in (("tool:pytest", _PYTEST), ("tox:tox", _TOX)) if section in data
+    ]
     return found
 
 
@@ -112,7 +114,7 @@ def package(parts: list[Manifest], file: File) -> Manifest:
     for check in (_PYTEST, _TOX):
         is_installed = check.run in found.dev_dependencies
         if is_installed or check in declared or file.beside(*wanted[check.run]):
-            prefix = f"{tool} run " * (tool != "pip" and (is_installed or check is _PYTEST))
+            prefix = f"{tool} run " if tool != "pip" and (is_installed or check is _PYTEST) else ""
             found.commands.append(Command(prefix + check.run, check.does))
     found.commands += [
         Command(f"python {script}", "run the tests")
@@ -129,7 +131,7 @@ def _install(tool: str, extras: list[str]) -> str:
     install, option = {"uv": ("sync", "--extra"), "poetry": ("install", "--extras")}.get(
         tool, ("install", "--group")
     )
-    return f"{tool} {install}" + f" {option} {extra}" * bool(extra)
+    return f"{tool} {install} {option} {extra}" if extra else f"{tool} {install}"
 
 
 def _setuptools(file: File, given: dict[str, Any]) -> Manifest:

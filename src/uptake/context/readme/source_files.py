@@ -26,7 +26,8 @@ _CASE = re.compile(r"^(?:async )?def test_|^[ \t]+(?:async )?def test\w+\(self\b
 _COLLECTED = re.compile(r"(?:^|/)test[^/]*$|_tests?\.py$")
 _ASIDE = re.compile(
     r"(?:^|/)[._]?(?:examples?|samples?|demos?|bench|benches|benchmarks?|fixtures?|test-[\w-]+|playground|fuzz"
-    r"|migrations|docs?|tests?|testdata)/|^(?:scripts?|tools|extras?|\.\w+)/|(?:^|/)build\.rs$|\.d\.ts$"
+    r"|migrations|docs?|tests?|testdata)/|^(?:scripts?|tools|extras?|\.\w+)/|(?:^|/)build\.rs$|\.d\.ts$",
+    re.IGNORECASE,
 )
 
 

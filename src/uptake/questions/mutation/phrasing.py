@@ -12,7 +12,7 @@ from uptake.store.proofs import NAMED, Proof, ProofOutcome
 
 
 def listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - NAMED:,} more" * (len(names) > NAMED)
+    more = f" and {len(names) - NAMED:,} more" if len(names) > NAMED else ""
     return ", ".join(one_line(redact(name))[:150] for name in names[:NAMED]) + more
 
 

@@ -56,10 +56,10 @@ def prove(project: Project, plan: FaultPlan, count: int, report: Callable[[str],
         copy = Copy(project.root, root, settings["privacy.ignore"], settings["tests.link"])
         copy.fill(plan.commit)
         runner = Runner(copy, command, dict.fromkeys(fault.change.path for fault in plan.faults))
-        return _Bench(project, plan, runner, report).questions(count)
+        return _Trials(project, plan, runner, report).questions(count)
 
 
-class _Bench:
+class _Trials:
     def __init__(
         self, project: Project, plan: FaultPlan, runner: Runner, report: Callable[[str], None]
     ) -> None:
@@ -110,7 +110,7 @@ class _Bench:
                 hint += (
                     f" If they need what the copy lacks ({phrasing.listed(left)}), add that to tests.link."
                 )
-            which = f": {phrasing.listed(result.failed)}" * bool(result.failed)
+            which = f": {phrasing.listed(result.failed)}" if result.failed else ""
             copy = f"the copy of {self.plan.title}" if self.plan.commit else "the copy"
             message = f"{named} fails in {copy} before any fault is made{which}."
             raise RunFailure("tests_failing", message, hint, result)

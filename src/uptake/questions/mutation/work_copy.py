@@ -75,7 +75,8 @@ class Copy:
             if entry.name in _CACHES or entry.path == os.path.dirname(self.root):
                 continue
             try:
-                if linked.match_file(path + "/" * is_folder) or (is_folder and _is_environment(entry.path)):
+                is_linked = linked.match_file(f"{path}/" if is_folder else path)
+                if is_linked or (is_folder and _is_environment(entry.path)):
                     os.symlink(entry.path, target)
                 elif is_folder and entry.name == "node_modules":
                     self._link_packages(path)
@@ -127,9 +128,9 @@ class Copy:
             raise UptakeError(
                 "tests_unsteady", f"The tests removed the copy of {path}.", "Check tests.command."
             )
-        mark = codecs.BOM_UTF8 * before.startswith(codecs.BOM_UTF8)
+        mark = codecs.BOM_UTF8 if before.startswith(codecs.BOM_UTF8) else b""
         lines = before.removeprefix(mark).split(b"\n")
-        lines[above : above + replaced] = [text.encode() + b"\r" * lines[0].endswith(b"\r")]
+        lines[above : above + replaced] = [text.encode() + (b"\r" if lines[0].endswith(b"\r") else b"")]
         self._write(path, mark + b"\n".join(lines))
         yield
         self._write(path, before)

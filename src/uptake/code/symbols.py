@@ -61,6 +61,13 @@ class Symbol:
         return self.base_name.rpartition(".")[2]
 
     @property
+    def is_called(self) -> bool:
+        """Whether a use of it has brackets."""
+        if self.kind not in ("function", "method") or self.source is None or self.node is None:
+            return False
+        return self.source.language.calls_need_brackets and self.node.type in self.source.language.functions
+
+    @property
     def node(self) -> Node | None:
         return self.definition.node if self.definition else None
 
@@ -150,6 +157,11 @@ def parser_version() -> str:
     installed = os.listdir(Path(parser.origin).parent.parent) if parser and parser.origin else []
     grammars = sorted(name for name in installed if name.startswith("tree_sitter"))  # with their versions
     return f"{zlib.crc32(b''.join([*map(Path.read_bytes, sources), *map(os.fsencode, grammars)])):08x}"
+
+
+def whole_file(text: str) -> list[Symbol]:
+    """The symbols of a file with no grammar. A record may have them from before its language got one."""
+    return list(_symbols(None, text))
 
 
 def unnumbered(name: str) -> str:

@@ -88,7 +88,18 @@ def tokens(
             if not _is_layout(kind, children, language):
                 yield b"(" + _ALIASES.get(kind, kind).encode(), None
                 stack.append(None)
+            if language.skips_text and (skipped := _skipped(node)):
+                yield skipped, node
             stack.extend(reversed(children))
+
+
+def _skipped(node: Node) -> bytes:
+    """The code of a node that is in none of its children."""
+    text, start, pieces = node.text or b"", 0, []
+    for child in node.children:
+        pieces.append(text[start : child.start_byte - node.start_byte])
+        start = child.end_byte - node.start_byte
+    return b"".join([*pieces, text[start:]]).translate(None, b" \t\n;")
 
 
 def _children(node: Node, kind: str, language: Language, holes: Container[int]) -> list[Node]:

@@ -111,6 +111,8 @@ class Language:
     embedded_in: str = ""  # extensions of files that hold it among markup, and are not parsed
     stub_endings: tuple[str, ...] = ()  # of files that only declare types
     grammar: str  # "module:function" in the grammar's wheel
+    # Rewrites valid code that the grammar fails on. Every byte must keep its place.
+    mend: Callable[[bytes], bytes] = lambda source: source
 
     functions: frozenset[str]
     classes: frozenset[str] = frozenset()
@@ -138,7 +140,8 @@ class Language:
     scopes: Mapping[str, str] = field(default_factory=dict)
 
     comments: frozenset[str] = types("comment")
-    atoms: frozenset[str] = frozenset()  # compared by their text, since part of it is in no child
+    atoms: frozenset[str] = frozenset()  # compared by their text, spaces included
+    skips_text: bool = False  # its grammar gives some code no node, such as the `!` of Kotlin's `!is`
     punctuation: frozenset[str] = types("( ) { } , ; then do end")  # the tree already records its meaning
     has_docstrings: bool = False
     quotes_decide_escapes: bool = False
@@ -156,7 +159,7 @@ class Language:
     def parse(self, source: bytes) -> Node:
         import tree_sitter
 
-        return tree_sitter.Parser(load_grammar(self.grammar)).parse(source).root_node
+        return tree_sitter.Parser(load_grammar(self.grammar)).parse(self.mend(source)).root_node
 
 
 @cache

@@ -15,18 +15,7 @@ from uptake.cli.progress import progress_bar
 from uptake.core.plain_text import count
 from uptake.core.times import timestamp
 from uptake.review import coverage
-from uptake.review.coverage import (
-    CHANGED,
-    FADING,
-    MISSED,
-    STATES,
-    UNCHECKED,
-    UNDERSTOOD,
-    Covered,
-    Groups,
-    rolled_up,
-    tally,
-)
+from uptake.review.coverage import CHANGED, FADING, MISSED, UNCHECKED, UNDERSTOOD, Covered, Groups, tally
 
 _ROWS = 25
 _NEXT = 5
@@ -70,13 +59,12 @@ def coverage_command(run: Run, path: str | None, revisions: str | None, by_symbo
     uptake coverage src/billing
     uptake coverage --range main..HEAD   what in this branch could I not explain?
     """
-    scope = action.scope_of(run.project, path, revisions)
     with progress_bar(run, "Reading the code") as progress:
-        listed = coverage.coverage(run.project, run.now, scope, progress)
-    files, folders = rolled_up(listed)
+        found = action.coverage_of(run.project, path, revisions, run.now, progress)
+    listed, files, folders = found.symbols, found.files, found.folders
     if listed:
         _say_totals(run, listed, _groups(files, folders))
-        _say_symbols(run, listed, by_symbol or len(listed) <= _ROWS or scope.path in files)
+        _say_symbols(run, listed, by_symbol or len(listed) <= _ROWS or found.scope.path in files)
         _say_notes(run, listed, path, revisions)
     else:
         run.say(f"No agent-written code is known {'here' if path or revisions else 'in this repository'}.")
@@ -111,8 +99,8 @@ def _say_totals(run: Run, listed: list[Covered], groups: Groups) -> None:
     run.say(f"You have shown that you understand {share} ({100 * understood // len(listed)}%).\n", bold=True)
     largest = sorted(groups, key=lambda name: -len(groups[name]))[: 2 * _ROWS]
     tallies = {name: tally(groups[name]) for name in sorted(largest)}
-    rows = ((name, *(counts[state] or "·" for state in STATES)) for name, counts in tallies.items())
-    run.table([("", *STATES), *rows])
+    rows = ((name, *(counts[state] or "·" for state in coverage.STATES)) for name, counts in tallies.items())
+    run.table([("", *coverage.STATES), *rows])
     if len(groups) > len(largest):
         run.say(f"  … and {len(groups) - len(largest):,} more")
 

@@ -7,19 +7,17 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import PurePosixPath
 
-from uptake.code.history import files_in
 from uptake.code.languages import family_of, language_of
 from uptake.code.related_tests import is_named_after
 from uptake.code.repo_view import RepoView
 from uptake.code.sighting import symbol_at
 from uptake.code.symbols import Symbol
-from uptake.core.git import git, split_z
+from uptake.core.git_files import files_with_word, word_matches
 from uptake.core.paths import FOLLOWED, looks_generated, may_read, role_of
 
-_PATHS_PER_CALL = 200  # keeps a command line short
 _FILES_READ = 12  # of code, and as many of tests
 _CONSTRUCTORS = ("__init__", "__new__", "constructor", "initialize", "__construct")
 # Files, lists and maps have these too.
@@ -70,7 +68,7 @@ class References:
         called = r"\s*(?:<[^<>()]*>)?\(" if is_called and not _GETTER.match(symbol.text) else ""
         use = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$]){called}")
         found: list[Reference] = []
-        for other in self._files_naming(name, path):
+        for other in self._view.texts(self._files_naming(name, path), self.commit):  # read at one go
             text = self.text(other)
             # A common method name means nothing in a file that never mentions its class or its module.
             if not owners or other == path or owners[-1] in text or PurePosixPath(path).stem in other:
@@ -82,21 +80,10 @@ class References:
     def search(self, patterns: Sequence[str], paths: Sequence[str]) -> dict[str, Counter[str]]:
         """By file, each whole-word match of these extended regular expressions."""
         found: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for path, match in self._matches(patterns, paths) if patterns else ():
+        either = f"({'|'.join(patterns)})"
+        for path, match in word_matches(self.root, self.commit, either, paths) if patterns else ():
             found[path][match] += 1
         return dict(found)
-
-    def _matches(self, patterns: Sequence[str], paths: Sequence[str]) -> Iterator[tuple[str, str]]:
-        flags = "-o -z -w -E -I --no-color --no-line-number --no-column".split()
-        search = ["--literal-pathspecs", "grep", *flags, "-e", f"({'|'.join(patterns)})"]
-        search.append(self.commit or "--untracked")
-        for start in range(0, len(paths), _PATHS_PER_CALL):
-            batch = paths[start : start + _PATHS_PER_CALL]
-            output = git(self.root, *search, "--", *batch, check=False).decode(errors="replace")
-            for line in output.split("\n"):
-                place, _, match = line.partition("\0")
-                if (path := place.removeprefix(f"{self.commit}:")) in batch:
-                    yield path, match
 
     def _files_naming(self, name: str, near: str) -> list[str]:
         # Git is given only what may be read, by leaving out the rest: the shorter list.
@@ -108,16 +95,12 @@ class References:
             folder = os.path.dirname(near)
             beside = [p for p in related if os.path.dirname(p) == folder and self._may_read(p, FOLLOWED)]
             wanted = [f":(literal){path}" for path in [near, *beside[:500]]]
-        where = [self.commit] if self.commit else []
-        flags = ["-l", "-z", "-w", "-F", "-I", "--no-color", *([] if self.commit else ["--untracked"])]
-        hits = split_z(git(self.root, "grep", *flags, "-e", name, *where, "--", *wanted, check=False))
-        paths = [hit.removeprefix(f"{self.commit}:") for hit in hits]
 
         def distance(path: str) -> tuple[bool, bool, int, str]:
             is_namesake = is_named_after(path, near) or PurePosixPath(near).stem in path
             return path != near, not is_namesake, -len(os.path.commonpath([path, near])), path
 
-        paths.sort(key=distance)
+        paths = sorted(files_with_word(self.root, self.commit, name, wanted), key=distance)
         by_role = ([path for path in paths if self._may_read(path, [role])] for role in ("code", "test"))
         return [path for group in by_role for path in group[:_FILES_READ]]
 
@@ -126,11 +109,7 @@ class References:
 
     def _like(self, paths: Sequence[str]) -> list[str]:
         families = set(map(family_of, paths))
-        return [path for path in self._files if family_of(path) in families]
-
-    @cached_property
-    def _files(self) -> list[str]:
-        return files_in(self.root, self.commit)
+        return [path for path in self._view.paths(self.commit) if family_of(path) in families]
 
 
 def _uses(

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from uptake.core.errors import UptakeError
 from uptake.core.files import read_bytes
-from uptake.core.git import git, work_tree_files
+from uptake.core.git import is_ignored, work_tree_files
 from uptake.core.ids import fingerprint
 from uptake.core.repo import find_repo
 from uptake.core.settings import Settings, load_settings, settings_files
@@ -43,7 +43,7 @@ class Workspace:
             return cls(root, None, load_settings(settings_files(None, user_config_folder())))
         project = Project(repo)
         # Git lists nothing in a folder that it ignores, such as an unpacked release. The settings still hold.
-        if root != repo.root and git(repo.root, "check-ignore", "--", root, check=False):
+        if root != repo.root and is_ignored(repo.root, root):
             with project:
                 return cls(root, None, project.settings)
         return cls(root, project, project.settings)

@@ -31,5 +31,6 @@ class SizeBudget:
     def takes(self, value: Any) -> bool:
         needed = 0 if self.is_full else len(embedded(value)) + 16  # with a key and a comma
         self.is_full |= self.used + needed > self.size
-        self.used += needed * (not self.is_full)
+        if not self.is_full:
+            self.used += needed
         return not self.is_full

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -48,15 +48,3 @@ def _state(each: Written, now: float) -> str:
 def tally(listed: Iterable[Covered]) -> dict[str, int]:
     counts = Counter(each.state for each in listed)
     return {"total": counts.total(), **{state: counts[state] for state in STATES}}
-
-
-def rolled_up(listed: Sequence[Covered]) -> tuple[Groups, Groups]:
-    """By file, and by every folder above it."""
-    files: Groups = defaultdict(list)
-    folders: Groups = defaultdict(list)
-    for each in listed:
-        files[each.symbol.path].append(each)
-    for path, inside in files.items():
-        for end in (index for index, letter in enumerate(path) if letter == "/"):
-            folders[path[:end]] += inside
-    return files, folders

@@ -9,6 +9,7 @@ from contextlib import closing
 
 import pytest
 
+import uptake
 from uptake.context.select import indexing
 
 RETRY = "def buy_label(send):\n    # retry a carrier timeout\n    return send(attempts=3)\n"
@@ -59,6 +60,24 @@ def test_a_warm_selection_loads_no_parser_and_no_slow_library(repo):
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "buy_label" in done.stdout and "uptake.context.select.ranking" in loaded
     assert not loaded & {"tree_sitter", "msgspec", "rich", "subprocess", "logging", "hashlib"}
+
+
+def test_a_change_anywhere_in_uptake_makes_a_new_index(repo, indexed, monkeypatch, tmp_path):
+    def files_read():
+        totals = [0]
+        indexed(lambda index: None, lambda done, total: totals.append(total))
+        return totals[-1]
+
+    moved = tmp_path / "package/any/folder/module.py"
+    moved.parent.mkdir(parents=True)
+    moved.write_text("A = 1")
+    assert os.path.samefile(indexing._PACKAGE, os.path.dirname(uptake.__file__))
+    monkeypatch.setattr(indexing, "_PACKAGE", str(tmp_path / "package"))
+    monkeypatch.setattr(indexing, "_TICK", -1)
+    repo.commit({"a.py": RETRY})
+    assert (files_read(), files_read()) == (1, 0)
+    moved.write_text("A = 2")
+    assert files_read() == 1
 
 
 def drop_a_table(file):

@@ -9,8 +9,8 @@ from uptake.context.chunks import CODE, TEST
 from uptake.context.select.indexing import Index
 from uptake.context.select.ranking import named_after
 from uptake.context.workspace import place_of
+from uptake.core import git
 from uptake.core.files import decoded
-from uptake.core.git import git_quickly, split_z
 from uptake.store import workspace_index as tables
 from uptake.store.workspace_index import FileRow, PieceRow
 from uptake.text.terms import terms_of
@@ -25,16 +25,13 @@ def uncommitted(index: Index, paths: Sequence[str]) -> set[str]:
     workspace = index.workspace
     if not workspace.project or not paths:
         return set()
-    asked = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *paths)
-    entries = split_z(git_quickly(workspace.root, ("--literal-pathspecs", *asked), check=False))
-    return {entry[3:].removeprefix(place_of(workspace.root)) for entry in entries}
+    return {path.removeprefix(place_of(workspace.root)) for path in git.uncommitted(workspace.root, paths)}
 
 
 def changed_pieces(index: Index, file: FileRow, lines: Sequence[str]) -> list[PieceRow]:
     """Those that differ from the last commit or, in a file that is committed, from the one before."""
     for commit in ("HEAD", "HEAD^") if index.workspace.project else ():
-        old = git_quickly(index.workspace.root, ("cat-file", "blob", f"{commit}:./{file.path}"), check=False)
-        text = decoded(old)
+        text = decoded(git.contents(index.workspace.root, f"{commit}:./{file.path}"))
         text = index.policy.redacted(text)[0] if file.redactions else text
         padded = f"\n{text}\n"
         found = [

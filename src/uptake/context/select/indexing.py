@@ -26,6 +26,7 @@ from uptake.text.terms import terms_of_each
 
 T = TypeVar("T")
 
+_PACKAGE = str(Path(__file__).parents[2])
 _TICK = 2_000_000_000  # nanoseconds, on the coarsest file systems
 _BATCH = 64
 _WORTH_CORES = 200  # files
@@ -89,11 +90,19 @@ def _use(workspace: Workspace, use: Callable[[Index], T], progress: Progress | N
 
 def _recipe() -> list[object]:
     """The index outlives no change to uptake's code or grammars. A list of its parts would go stale."""
-    package, parser = Path(__file__).parents[2], find_spec("tree_sitter")
-    sources = sorted(zlib.crc32(file.read_bytes()) for file in package.rglob("*.py"))
+    parser = find_spec("tree_sitter")
     installed = os.listdir(Path(parser.origin).parent.parent) if parser and parser.origin else []
     grammars = sorted(name for name in installed if name.startswith("tree_sitter"))  # with their versions
-    return [zlib.crc32(repr(sources).encode()), grammars]
+    return [sum(_checksums(_PACKAGE)), grammars]
+
+
+def _checksums(folder: str) -> Iterator[int]:
+    for entry in os.scandir(folder):
+        if entry.name.endswith(".py"):
+            with open(entry.path, "rb", buffering=0) as file:
+                yield zlib.crc32(file.read())
+        elif entry.is_dir() and entry.name != "__pycache__":
+            yield from _checksums(entry.path)
 
 
 def _stamps(root: str, paths: Iterable[str]) -> dict[str, str]:

@@ -18,7 +18,9 @@ from uptake.context.teach.packet import Packet
 from uptake.context.teach.shown_tests import tests_of
 from uptake.context.workspace import Workspace
 from uptake.core.errors import UptakeError
-from uptake.core.git import git, status
+from uptake.core.git import status
+from uptake.core.git_history import changed_paths, log
+from uptake.core.git_refs import commit_named
 from uptake.core.paths import FOLLOWED, is_private, may_read, role_of
 from uptake.core.plain_text import clean, inert, storable
 from uptake.questions.prompt_context import weight
@@ -64,15 +66,15 @@ class Builder:
             return self._of_selection(self._selection(self.limits))
         if wish.revision:
             return self._of_change(history.resolve(project.root, wish.revision))
-        head = history.commit_named(project.root, "HEAD")
+        head = commit_named(project.root, "HEAD")
         work = self._of_change(Span(head, None))
         if wish.task or wish.files:
             return self._of_task_or(work, head)
         if work.chunks or work.changes or work.notes:
             return work
-        log = ("--literal-pathspecs", "rev-list", "-1", "--no-merges")
-        if head and (latest := git(project.root, *log, head, "--", self._in_repository(".")).strip()):
-            return self._of_change(history.resolve(project.root, latest.decode()))
+        folder = self._in_repository(".")
+        if head and (latest := log(project.root, head, paths=[folder], limit=1, merges=False)):
+            return self._of_change(history.resolve(project.root, latest[0].id))
         return self._of_selection(self._selection(self.limits))
 
     def _of_task_or(self, work: Packet, head: str | None) -> Packet:
@@ -195,7 +197,7 @@ def _is_source(change: SymbolChange) -> bool:
 
 def _changed_files(finder: References, span: Span, only: Sequence[str], packet: Packet) -> list[FileChange]:
     """Docs too, unlike the changes that are asked about. The packet is told what is left out."""
-    listed = history.changed_paths(finder.root, span.old, span.new) if span.new else status(finder.root)[1]
+    listed = changed_paths(finder.root, span.old, span.new) if span.new else status(finder.root)[1]
     paths: list[str] = []
     for path in sorted(set(listed), key=lambda path: (role_of(path) != "code", path)):
         if not finder.allows(path) or (only and not _is_within(path, only)):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from difflib import SequenceMatcher
 from itertools import pairwise
 
+from uptake.code.moves import renamed_files
 from uptake.code.source_text import cases_in, lines_of
-from uptake.code.symbol_diff import FileChange
+from uptake.code.symbol_diff import FileChange, align
 from uptake.context.chunks import CODE, CONFIG, DOC, TEST, Chunk
 from uptake.context.select.cutting import cut
 from uptake.context.teach.enclosing import kind_at
@@ -18,8 +18,6 @@ from uptake.text.tokens import tokens
 DELETED = "deleted"
 _KINDS = {"code": CODE, "test": TEST, "doc": DOC}
 _CONTEXT = 2  # lines, when a whole function is not shown
-_EXACT_ALIGNMENT_LINES = 3000
-_SAME_FILE = 0.6  # the share of their lines that a deleted and a new file have in common
 
 
 @dataclass
@@ -66,16 +64,11 @@ class ChangedChunk(Chunk):
 
 def follow_moves(files: Sequence[FileChange]) -> tuple[list[FileChange], dict[str, str]]:
     """Compare each moved file with its old self. Also returns the old path of each new one."""
-    gone = {file.path: (file.before, set(lines_of(file.before))) for file in files if file.after is None}
-    followed, moved = [], {}
-    for file in files:
-        if file.before is None and (new := set(lines_of(file.after))):
-            shares = {path: len(old & new) / len(old | new) for path, (_, old) in gone.items()}
-            if shares and shares[old_path := max(shares, key=shares.__getitem__)] >= _SAME_FILE:
-                moved[file.path] = old_path
-                file = replace(file, before=gone.pop(old_path)[0])
-        followed.append(file)
-    return [file for file in followed if file.path not in moved.values()], moved
+    gone = {file.path: file.before for file in files if file.after is None and file.before}
+    added = {file.path: file.after for file in files if file.before is None and file.after}
+    moved = {new: old for old, new in renamed_files(gone, added).items()}
+    kept = (file for file in files if file.path not in moved.values())
+    return [replace(f, before=gone[moved[f.path]]) if f.path in moved else f for f in kept], moved
 
 
 def chunks_of(file: FileChange) -> Iterator[ChangedChunk]:
@@ -100,8 +93,7 @@ def chunks_of(file: FileChange) -> Iterator[ChangedChunk]:
 
 
 def _mark(whole: ChangedChunk, before: list[str], after: list[str]) -> None:
-    matcher = SequenceMatcher(None, before, after, autojunk=len(after) > _EXACT_ALIGNMENT_LINES)
-    for step, old_start, old_end, start, end in matcher.get_opcodes():
+    for step, old_start, old_end, start, end in align(before, after):
         if step != "equal":
             whole.added.update(range(start + 1, end + 1))
             if old_end > old_start:

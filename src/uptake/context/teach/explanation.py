@@ -6,7 +6,6 @@ from typing import Annotated
 
 import msgspec
 
-from uptake.context.teach.diffs import ChangedChunk
 from uptake.context.teach.packet import Packet
 from uptake.core.plain_text import clean
 from uptake.models.backend import Request
@@ -29,8 +28,7 @@ def explanation(project: Project, packet: Packet, question: str | None) -> str |
     shown, room = [], project.settings["context.max_chars"]
     paths: set[str] = set()
     for chunk in packet.chunks:
-        body = chunk.diff if isinstance(chunk, ChangedChunk) else chunk.content
-        text = f"## {chunk.heading} ({', '.join(chunk.reasons)})\n{body}"
+        text = f"## {chunk.heading} ({', '.join(chunk.reasons)})\n{chunk.diff or chunk.content}"
         if len(text) <= room and len(paths | {chunk.path}) <= project.settings["context.max_paths"]:
             shown.append(text)
             paths.add(chunk.path)

@@ -14,7 +14,7 @@ from uptake.code.symbol_diff import SymbolChange
 from uptake.code.symbols import symbols
 from uptake.context.chunks import TEST, Chunk
 from uptake.context.teach.enclosing import block_at, kind_at
-from uptake.core.git import git, split_z
+from uptake.core.git_history import changed_together
 from uptake.text.terms import terms_of
 
 _FILES = 3
@@ -67,9 +67,7 @@ def _named_in(said: set[str], tests: Sequence[str]) -> Iterator[Hint]:
 def _changed_with(finder: References, paths: Sequence[str], tests: set[str], since: str | None) -> list[Hint]:
     if since is None or not tests:
         return []
-    log = ("log", f"-{_COMMITS}", "--no-merges", "--full-diff", "--name-only", "-z", "--format=%x01")
-    output = git(finder.root, "--literal-pathspecs", *log, since, "--", *paths, check=False)
-    commits = ([path.strip() for path in split_z(commit)] for commit in output.split(b"\x01"))
+    commits = changed_together(finder.root, since, paths, _COMMITS)
     times = Counter(path for commit in commits if len(commit) <= _BULK for path in commit if path in tests)
     most = max([3, *times.values()])
     reason = "often changed with this code"

@@ -7,6 +7,7 @@ import os
 from uptake.core.times import DAY, HOUR
 from uptake.store import state
 from uptake.store.database import Store
+from uptake.store.jobs import JobKind
 
 _LIFETIMES = {
     "baseline": 2 * DAY,
@@ -25,13 +26,15 @@ def prune(store: Store, now: float) -> None:
         for table, lifetime in _LIFETIMES.items():
             store.run(f"DELETE FROM {table} WHERE at < ?", now - lifetime)
         # Their provider may never return. An answer outlives its job, and can be graded by hand.
-        store.run("DELETE FROM job WHERE queued_at < ? - iif(kind = 'choose', ?, ?)", now, HOUR, 14 * DAY)
+        sql = "DELETE FROM job WHERE queued_at < ? - iif(kind = ?, ?, ?)"
+        store.run(sql, now, JobKind.CHOOSE_QUESTION, HOUR, 14 * DAY)
         store.run(
             """DELETE FROM blob WHERE at < ? AND key NOT IN (
                  SELECT before FROM subject WHERE before IS NOT NULL
                  UNION SELECT atom FROM baseline, json_tree(files) WHERE type = 'text'
-                 UNION SELECT atom FROM job, json_tree(payload) WHERE kind = 'track' AND type = 'text')""",
+                 UNION SELECT atom FROM job, json_tree(payload) WHERE kind = ? AND type = 'text')""",
             now - 60,
+            JobKind.TRACK_CHANGES,
         )
         _forget_removed_worktrees(store)
 

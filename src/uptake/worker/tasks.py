@@ -151,7 +151,7 @@ def _find_signals_by_model(project: Project, job: Job, now: float) -> None:
 
 
 def _extract_lessons(project: Project, now: float) -> None:
-    from uptake.lessons.extraction import extract
+    from uptake.lessons.extraction.gather import extract
 
     extract(project, now)
 

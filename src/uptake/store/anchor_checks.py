@@ -6,10 +6,7 @@ import json
 from enum import StrEnum
 
 from uptake.core.record import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from uptake.store.database import Store
+from uptake.store.database import Store
 
 # Marks that are no paths: the commit that is checked out, and the state of the whole work tree.
 CHECKOUT, TREE = "/checkout", "/tree"

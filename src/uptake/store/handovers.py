@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 from uptake.core.record import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from uptake.store.database import Store
+from uptake.store.database import Store
 
 
 class Handover(Record):

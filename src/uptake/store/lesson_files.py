@@ -23,7 +23,7 @@ class LessonFile(Record):
     name: str
     head: str
     blob: str
-    state: str = FileState.HERE
+    state: FileState = FileState.HERE
 
 
 class Stamp(Record):

@@ -6,10 +6,7 @@ from enum import StrEnum
 
 from uptake.core.plain_text import clean, one_line
 from uptake.core.record import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from uptake.store.database import Store
+from uptake.store.database import Store
 
 TESTS = "tests"  # the source of such a question, and the grader of its answers
 NAMED = 5  # failed tests in a key

@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from uptake.core.plain_text import storable
 from uptake.core.record import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from uptake.store.database import Store
+from uptake.store.database import Store
 
 _LATEST_HUNDRED = "(SELECT * FROM session ORDER BY number DESC LIMIT 100)"
 

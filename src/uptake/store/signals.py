@@ -52,7 +52,7 @@ class Signal(Record):
     text: str
     quote: str
     detail: dict[str, Any]
-    state: str = SignalState.PENDING
+    state: SignalState = SignalState.PENDING
     offered: bool = False
     outcome: str | None = None
     hindsight: str | None = None
@@ -126,7 +126,7 @@ def take_unoffered(store: Store, but: str) -> int:
     return store.run(sql, SignalState.PENDING, but)
 
 
-def set_state(store: Store, changed: Iterable[Signal], state: str) -> None:
+def set_state(store: Store, changed: Iterable[Signal], state: SignalState) -> None:
     store.executemany("UPDATE signal SET state = ? WHERE id = ?", [(state, signal.id) for signal in changed])
 
 
@@ -141,6 +141,10 @@ def readings(store: Store, where: str = "1", *values: object) -> list[Reading]:
         Reading(**{**row, "memory": json.loads(row["memory"]), "excerpt": json.loads(row["excerpt"])})
         for row in rows
     ]
+
+
+def readings_in(store: Store, session: str) -> list[Reading]:
+    return readings(store, "session = ?", session)
 
 
 def reading_of(store: Store, path: str, session: str) -> Reading:

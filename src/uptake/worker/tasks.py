@@ -14,7 +14,6 @@ from uptake.project import Project, guidance
 from uptake.store import jobs, lesson_queries, lessons, pruning, sessions, state
 from uptake.store.jobs import Job, JobKind
 from uptake.sync.git.folder import pick_up
-from uptake.worker import card_tasks
 
 Handler = Callable[[Project, Job, float], None]
 
@@ -57,9 +56,9 @@ def _track_changes(project: Project, job: Job, now: float) -> None:
 
 
 def _preview_changes(project: Project, job: Job, now: float) -> None:
-    from uptake.questions.track_changes import peek
+    from uptake.questions.track_changes import preview
 
-    peek(project, job.key, now)
+    preview(project, job.key, now)
 
 
 def _recheck_questions(project: Project, job: Job, now: float) -> None:
@@ -80,17 +79,16 @@ def _check_anchors(project: Project, now: float) -> None:
     verify(project, now)
 
 
-def _grade(project: Project, job: Job, now: float) -> None:
-    from uptake.questions import grading
+def _grade_answer(project: Project, job: Job, now: float) -> None:
+    from uptake.review.answerable import grade_answer
 
-    if card_tasks.turns_away(project, job, now):
-        return
-    if job.kind == JobKind.GRADE_ANSWER:  # asked for in so many words, so a pause does not hold it
-        grading.grade_later(project, job.key)
-    elif state.is_paused(project.store, None, now):
-        raise ModelError("paused", "uptake is paused.", retry_at=now + 600)
-    else:
-        grading.judge_candidates(project, job.key)
+    grade_answer(project, job.key, now)
+
+
+def _grade_possible_answers(project: Project, job: Job, now: float) -> None:
+    from uptake.review.answerable import grade_possible_answers
+
+    grade_possible_answers(project, job.key, now)
 
 
 def _choose_question(project: Project, job: Job, now: float) -> None:
@@ -98,6 +96,13 @@ def _choose_question(project: Project, job: Job, now: float) -> None:
 
     if (session := sessions.find(project.store, job.key)) and os.path.isdir(session.worktree):
         choose(project.in_worktree(session.worktree), session, now)
+
+
+def _offer_card(project: Project, job: Job, now: float) -> None:
+    from uptake.review.session_card import offer_card
+
+    if (session := sessions.find(project.store, job.key)) and os.path.isdir(session.worktree):
+        offer_card(project.in_worktree(session.worktree), session, now, starting=job.payload == "start")
 
 
 def _read_transcript(project: Project, job: Job, now: float) -> None:
@@ -172,16 +177,22 @@ def _curate_lessons(project: Project, now: float) -> None:
             curate_if_due(project, now)
 
 
+def _reword_cards(project: Project, job: Job, now: float) -> None:
+    from uptake.review.rewording import reword
+
+    reword(project, now)
+
+
 HANDLERS: dict[JobKind, Handler] = {
     JobKind.READ_SNAPSHOT: _read_snapshot,
     JobKind.TRACK_CHANGES: _track_changes,
     JobKind.PREVIEW_CHANGES: _preview_changes,
     JobKind.RECHECK_QUESTIONS: _recheck_questions,
     JobKind.CHECK_ANCHORS: _in_its_worktree(_check_anchors),
-    JobKind.GRADE_ANSWER: _grade,
-    JobKind.GRADE_POSSIBLE_ANSWERS: _grade,
+    JobKind.GRADE_ANSWER: _grade_answer,
+    JobKind.GRADE_POSSIBLE_ANSWERS: _grade_possible_answers,
     JobKind.CHOOSE_QUESTION: _choose_question,
-    JobKind.OFFER_CARD: card_tasks.run,
+    JobKind.OFFER_CARD: _offer_card,
     JobKind.READ_TRANSCRIPT: _read_transcript,
     JobKind.START_UPKEEP: _start_upkeep,
     JobKind.READ_EARLIER_TRANSCRIPTS: _read_earlier_transcripts,
@@ -189,5 +200,5 @@ HANDLERS: dict[JobKind, Handler] = {
     JobKind.EXTRACT_LESSONS: _in_its_worktree(_extract_lessons),
     JobKind.WRITE_CUES: _in_its_worktree(_write_cues),
     JobKind.CURATE_LESSONS: _in_its_worktree(_curate_lessons),
-    JobKind.REWORD_CARDS: card_tasks.run,
+    JobKind.REWORD_CARDS: _reword_cards,
 }

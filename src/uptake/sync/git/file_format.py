@@ -45,9 +45,8 @@ class BadLessonFile(Exception):
 
 def fields_of(given: dict[str, Any]) -> dict[str, Any]:
     """What a file holds of a lesson's or a revision's fields. There, every value is text."""
-    return {name: given[name] for name in SHARED if name in given} | {
-        UNKNOWN: _as_text(given.get(UNKNOWN, {}))
-    }
+    known = {name: given[name] for name in SHARED if name in given}
+    return known | {UNKNOWN: _as_text(given.get(UNKNOWN, {}))}
 
 
 def _as_text(value: Any) -> Any:
@@ -79,11 +78,7 @@ def render(lesson: Lesson) -> str:
     fields = flat(fields_of(vars(lesson)))
     del fields["content"], fields["anchors"]
     # A newer field is written even when it is empty, since leaving it out would not clear it elsewhere.
-    header = {
-        name: "" if value is None else value
-        for name, value in fields.items()
-        if value or name not in ORIGINAL
-    }
+    header = {name: value or "" for name, value in fields.items() if value or name not in ORIGINAL}
     header |= {"id": lesson.id, "created": timestamp(lesson.at)}
     # Any two revisions differ on this line, so git never blends them unseen.
     header |= {"revision": _mark(vars(lesson))} | ({"anchors": lesson.anchors} if lesson.anchors else {})
@@ -116,9 +111,8 @@ def parse(data: bytes) -> Parsed:
 
 def id_for(repository: str, name: str) -> str:
     """Of a file that has none: the same in every clone, and not that of another repository's namesake."""
-    return hashlib.sha256(json.dumps([repository, unicodedata.normalize("NFC", name)]).encode()).hexdigest()[
-        :32
-    ]
+    place = json.dumps([repository, unicodedata.normalize("NFC", name)])
+    return hashlib.sha256(place.encode()).hexdigest()[:32]
 
 
 def _mark(fields: dict[str, Any]) -> str:

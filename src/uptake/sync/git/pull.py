@@ -206,9 +206,8 @@ class _Reader:
                 parent = base or next(each for each in history if each.id == lesson.head)
                 file.head = self._revise(lesson, parent, said)
                 if (after := lessons.find(self.store, lesson.id)) and after.status == LessonStatus.ACTIVE:
-                    (self.news.revised if lesson.status == LessonStatus.ACTIVE else self.news.added).append(
-                        lesson.handle
-                    )
+                    news = self.news.revised if lesson.status == LessonStatus.ACTIVE else self.news.added
+                    news.append(lesson.handle)
         lesson_files.put(self.store, file)
 
     def _is_behind(self, before: LessonFile) -> bool:

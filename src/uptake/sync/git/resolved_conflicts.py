@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from uptake.core.git import git
+from uptake.core.git import contents
 from uptake.project import Project
 from uptake.store import lesson_files, lessons
 from uptake.store.lesson_fields import FIELDS, TEXT
@@ -42,4 +42,4 @@ def _text(fields: dict[str, Any]) -> dict[str, Any]:
 def _texts_of(root: str, blobs: list[str]) -> Iterator[dict[str, Any]]:
     for blob in blobs:
         with suppress(file_format.BadLessonFile):
-            yield _text(file_format.parse(git(root, "cat-file", "blob", blob, check=False)).fields)
+            yield _text(file_format.parse(contents(root, blob)).fields)

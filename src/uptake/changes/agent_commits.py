@@ -6,7 +6,8 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from uptake.code.symbol_index import SymbolIndex, digest_of
+from uptake.code.symbol_index import SymbolIndex
+from uptake.code.versions import digest_of
 from uptake.core.git_history import changed_paths, counted_edits, edits_between, log
 from uptake.core.git_refs import commit_named, merge_base
 from uptake.store import symbol_cache as cache
@@ -38,23 +39,23 @@ class Signed:
     whole: dict[str, bool] = field(default_factory=dict)  # whether one signed commit wrote all of it
 
 
-def signed(atlas: SymbolIndex, head: str) -> Signed:
+def signed(index: SymbolIndex, head: str) -> Signed:
     """From the cache, with any commits that have been added since."""
-    shallow = Path(atlas.project.repo.common, "shallow")
+    shallow = Path(index.project.repo.common, "shallow")
     # The first commits of a shallow clone seem to have written everything.
     cut = set(shallow.read_text().split()) if shallow.exists() else set()
     if cut:
-        atlas.project.warn(
+        index.project.warn(
             "This clone is shallow, so less is inferred. `git fetch --unshallow` gets the rest."
         )
     stamp = digest_of(sorted(cut))
-    found = Signed(**cache.memo(atlas.store, "signed", "", stamp) or {})
+    found = Signed(**cache.memo(index.store, "signed", "", stamp) or {})
     if found.head != head:
-        root, earlier = atlas.root, found.head
+        root, earlier = index.root, found.head
         if earlier and not (commit_named(root, earlier) and merge_base(root, earlier, head) == earlier):
             found = Signed()
         _extend(found, root, head, cut)
-        cache.put_memos(atlas.store, "signed", {"": (stamp, vars(found))})
+        cache.put_memos(index.store, "signed", {"": (stamp, vars(found))})
     return found
 
 

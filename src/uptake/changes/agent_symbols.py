@@ -12,12 +12,11 @@ from uptake.code.complexity import risk
 from uptake.code.index_rows import Located
 from uptake.code.similarity import Similarity
 from uptake.code.symbol_diff import symbol_changes
-from uptake.code.symbol_index import SymbolIndex, digest_of
+from uptake.code.symbol_index import SymbolIndex
 from uptake.code.symbols import unnumbered
-from uptake.code.versions import Trace
+from uptake.code.versions import Trace, digest_of
 from uptake.core.git_history import changed_paths, log
 from uptake.store import cards, change_log
-from uptake.store import symbol_cache as cache
 
 # Strongest first. A symbol of unknown authorship is listed because the person answered a question on it.
 AUTHORSHIPS = ("agent", "inferred", "uncertain", "unknown")
@@ -59,36 +58,36 @@ class Written:
         return next((c for c in reversed(self.cards) if c["body_digest"] == self.symbol.body_digest), None)
 
 
-def written(atlas: SymbolIndex, scope: Scope) -> list[Written]:
+def written(index: SymbolIndex, scope: Scope) -> list[Written]:
     """In the order of the files."""
-    within = _changed_in(atlas, history.resolve(atlas.root, scope.revisions)) if scope.revisions else None
-    store = atlas.project.store
+    within = _changed_in(index, history.resolve(index.root, scope.revisions)) if scope.revisions else None
+    store = index.project.store
     changes, graded = change_log.changed_symbols(store), cards.graded(store)
-    found = atlas.read(lambda: _written(atlas, changes, graded))
+    found = index.read(lambda: _written(index, changes, graded))
     return [each for each in found if scope.holds(each.symbol) and (within is None or each.symbol in within)]
 
 
-def _changed_in(atlas: SymbolIndex, span: history.Span) -> set[Located]:
-    root, new = atlas.root, str(span.new)
+def _changed_in(index: SymbolIndex, span: history.Span) -> set[Located]:
+    root, new = index.root, str(span.new)
     if log(root, new, "^HEAD", limit=1):
-        atlas.project.warn(f"Only code in the work tree counts, and {span.title} is not checked out here.")
-    paths = list(filter(atlas.is_code, changed_paths(root, span.old, new)))
+        index.project.warn(f"Only code in the work tree counts, and {span.title} is not checked out here.")
+    paths = list(filter(index.is_code, changed_paths(root, span.old, new)))
     files = history.pair_up(root, history.read_at(root, span.old, paths), history.read_at(root, new, paths))
     traces = (
         Trace(each.path, each.name, each.after.body_digest) for each in symbol_changes(files) if each.after
     )
-    return set(atlas.follow(traces).values())
+    return set(index.follow(traces).values())
 
 
-def _written(atlas: SymbolIndex, changes: list[Record], graded: list[Record]) -> list[Written]:
-    followed = atlas.follow(map(_trace, [*changes, *graded]))
+def _written(index: SymbolIndex, changes: list[Record], graded: list[Record]) -> list[Written]:
+    followed = index.follow(map(_trace, [*changes, *graded]))
     changes_of, cards_of = _by_symbol(changes, followed), _by_symbol(graded, followed)
-    commits, found = inferred(atlas), []
-    callers = atlas.callers() if commits or followed else {}
+    commits, found = inferred(index), []
+    callers = index.callers() if commits or followed else {}
     for symbol in {*commits, *changes_of, *cards_of}:
         own, answered = changes_of.get(symbol, []), cards_of.get(symbol, [])
         claims = ["inferred"] if symbol in commits else []
-        if _remains(atlas, symbol, own, answered):
+        if _remains(index, symbol, own, answered):
             claims += [record["authorship"] or "unknown" for record in (*own, *answered)]
         if claims:
             times = max(len(own), commits.get(symbol, 0))
@@ -109,21 +108,19 @@ def _by_symbol(records: list[Record], followed: dict[Trace, Located]) -> dict[Lo
     return found
 
 
-def _remains(atlas: SymbolIndex, symbol: Located, own: list[Record], answered: list[Record]) -> bool:
+def _remains(index: SymbolIndex, symbol: Located, own: list[Record], answered: list[Record]) -> bool:
     """Whether any of the recorded code is here. It may be rewritten, undone, or on another branch."""
     bodies = [record["body_digest"] for record in (*own, *answered)]
     if not bodies or symbol.body_digest in bodies:
         return bool(bodies)
     key, stamp = digest_of(symbol[:2]), digest_of([symbol.body_digest, bodies])
-    verdict = cache.memo(atlas.store, "remains", key, stamp)
-    if verdict is None:
-        verdict = _compare(atlas, symbol, own, answered)
-        cache.put_memos(atlas.store, "remains", {key: (stamp, verdict)})
-    return bool(verdict)
+    return bool(
+        index.versions.remembered("remains", key, lambda: _compare(index, symbol, own, answered), stamp)
+    )
 
 
-def _compare(atlas: SymbolIndex, symbol: Located, own: list[Record], answered: list[Record]) -> bool:
-    versions, before = atlas.versions, None
+def _compare(index: SymbolIndex, symbol: Located, own: list[Record], answered: list[Record]) -> bool:
+    versions, before = index.versions, None
     # An answer is about the whole symbol. Without one, only what the agent added to it counts.
     if not answered:
         first, bodies = own[0], {record["body_digest"] for record in own}
@@ -131,8 +128,10 @@ def _compare(atlas: SymbolIndex, symbol: Located, own: list[Record], answered: l
         before = next((each for each in earlier if each.body_digest not in bodies), None)
     if before and before.body_digest == symbol.body_digest:
         return False
-    now = versions.likeness_now(symbol.path, symbol.name)
-    recorded = [versions.likeness_then(_trace(each)) for each in (*own[-_VERSIONS:], *answered[-_VERSIONS:])]
+    now = versions.similarity_now(symbol.path, symbol.name)
+    recorded = [
+        versions.similarity_then(_trace(each)) for each in (*own[-_VERSIONS:], *answered[-_VERSIONS:])
+    ]
     known = [then.without(Similarity.of(before)) if before else then for then in recorded if then]
     # With nothing to compare, it stays listed.
     return not (now and known) or any(then.survives_in(now) for then in known if now)

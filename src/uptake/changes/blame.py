@@ -16,51 +16,51 @@ from uptake.store import symbol_cache as cache
 _BATCH = 50
 
 
-def inferred(atlas: SymbolIndex) -> dict[Located, int]:
+def inferred(index: SymbolIndex) -> dict[Located, int]:
     """Each symbol with a telling line from an agent's commit, and how many commits its lines come from."""
-    head, dirty = atlas.versions.status
+    head, dirty = index.view.head, index.view.dirty
     if head is None:
         return {}
-    past, modified = signed(atlas, head), set(dirty)
-    paths = [path for path in past.latest if path in atlas.stamps]
+    past, modified = signed(index, head), set(dirty)
+    paths = [path for path in past.latest if path in index.stamps]
     whole = {path for path in paths if past.whole[path] and path not in modified}
-    stamps = {p: f"{atlas.stamps[p]} {past.latest[p]} {past.commits[0]}" for p in paths if p not in whole}
-    blamed = _blamed(atlas, past, None, stamps)
+    stamps = {p: f"{index.stamps[p]} {past.latest[p]} {past.commits[0]}" for p in paths if p not in whole}
+    blamed = _blamed(index, past, None, stamps)
     found, present = {}, set()
-    for symbol in atlas.in_files(paths):
+    for symbol in index.in_files(paths):
         present.add(symbol[:2])
         if symbol.path in whole:
             found[symbol] = 1
         elif symbol.name in blamed[symbol.path]:
             found[symbol] = blamed[symbol.path][symbol.name][1]
     # Blame cannot see a move to another file until it is committed.
-    left = {path: head for path in dirty if path in past.latest and atlas.is_code(path)}
+    left = {path: head for path in dirty if path in past.latest and index.is_code(path)}
     gone = {
         Trace(path, name, body): commits
-        for path, inside in _blamed(atlas, past, head, left).items()
+        for path, inside in _blamed(index, past, head, left).items()
         for name, (body, commits) in inside.items()
         if (path, name) not in present
     }
-    moved = {symbol: gone[trace] for trace, symbol in atlas.follow(gone).items()}
+    moved = {symbol: gone[trace] for trace, symbol in index.follow(gone).items()}
     return moved | found
 
 
 def _blamed(
-    atlas: SymbolIndex, past: Signed, commit: str | None, stamps: Mapping[str, str]
+    index: SymbolIndex, past: Signed, commit: str | None, stamps: Mapping[str, str]
 ) -> dict[str, dict[str, tuple[str, int]]]:
     """For each file, in `commit` or else the work tree: its agent-written symbols, with body and commits."""
     kind = "blame-commit" if commit else "blame"
-    known = cache.memos(atlas.store, kind) if stamps else {}
+    known = cache.memos(index.store, kind) if stamps else {}
     changed = [path for path, stamp in stamps.items() if known.get(path, ("",))[0] != stamp]
     theirs = set(past.commits)
 
     def blame(path: str) -> dict[int, str]:
-        if os.path.isdir(os.path.join(atlas.root, path)):  # a submodule can have a name like highlight.js
+        if os.path.isdir(os.path.join(index.root, path)):  # a submodule can have a name like highlight.js
             return {}
-        return {line: id[:ID_LENGTH] for line, id in git_history.blame(atlas.root, path, commit).items()}
+        return {line: id[:ID_LENGTH] for line, id in git_history.blame(index.root, path, commit).items()}
 
     def owned(path: str, lines: dict[int, str]) -> dict[str, tuple[str, int]]:
-        symbols = {} if theirs.isdisjoint(lines.values()) else atlas.versions.symbols_in(commit, path)
+        symbols = {} if theirs.isdisjoint(lines.values()) else index.view.symbols(path, commit)
         return {
             name: (symbol.body_digest, len({lines.get(line) for line in symbol.code_lines}))
             for name, symbol in symbols.items()
@@ -74,8 +74,8 @@ def _blamed(
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             blames = zip(batch, pool.map(blame, batch), strict=True)
             found = {path: (stamps[path], owned(path, lines)) for path, lines in blames}
-        cache.put_memos(atlas.store, kind, found)
+        cache.put_memos(index.store, kind, found)
         known |= found
-        if atlas.progress:
-            atlas.progress(start + len(batch), len(changed))
+        if index.progress:
+            index.progress(start + len(batch), len(changed))
     return {path: known[path][1] for path in stamps}

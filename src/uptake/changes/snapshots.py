@@ -39,9 +39,9 @@ def take_snapshot(store: Store, worktree: str, ignore: Sequence[str]) -> Taken:
     snapshot = Snapshot(at=at, head=head, files={})
     earlier = change_log.latest_snapshot(store, worktree) if dirty else None
     for path in dirty:
-        from uptake.core.paths import is_followed
+        from uptake.core.paths import FOLLOWED, may_read
 
-        if not is_followed(path, ignore):
+        if not may_read(path, ignore, FOLLOWED):
             continue
         try:
             info = os.lstat(os.path.join(worktree, path))

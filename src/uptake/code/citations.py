@@ -17,14 +17,14 @@ def cite(path: str, text: str, symbol: Symbol) -> Anchor:
     if constants := constants_of(path, text, symbol):
         anchor["constants"] = " ".join(f"{c.name}={c.body_digest[:_SHORT]}" for c in constants)
     # Look-alikes that were there already are not this symbol under a new name.
-    if twins := [s.base_name for s in others if s.base_name != symbol.base_name and is_like(s, symbol)]:
+    if twins := [s.base_name for s in others if s.base_name != symbol.base_name and _is_like(s, symbol)]:
         anchor["twins"] = "\n".join(twins)
     if clue := _clue(symbol):
         anchor["clue"] = clue
     return anchor
 
 
-def is_like(one: Symbol, other: Symbol) -> bool:
+def _is_like(one: Symbol, other: Symbol) -> bool:
     return one.kind == other.kind and one.body_digest == other.body_digest
 
 
@@ -44,6 +44,22 @@ def has_logic(anchor: Anchor, symbol: Symbol, others: list[Symbol]) -> bool:
         return False
     cited = dict(pair.rpartition("=")[::2] for pair in anchor.get("constants", "").split())
     return all(s.body_digest.startswith(cited[s.name]) for s in others if s.name in cited)
+
+
+def could_be(anchor: Anchor, path: str, symbol: Symbol, others: list[Symbol]) -> bool:
+    """False if the anchor rules out that `symbol` is the cited one, moved or renamed."""
+    if symbol.kind == "module" or symbol.base_name in anchor.get("twins", "").split("\n"):
+        return False
+    if symbol.base_name == base_name(anchor):
+        return True
+    # A class's digest leaves out its members, so most classes share one.
+    cited = set(anchor.get("members", "").split())
+    if 2 * len(cited & _members(symbol, others)) < len(cited):
+        return False
+    # Equal values and empty classes are too common to be followed far under another name.
+    return (
+        symbol.short_name == short_name(anchor) or path == anchor["path"] or "clue" in anchor or bool(cited)
+    )
 
 
 def is_in(anchor: Anchor, path: str, text: str | None) -> bool:

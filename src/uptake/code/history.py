@@ -15,7 +15,7 @@ from uptake.core.git_history import Commit, log
 from uptake.core.git_history import changed_paths as changed_paths
 from uptake.core.git_refs import commit_named as commit_named
 from uptake.core.git_refs import merge_base
-from uptake.core.paths import is_followed, looks_generated, role_of
+from uptake.core.paths import FOLLOWED, looks_generated, may_read, role_of
 from uptake.core.redaction import redact
 
 MAX_CHANGED_FILES = 300  # past this a change is bulk, and only its first files are read
@@ -85,7 +85,7 @@ def read_in(root: str, commit: str | None, paths: Sequence[str]) -> dict[str, st
 def followed(paths: Iterable[str], ignore: Sequence[str]) -> list[str]:
     """The paths worth reading, code first."""
     kept = sorted(
-        {path for path in paths if is_followed(path, ignore)}, key=lambda p: (role_of(p) != "code", p)
+        {path for path in paths if may_read(path, ignore, FOLLOWED)}, key=lambda p: (role_of(p) != "code", p)
     )
     return kept[:MAX_CHANGED_FILES]
 

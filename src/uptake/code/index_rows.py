@@ -1,4 +1,4 @@
-"""Parse the work tree's files into the rows that the atlas keeps."""
+"""Parse the work tree's files into the rows that the symbol index keeps."""
 
 from __future__ import annotations
 
@@ -38,36 +38,27 @@ def _spans(symbol: Symbol) -> str:
     return " ".join(map("{}-{}".format, firsts, lasts))
 
 
-def _chart(root: str, path: str) -> tuple[str, list[Located]]:
+def row_of(path: str, symbol: Symbol) -> Located:
+    place = path, symbol.name, symbol.kind, symbol.start_line, symbol.end_line
+    size = len(symbol.code_lines)
+    return Located(*place, size, branches_in(symbol), symbol.digest, symbol.body_digest, _spans(symbol))
+
+
+def _parse(root: str, path: str) -> tuple[str, list[Located]]:
     text = read_source(root, path)
     if not text or looks_generated(text):
         return "", []
     found = symbols(path, text)
-    rows = [
-        Located(
-            path,
-            s.name,
-            s.kind,
-            s.start_line,
-            s.end_line,
-            len(s.code_lines),
-            branches_in(s),
-            s.digest,
-            s.body_digest,
-            _spans(s),
-        )
-        for s in found
-        if has_behaviour(path, s)
-    ]
+    rows = [row_of(path, symbol) for symbol in found if has_behaviour(path, symbol)]
     return " ".join(set(_CALL.findall(text)).difference(s.short_name for s in found)), rows
 
 
-def charts(root: str, paths: Sequence[str]) -> Iterator[list[tuple[str, tuple[str, list[Located]]]]]:
+def parse_files(root: str, paths: Sequence[str]) -> Iterator[list[tuple[str, tuple[str, list[Located]]]]]:
     """In batches: each path, with the names that it calls and its symbols."""
-    chart = partial(_chart, root)
+    parse = partial(_parse, root)
     if len(paths) <= _WORTH_CORES:
-        yield [(path, chart(path)) for path in paths]
+        yield [(path, parse(path)) for path in paths]
         return
     with process_pool() as pool:
         for batch in batched(paths, _BATCH):
-            yield list(zip(batch, pool.map(chart, batch, chunksize=10), strict=True))
+            yield list(zip(batch, pool.map(parse, batch, chunksize=10), strict=True))

@@ -1,39 +1,22 @@
-"""Find where a cited symbol, file or folder is now."""
+"""Find where a cited file or folder is now."""
 
 from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from itertools import chain, islice
+from collections.abc import Mapping
+from itertools import islice
 
-from uptake.code.citations import base_name, has_logic, is_like, short_name
-from uptake.code.languages import language_of
 from uptake.code.repo_view import RepoView, is_inside
-from uptake.code.symbols import Symbol, symbols
 from uptake.core.anchor import Anchor
 from uptake.core.files import decoded
 from uptake.core.git import contents
 from uptake.core.ids import fingerprint
-from uptake.core.paths import role_of
 
-_MAX_PARSED = 200
 _MAX_COMPARED = 2000
 _MAX_HOPS = 20
 _FOLDER_SAMPLE = 10
 _SIMILAR = 0.5  # git's own bar for a rename
-
-
-@dataclass(frozen=True)
-class Location:
-    path: str
-    symbol: Symbol | None = None
-    intact: bool = True
-
-
-def locate(view: RepoView, anchor: Anchor) -> Location | None:
-    return _symbol(view, anchor) if "symbol" in anchor else _place(view, anchor)
 
 
 def is_there(view: RepoView, anchor: Anchor, path: str) -> bool:
@@ -42,61 +25,13 @@ def is_there(view: RepoView, anchor: Anchor, path: str) -> bool:
     return view.exists(path)
 
 
-def _symbol(view: RepoView, anchor: Anchor) -> Location | None:
-    home = anchor["path"]
-    here = symbols(home, view.text(home) or "")
-    namesakes = [s for s in here if s.base_name == base_name(anchor)]
-    if intact := next((s for s in namesakes if has_logic(anchor, s, here)), None):
-        return Location(home, intact)
-    if namesakes:
-        return Location(home, next((s for s in namesakes if s.name == anchor["symbol"]), namesakes[0]), False)
-    base, changed, renamed = view.known_commit(anchor.get("commit")), [], []
-    for path in chain([home], islice(_candidates(view, anchor, base), _MAX_PARSED)):
-        there = symbols(path, view.text(path) or "")
-        for symbol in there:
-            same_name, same_logic = symbol.short_name == short_name(anchor), has_logic(anchor, symbol, there)
-            if not (same_name or same_logic) or _was_there(view, anchor, base, path, symbol):
-                continue
-            if same_name and same_logic:
-                return Location(path, symbol)
-            if same_name and symbol.base_name == base_name(anchor):
-                changed.append(Location(path, symbol, False))
-            # Equal values and empty classes are too common to be followed far.
-            elif same_logic and (path == home or "clue" in anchor or "members" in anchor):
-                renamed.append(Location(path, symbol))
-    return next(iter(renamed + changed), None)
-
-
-def _candidates(view: RepoView, anchor: Anchor, base: str | None) -> Iterator[str]:
-    """The files that the symbol could have moved to, those that name it first."""
-    name, clue, later = short_name(anchor).encode(), anchor.get("clue", "").encode(), []
-    for path in view.changed_since(base):
-        if path != anchor["path"] and language_of(path) and role_of(path) != "generated":
-            data = view.data(path) or b""
-            if name in data:
-                yield path
-            elif data and clue in data:
-                later.append(path)
-    yield from later
-
-
-def _was_there(view: RepoView, anchor: Anchor, base: str | None, path: str, symbol: Symbol) -> bool:
-    """A look-alike that stood beside the cited symbol is not that symbol."""
-    if symbol.base_name in anchor.get("twins", "").split("\n"):
-        return True
-    before = symbols(path, (base and view.text(path, base)) or "")
-    if symbol.body_digest != anchor["body_digest"]:
-        return any(s.base_name == symbol.base_name for s in before)
-    return any(s.base_name == symbol.base_name and is_like(s, symbol) for s in before)
-
-
-def _place(view: RepoView, anchor: Anchor) -> Location | None:
+def moved_to(view: RepoView, anchor: Anchor) -> str | None:
     path: str | None = anchor["path"]
     for _ in range(_MAX_HOPS):
         if path is None:
             break
         if is_there(view, anchor, path):
-            return Location(path)
+            return path
         path = _renamed(view, path)
     return _never_committed(view, anchor)
 
@@ -156,12 +91,12 @@ def _lines(text: str) -> Counter[str]:
     return Counter(filter(None, ("".join(line.split()) for line in text.splitlines())))
 
 
-def _never_committed(view: RepoView, anchor: Anchor) -> Location | None:
+def _never_committed(view: RepoView, anchor: Anchor) -> str | None:
     """With no history to follow, only the very same bytes will do."""
     if "fingerprint" not in anchor:
         return None
     for path in view.changed_since(view.known_commit(anchor.get("commit")))[:_MAX_COMPARED]:
         place = _folder_of(path, anchor["witness"]) if "witness" in anchor else path
         if place and (data := view.data(path)) and fingerprint(data) == anchor["fingerprint"]:
-            return Location(place)
+            return place
     return None

@@ -1,11 +1,11 @@
-"""An anchor ties a record to code: a path, a symbol, and a digest of its syntax."""
+"""Look at a symbol in its place: whether it is still as a record knew it, and what is round it."""
 
 from __future__ import annotations
 
 import re
 from dataclasses import dataclass
 
-from uptake.code.symbols import Symbol, symbols, unnumbered
+from uptake.code.symbols import MODULE, Symbol, symbols, unnumbered, whole_file
 from uptake.core.files import read_bytes, read_source, source_text
 from uptake.core.ids import fingerprint
 
@@ -26,7 +26,8 @@ def sight(root: str, path: str, symbol: str, digest: str) -> Sighting | None:
     text = source_text(data)
     if data is None or text is None:
         return None
-    for found in symbols(path, text):
+    # A question may date from before the file's language had a grammar.
+    for found in symbols(path, text) + (whole_file(text) if symbol == MODULE else []):
         if found.base_name == unnumbered(symbol) and found.digest == digest:
             return Sighting(found, text, fingerprint(data))
     return None

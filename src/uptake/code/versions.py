@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import cache, cached_property, lru_cache
+from collections.abc import Callable, Iterator
+from functools import partial
 from os.path import splitext
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from uptake.code import history
+from uptake.code.repo_view import RepoView
 from uptake.code.similarity import Similarity
 from uptake.code.symbols import MODULE, Symbol, symbols, unnumbered
-from uptake.core.files import read_source
-from uptake.core.git import git, split_z, status
-from uptake.core.paths import is_followed
-from uptake.project import Project
-from uptake.store import change_log
-from uptake.store import symbol_cache as memos
+from uptake.core.git_history import Commit
+from uptake.core.ids import fingerprint
+from uptake.store import change_log, symbol_cache
 from uptake.store.database import Store
 
 _DEPTH = 20  # commits of one file
 _SNAPSHOTS = 10
 _RECEIVERS = 12
-_FILES_HELD = 64
 
 
 class Trace(NamedTuple):
@@ -30,123 +26,111 @@ class Trace(NamedTuple):
     path: str
     name: str
     body_digest: str
+    commit: str | None = None  # HEAD at the time, if the record has it
+    # A lesson's. Less evidence will do, since a person has to confirm any heir whose logic differs.
+    is_cited: bool = False
+
+
+def digest_of(inputs: object) -> str:
+    """A stamp for something worked out from `inputs`."""
+    return fingerprint(ascii(inputs).encode())
 
 
 class Versions:
-    def __init__(self, project: Project, memory: Store) -> None:
-        self._project, self._root, self._memory = project, project.root, memory
-        self.symbols_in = lru_cache(_FILES_HELD)(self._symbols_in)
-        self.changed_since = cache(self._changed_since)
-        self._commits = cache(self._log)
+    """`record` is the project's store. `cache` is the symbol index's, where there is one."""
 
-    @cached_property
-    def status(self) -> tuple[str | None, list[str]]:
-        return status(self._root)
+    def __init__(self, view: RepoView, record: Store, cache: Store | None = None) -> None:
+        self.view, self.record, self._cache = view, record, cache
 
-    def likeness_now(self, path: str, name: str) -> Similarity | None:
-        symbol = self.symbols_in(None, path).get(name)
+    def remembered(self, kind: str, key: str, work_out: Callable[[], Any], stamp: str = "") -> Any:
+        """Worked out once for each `stamp`. It passes through JSON, and None is not kept."""
+        if self._cache is None:
+            return work_out()
+        found = symbol_cache.memo(self._cache, kind, key, stamp)
+        if found is None and (found := work_out()) is not None:
+            symbol_cache.put_memos(self._cache, kind, {key: (stamp, found)})
+        return found
+
+    def similarity_now(self, path: str, name: str) -> Similarity | None:
+        symbol = self.view.symbols(path).get(name)
         return Similarity.of(symbol) if symbol else None
 
-    def likeness_then(self, trace: Trace) -> Similarity | None:
+    def similarity_then(self, trace: Trace) -> Similarity | None:
         """None if that version was never committed, and the snapshots that held it have been pruned."""
-        if known := memos.memo(self._memory, "likeness", trace.body_digest):
-            return Similarity(*map(frozenset, known))
-        for symbol in self._namesakes(trace):
-            if symbol.body_digest == trace.body_digest:
-                found = Similarity.of(symbol)
-                memos.put_memos(self._memory, "likeness", {trace.body_digest: ("", list(map(list, found)))})
-                return found
-        return None
+
+        def hashes() -> list[list[int]] | None:
+            same = (s for s in self._namesakes(trace) if s.body_digest == trace.body_digest)
+            return next((list(map(list, Similarity.of(symbol))) for symbol in same), None)
+
+        known = self.remembered("similarity", trace.body_digest, hashes)
+        return Similarity(*map(frozenset, known)) if known else None
 
     def committed_by(self, path: str, name: str, at: float) -> Iterator[Symbol]:
         """The symbol's versions in this branch's commits up to a time, the latest first."""
-        for commit, _, made in self._commits(path, "HEAD"):
-            if made <= at:
-                if name not in self.symbols_in(commit, path):
+        for commit in self._commits(path):
+            if commit.committed_at <= at:
+                if (symbol := self.view.symbols(path, commit.id).get(name)) is None:
                     return
-                yield self.symbols_in(commit, path)[name]
+                yield symbol
 
     def last_seen_in(self, trace: Trace) -> str | None:
-        """The last commit that had the symbol in its place, or else the one that it was written on."""
-        head, log = self.status[0], self._commits(trace.path, "HEAD")
-        for commit in (head, *(parent for _, parent, _ in log)) if log else ():
-            if commit and trace.name in self.symbols_in(commit, trace.path):
+        """The record's commit, or the last that had the symbol in its place, or the one it was written on."""
+        if trace.commit:
+            return trace.commit
+        head, log = self.view.head, self._commits(trace.path)
+        for commit in (head, *(each.parent for each in log)) if log else ():
+            if self._had(commit, trace):
                 return commit
-        at = change_log.last_recorded_at(self._project.store, trace.path, trace.name)
-        if not (head and at):
-            return None
+        at = change_log.last_recorded_at(self.record, trace.path, trace.name)
         # Commits count whole seconds, and one of the same second may already hold the move.
-        return (
-            git(self._root, "rev-list", "-1", f"--min-age={int(at) - 1}", head, "--").decode().strip() or None
-        )
+        before = self.view.log(head, limit=1, until=int(at) - 1) if head and at else []
+        return before[0].id if before else None
 
     def successor(self, trace: Trace) -> Trace | None:
         """What the commit that took the symbol from its place made of it, if it kept the code."""
-        key = ascii(trace[:2])
-        known = memos.memo(self._memory, "successor", key)
-        if known is None:
-            head = self.status[0]
-            if head is None or trace.name in self.symbols_in(head, trace.path):
-                return None  # no commit has taken it yet
-            known = next(self._successors(trace), ())
-            memos.put_memos(self._memory, "successor", {key: ("", known)})
-        return Trace(*known) if known else None
+        known = self.remembered("successor", ascii(trace[:2]), partial(self._successor, trace))
+        return Trace(*known)._replace(is_cited=trace.is_cited) if known else None
 
-    def _successors(self, trace: Trace) -> Iterator[Trace]:
-        log = self._commits(trace.path, "HEAD")
-        steps = ((new, old) for new, old, _ in log if old and trace.name in self.symbols_in(old, trace.path))
-        if (step := next(steps, None)) is None:
-            return
-        commit, parent = step
-        old = self.symbols_in(parent, trace.path)[trace.name]
+    def _successor(self, trace: Trace) -> tuple[str, ...] | None:
+        view = self.view
+        if view.head is None or self._had(view.head, trace):
+            return None  # no commit has taken it yet
+        commit = next((each for each in self._commits(trace.path) if self._had(each.parent, trace)), None)
+        if not (commit and commit.parent):
+            return ()
+        old = view.symbols(trace.path, commit.parent)[trace.name]
         # A body of one line is no proof of anything.
-        for path in self._receivers(parent, commit, trace.path) if len(old.code_lines) > 2 else ():
-            for name, new in self.symbols_in(commit, path).items():
-                if new.body_digest == old.body_digest and name not in self.symbols_in(parent, path):
-                    yield Trace(path, name, new.body_digest)
+        for path in self._receivers(commit.parent, commit.id, trace.path) if len(old.code_lines) > 2 else ():
+            for name, new in view.symbols(path, commit.id).items():
+                if new.body_digest == old.body_digest and name not in view.symbols(path, commit.parent):
+                    return path, name, new.body_digest
+        return ()
 
     def _receivers(self, parent: str, commit: str, source: str) -> list[str]:
         """The files of a commit that are likeliest to have taken code from `source`."""
-        args = ("diff-tree", "-r", "-z", "--find-renames", "--diff-filter=AMR", "--name-status")
-        fields, found = iter(split_z(git(self._root, *args, parent, commit, check=False))), []
-        for change in fields:
-            before = next(fields)
-            path = next(fields) if change.startswith("R") else before
-            if splitext(path)[1] == splitext(source)[1] or before == source:
-                found.append((before != source, change != "A", path))
+        found = [
+            (edit.source != source, edit.change != "A", edit.path)
+            for edit in self.view.edits_between(parent, commit)
+            if edit.change != "D" and (splitext(edit.path)[1] == splitext(source)[1] or edit.source == source)
+        ]
         return [path for *_, path in sorted(found)[:_RECEIVERS]]
 
     def _namesakes(self, trace: Trace) -> Iterator[Symbol]:
-        store, name = self._project.store, unnumbered(trace.name)
-        if not self._may_read(trace.path):
+        view, name = self.view, unnumbered(trace.name)
+        if not view.may_read(trace.path):
             return
-        at = change_log.last_recorded_at(store, trace.path, trace.name) or 0
-        for text in change_log.blobs_with(store, name.rpartition(".")[2].replace(MODULE, ""), at, _SNAPSHOTS):
-            yield from (symbol for symbol in symbols(trace.path, text) if symbol.base_name == name)
-        for commit, _, _ in self._commits(trace.path, "--all"):
-            yield from (
-                each for each in self.symbols_in(commit, trace.path).values() if each.base_name == name
-            )
+        if trace.commit:
+            yield from (s for s in view.symbols(trace.path, trace.commit).values() if s.base_name == name)
+        at = change_log.last_recorded_at(self.record, trace.path, trace.name) or 0
+        word = name.rpartition(".")[2].replace(MODULE, "")
+        for text in change_log.blobs_with(self.record, word, at, _SNAPSHOTS):
+            yield from (s for s in symbols(trace.path, text) if s.base_name == name)
+        for commit in self._commits(trace.path, "--all"):
+            yield from (s for s in view.symbols(trace.path, commit.id).values() if s.base_name == name)
 
-    def _symbols_in(self, commit: str | None, path: str) -> dict[str, Symbol]:
-        """By name. No commit is the work tree."""
-        if not self._may_read(path):
-            return {}
-        text = (
-            history.read_at(self._root, commit, [path]).get(path) if commit else read_source(self._root, path)
-        )
-        return {symbol.name: symbol for symbol in symbols(path, text or "")}
+    def _had(self, commit: str | None, trace: Trace) -> bool:
+        return commit is not None and trace.name in self.view.symbols(trace.path, commit)
 
-    def _may_read(self, path: str) -> bool:
-        return is_followed(path, self._project.settings["privacy.ignore"])
-
-    def _changed_since(self, commit: str) -> set[str]:
-        head, dirty = self.status
-        listed = git(self._root, "diff-tree", "-r", "-z", "--name-only", commit, head or commit, check=False)
-        return {*dirty, *split_z(listed)}
-
-    def _log(self, path: str, tips: str) -> list[tuple[str, str | None, int]]:
-        """Each commit that changed the file, with its first parent and its time."""
-        args = ("log", f"-{_DEPTH}", "--no-follow", "--format=%ct %H %P", tips, "--", path)
-        lines = git(self._root, "--literal-pathspecs", *args, check=False).decode().splitlines()
-        return [(commit, next(iter(rest), None), int(made)) for made, commit, *rest in map(str.split, lines)]
+    def _commits(self, path: str, tips: str = "HEAD") -> list[Commit]:
+        """The latest that changed the file."""
+        return self.view.log(tips, paths=(path,), limit=_DEPTH) if self.view.may_read(path) else []

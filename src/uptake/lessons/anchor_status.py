@@ -31,18 +31,16 @@ def mark_of(root: str, path: str, by_bytes: bool) -> str | bool | None:
 
 def known_standing(store: Store, lesson: Lesson, root: str, now: float | None = None) -> AnchorCheck | None:
     """None if the lesson has to be checked again."""
-    standing = anchor_checks.get(store, lesson.n, root)
-    if standing is None or (
-        standing.state != AnchorState.HOLDS and (now or time.time()) - standing.at > TRUSTED
-    ):
+    last = anchor_checks.get(store, lesson.n, root)
+    if last is None or (last.state != AnchorState.HOLDS and (now or time.time()) - last.at > TRUSTED):
         return None
-    return standing if is_unchanged(standing, mark_of) else None
+    return last if is_unchanged(last, mark_of) else None
 
 
-def is_unchanged(standing: AnchorCheck, mark_now: Callable[[str, str, bool], object]) -> bool:
+def is_unchanged(last: AnchorCheck, mark_now: Callable[[str, str, bool], object]) -> bool:
     return all(
-        mark_now(standing.worktree, path, bool(by_bytes)) == mark
-        for path, (by_bytes, mark) in standing.marks.items()
+        mark_now(last.worktree, path, bool(by_bytes)) == mark
+        for path, (by_bytes, mark) in last.marks.items()
         if path != anchor_checks.TREE
     )
 

@@ -8,10 +8,11 @@ from difflib import get_close_matches
 
 from uptake.code.citations import cite
 from uptake.code.languages import language_of
-from uptake.code.moves import locate
+from uptake.code.locate import locate
 from uptake.code.other_branches import only_elsewhere
 from uptake.code.repo_view import RepoView
 from uptake.code.symbols import Symbol, symbols
+from uptake.code.versions import Versions
 from uptake.core.anchor import Anchor
 from uptake.core.errors import UptakeError
 from uptake.core.git import is_ignored
@@ -75,7 +76,7 @@ def reanchor(project: Project, lesson: Lesson, strict: bool) -> list[Anchor]:
     """Its anchors as the code is now. One that is gone is an error if `strict`, and otherwise stays."""
     view, anchors = view_of(project), []
     for anchor, place in zip(lesson.anchors, lesson.places, strict=True):
-        found = locate(view, anchor)
+        found = locate(Versions(view, project.store), anchor)
         where = None if found and found.intact else only_elsewhere(view, anchor)
         # An edit here says nothing about the other branch's code. Only a confirmation takes ours instead.
         if found and (strict or not where):

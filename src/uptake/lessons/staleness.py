@@ -12,6 +12,7 @@ from uptake.lessons.anchor_status import TRUSTED, is_unchanged, mark_of
 from uptake.project import Project
 from uptake.store import anchor_checks, lessons, state
 from uptake.store.anchor_checks import CHECKOUT, TREE, AnchorCheck, AnchorState
+from uptake.store.database import Store
 from uptake.store.lessons import Lesson
 
 if TYPE_CHECKING:
@@ -28,23 +29,23 @@ def check(project: Project, found: Sequence[Lesson], now: float) -> dict[str, An
     store, view = project.store, RepoView(project.root, project.settings["privacy.ignore"])
     result, fresh, mark_now = {}, [], cache(mark_of)
     for lesson in (lesson for lesson in found if lesson.anchors):
-        standing = anchor_checks.get(store, lesson.n, project.root)
+        last = anchor_checks.get(store, lesson.n, project.root)
         if not (
-            standing
-            and is_unchanged(standing, mark_now)
-            and (standing.state == AnchorState.HOLDS or standing.marks.get(TREE) == [False, view.mark])
+            last
+            and is_unchanged(last, mark_now)
+            and (last.state == AnchorState.HOLDS or last.marks.get(TREE) == [False, view.mark])
         ):
-            standing = _work_out(view, lesson, now)
-            fresh.append((lesson, standing))
-        elif standing.state != AnchorState.HOLDS and now - standing.at > TRUSTED / 2:
-            fresh.append((lesson, standing.but(at=now)))
-        result[lesson.id] = standing
+            last = _work_out(view, store, lesson, now)
+            fresh.append((lesson, last))
+        elif last.state != AnchorState.HOLDS and now - last.at > TRUSTED / 2:
+            fresh.append((lesson, last.but(at=now)))
+        result[lesson.id] = last
     if fresh:
         with store.writing():
-            for lesson, standing in fresh:
+            for lesson, last in fresh:
                 # It may have been edited or erased meanwhile.
                 if [current.anchors for current in lessons.numbered(store, [lesson.n])] == [lesson.anchors]:
-                    anchor_checks.put(store, standing)
+                    anchor_checks.put(store, last)
     return result
 
 
@@ -56,13 +57,13 @@ def verify(project: Project, now: float) -> None:
     with store.writing():
         before, told, news = state.get(store, _TOLD, {}), {}, []
         for lesson in anchored:
-            standing, digests = checked[lesson.id], [anchor.get("digest") for anchor in lesson.anchors]
+            last, digests = checked[lesson.id], [anchor.get("digest") for anchor in lesson.anchors]
             worktree, cited = before.get(lesson.id, (None, None))
-            if cited == digests and not (standing.state == AnchorState.HOLDS and worktree == project.root):
+            if cited == digests and not (last.state == AnchorState.HOLDS and worktree == project.root):
                 told[lesson.id] = before[lesson.id]
-            elif standing.state == AnchorState.STALE:
+            elif last.state == AnchorState.STALE:
                 told[lesson.id] = [project.root, digests]
-                news.append((lesson.handle, standing.reason))
+                news.append((lesson.handle, last.reason))
         if told != before:
             state.put(store, _TOLD, told)
         if news:
@@ -83,10 +84,10 @@ def _notice(news: list[tuple[str, str]]) -> str:
     )
 
 
-def _work_out(view: RepoView, lesson: Lesson, now: float) -> AnchorCheck:
+def _work_out(view: RepoView, store: Store, lesson: Lesson, now: float) -> AnchorCheck:
     marks: Marks = {}
     checkout = mark_of(view.root, CHECKOUT, False)
-    verdicts = [_judge(view, *each, marks) for each in zip(lesson.anchors, lesson.places, strict=True)]
+    verdicts = [_judge(view, store, *each, marks) for each in zip(lesson.anchors, lesson.places, strict=True)]
     # A lesson that is partly about another branch is for that branch to judge.
     verdict, reason = min(
         verdicts,
@@ -97,11 +98,12 @@ def _work_out(view: RepoView, lesson: Lesson, now: float) -> AnchorCheck:
     return AnchorCheck(lesson=lesson.n, worktree=view.root, at=now, state=verdict, reason=reason, marks=marks)
 
 
-def _judge(view: RepoView, anchor: Anchor, place: str, marks: Marks) -> tuple[str, str]:
-    from uptake.code.moves import locate
+def _judge(view: RepoView, store: Store, anchor: Anchor, place: str, marks: Marks) -> tuple[str, str]:
+    from uptake.code.locate import locate
     from uptake.code.other_branches import only_elsewhere
+    from uptake.code.versions import Versions
 
-    found = locate(view, anchor)
+    found = locate(Versions(view, store), anchor)
     for path in {anchor["path"], found.path if found else anchor["path"]}:
         if "symbol" in anchor and view.may_read(path):
             marks[path] = [True, view.fingerprint(path)]

@@ -23,8 +23,8 @@ _ABOUT = "code that the agent wrote earlier, shown whole as if it were new"
 
 def unchecked(project: Project, scope: Scope, progress: Progress | None = None) -> list[Written]:
     """Starting with what is complex, often changed or widely called."""
-    with closing(SymbolIndex(project, progress)) as atlas:
-        found = [each for each in written(atlas, scope) if not each.latest_card]
+    with closing(SymbolIndex(project, progress)) as index:
+        found = [each for each in written(index, scope) if not each.latest_card]
     return sorted(found, key=lambda each: -each.risk)
 
 

@@ -1,4 +1,4 @@
-"""Deal the cards that are due and still true."""
+"""The cards that are due and still true."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from uptake.core.files import file_fingerprint
-from uptake.core.paths import is_followed, is_private
+from uptake.core.paths import FOLLOWED, is_private, may_read
 from uptake.project import Project
 from uptake.review import scheduling
 from uptake.store import cards, lessons, questions
@@ -35,8 +35,8 @@ class Deck:
             add_cards(project, now)
 
     def close(self) -> None:
-        if "_atlas" in vars(self):
-            self._atlas.close()
+        if "_index" in vars(self):
+            self._index.close()
 
     def due(self, ahead: float = 0) -> Iterator[Question]:
         """The most valuable first. Each is checked only when its turn comes, so the first is quick."""
@@ -58,7 +58,7 @@ class Deck:
 
     def _mark(self, path: str) -> str:
         if path not in self._marks:
-            private = path and not is_followed(path, self.project.settings["privacy.ignore"])
+            private = path and not may_read(path, self.project.settings["privacy.ignore"], FOLLOWED)
             self._marks[path] = _PRIVATE if private else file_fingerprint(self.project.root, path) or _GONE
         return self._marks[path]
 
@@ -69,8 +69,8 @@ class Deck:
         lesson = lessons.find(self.project.store, question.lesson or "")
         if not lesson or lesson.status != LessonStatus.ACTIVE or lesson.digest != question.digest:
             return None
-        standing = standings_of(self.project, [lesson], self.now).get(lesson.id)
-        return question if standing is None or standing.state == AnchorState.HOLDS else None
+        check = standings_of(self.project, [lesson], self.now).get(lesson.id)
+        return question if check is None or check.state == AnchorState.HOLDS else None
 
     def _of_code(self, question: Question) -> Question | None:
         from uptake.code.sighting import is_named
@@ -86,7 +86,7 @@ class Deck:
             from uptake.code.versions import Trace
 
             trace = Trace(question.path, question.symbol, question.body_digest)
-            moved = self._atlas.follow([trace]).get(trace)
+            moved = self._index.follow([trace]).get(trace)
             if moved and moved.body_digest == question.body_digest:
                 question = question.but(path=moved.path, symbol=moved.name, digest=moved.digest)
                 if seen := still_holds(root, question):
@@ -94,7 +94,7 @@ class Deck:
         return question.but(line=current_line(question, seen.symbol)) if seen else None
 
     @cached_property
-    def _atlas(self) -> SymbolIndex:
+    def _index(self) -> SymbolIndex:
         from uptake.code.symbol_index import SymbolIndex
 
         return SymbolIndex(self.project)

@@ -33,11 +33,16 @@ def open_cache(path: Path) -> Store:
     return connect(str(path))
 
 
-def prepare(store: Store) -> None:
-    """Another run may be doing the same."""
+def prepare(store: Store, parser: str) -> None:
+    """Empty it if another version of the parser filled it. Another run may be doing the same."""
     store.execute("PRAGMA synchronous = OFF")
-    if not store.value("PRAGMA user_version"):
-        store.executescript(f"BEGIN IMMEDIATE; {_TABLES} PRAGMA user_version = 1; COMMIT;")
+    version = int(parser, 16) >> 1 or 1  # SQLite keeps a signed number, which is 0 in a new file
+    if store.value("PRAGMA user_version") != version:
+        with store.writing():
+            if store.value("PRAGMA user_version") != version:
+                for statement in [*_TABLES.split(";"), "DELETE FROM file", "DELETE FROM memo"]:
+                    store.execute(statement)
+                store.execute(f"PRAGMA user_version = {version}")
 
 
 def is_spoilt(error: Exception) -> bool:

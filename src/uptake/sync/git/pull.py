@@ -17,6 +17,7 @@ from uptake.core.ids import id_after
 from uptake.core.plain_text import count, first_few
 from uptake.core.repo import LESSONS_FOLDER
 from uptake.lessons import edit
+from uptake.lessons.anchoring import anchor_to, joined
 from uptake.lessons.drafts import checked_anchors
 from uptake.project import Project
 from uptake.project.identity import identity
@@ -158,7 +159,7 @@ class _Reader:
                 f"It has the id of {self.owners[parsed.id]}. For a new lesson, leave that line out."
             )
         try:
-            parsed.fields["anchors"] = edit.joined(
+            parsed.fields["anchors"] = joined(
                 parsed.fields["anchors"], list(map(self._anchor, parsed.typed_anchors))
             )
         except ValueError as error:
@@ -166,8 +167,6 @@ class _Reader:
         return parsed
 
     def _anchor(self, typed: str) -> Anchor:
-        from uptake.lessons.anchoring import anchor_to
-
         try:
             return anchor_to(self.project, typed, self.root)
         except UptakeError:  # the code may be on another branch

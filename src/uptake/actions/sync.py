@@ -158,7 +158,7 @@ def _skip(project: Project, strict: bool, lacking: str, remedy: str) -> None:
 def _follow_others(project: Project, now: float) -> list[str]:
     """Bring what wrap-up wrote in step with what others have done to its lessons. Returns the files."""
     store, changed = project.store, []
-    for lesson in lessons.select(store, "WHERE handle IN (SELECT marker FROM placement) ORDER BY n"):
+    for lesson in lessons.placed(store):
         if lesson.status == LessonStatus.ACTIVE:
             placed = proposals.marked(store, lesson.handle)
             is_due = not lesson.contested and any(is_outdated(store, lesson, each) for each in placed)

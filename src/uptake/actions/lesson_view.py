@@ -12,9 +12,8 @@ from uptake.lessons.lookup import standings_of
 from uptake.project import Project
 from uptake.store import sessions
 from uptake.store.anchor_checks import AnchorCheck, AnchorState
-from uptake.store.lessons import REVISED, Lesson
-
-SHOWN = [name for name in REVISED if name not in ("categorised_by", "anchors", "merged_into")]
+from uptake.store.lesson_fields import SHOWN
+from uptake.store.lessons import Lesson
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,7 @@ def draft_of(
     """`files` start at `folder`, or else the current one. An answered `question` gives what is left out."""
     anchors = _anchors(project, files, folder)
     if question:
-        from uptake.review.lesson_cards import draft_from
+        from uptake.review.lesson_drafts import draft_from
 
         known = draft_from(project, questions.require(project.store, question))
         content = known.content if content is None else content
@@ -170,9 +170,9 @@ def close(
 def _anchors(project: Project, files: Sequence[str], folder: str | None = None) -> list[Anchor]:
     if not any(files):
         return []
-    from uptake.lessons.anchoring import anchor_to
+    from uptake.lessons.anchoring import anchor_to, joined
 
-    return edit.joined([], [anchor_to(project, file, folder) for file in files if file])
+    return joined([], [anchor_to(project, file, folder) for file in files if file])
 
 
 def _saved(

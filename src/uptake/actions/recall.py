@@ -17,7 +17,7 @@ from uptake.lessons import edit, lookup
 from uptake.lessons.drafts import category_named, tags_of
 from uptake.lessons.search import ranking
 from uptake.project import Project
-from uptake.store import deliveries, lesson_queries, lessons, proposals, sessions
+from uptake.store import deliveries, lesson_fields, lesson_queries, lessons, proposals, sessions
 from uptake.store.anchor_checks import AnchorState
 from uptake.store.deliveries import Delivery
 from uptake.store.lesson_queries import Filters
@@ -26,7 +26,7 @@ from uptake.store.proposals import Proposal
 
 MAX_QUERY_CHARS = 100_000
 MAX_LIMIT = 10_000_000
-CATEGORIES = lessons.CATEGORIES
+CATEGORIES, SHOWN = lessons.CATEGORIES, lesson_fields.SHOWN
 SCOPES = (PROJECT, PERSONAL)
 STATUSES = ("active", "stale", "archived", "merged", "proposed", "rejected", "all")
 _RELATED = 5

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from uptake.actions.follow_up import follow_up
 from uptake.actions.gates import check_plan, check_write
 from uptake.core.errors import UptakeError
-from uptake.core.git import git
+from uptake.core.git import is_ignored
 from uptake.core.plain_text import count
 from uptake.core.repo import LESSONS_FOLDER
 from uptake.lessons.already_loaded import is_outdated
@@ -76,7 +76,7 @@ def with_git(project: Project, dry_run: bool, plan_approved: bool, now: float) -
     if not dry_run and (paths := written + removed):
         check_write(Workspace.of(project), plan_approved, f"{project.root}/{paths[0]}")
         push.carry_out(project, changes)
-        to_commit = not git(project.root, "check-ignore", "--", paths[0], check=False)
+        to_commit = not is_ignored(project.root, paths[0])
         if not to_commit:
             hint = f"`git check-ignore -v {paths[0]}` shows the rule to remove."
             project.warn(f"Git ignores {LESSONS_FOLDER}/. {hint}")

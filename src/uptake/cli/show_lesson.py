@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from uptake.actions import recall
-from uptake.actions.lesson_view import SHOWN
 from uptake.cli.contested import show_rivals
 from uptake.cli.framework import Data, Run
 from uptake.cli.lessons import delivery_data, gist, show_lesson, when
@@ -59,7 +58,7 @@ def in_full(run: Run, lesson: Lesson) -> Data:
         "rivals": [each.content for each in record.rivals],
         "revisions": [
             {"at": timestamp(r.at), "actor": r.actor, "note": r.note}
-            | {name: r.fields[name] for name in SHOWN}
+            | {name: r.fields[name] for name in recall.SHOWN}
             for r in record.history
         ],
         "evidence": [item | {"at": timestamp(item["at"])} for item in record.evidence],
@@ -80,7 +79,7 @@ def _what_changed(before: Revision | None, revision: Revision, lesson: Lesson) -
     fields, parts = revision.fields, []
     if fields["content"] not in (before and before.fields["content"], lesson.content):
         parts.append(fields["content"])
-    for name in SHOWN:
+    for name in recall.SHOWN:
         if before and name not in ("content", "status") and (value := fields[name]) != before.fields[name]:
             parts.append(f"{name}: {(', '.join(value) if isinstance(value, list) else value) or 'none'}")
     return "; ".join(parts)

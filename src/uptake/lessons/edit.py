@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any
 
-from uptake.core.anchor import Anchor
 from uptake.core.errors import UptakeError
 from uptake.core.options import BUILTIN
 from uptake.core.plain_text import one_line
@@ -18,6 +17,7 @@ from uptake.project import Project
 from uptake.store import jobs, lesson_files, lessons, lifecycle, purging
 from uptake.store.database import Store
 from uptake.store.jobs import JobKind
+from uptake.store.lesson_fields import REVISED
 from uptake.store.lessons import PERSONAL, RULES, Lesson, LessonStatus
 from uptake.store.questions import PERSON
 
@@ -58,6 +58,8 @@ def remember(project: Project, draft: LessonDraft, now: float) -> tuple[Lesson, 
             known = _keeper_of(store, known)  # saying a duplicate again does not undo its merge
             del changes["content"]
             if draft.anchors:
+                from uptake.lessons.anchoring import joined
+
                 changes["anchors"] = joined(known.anchors, draft.anchors)
         changes |= {"topic": known.topic or draft.topic, "tags": tags_of(known.tags + draft.tags)}
         changes |= {"status": LessonStatus.ACTIVE, "merged_into": None}
@@ -81,7 +83,7 @@ def adopt(project: Project, draft: LessonDraft, at: float, evidence: str | None 
 
 def changes_from(draft: LessonDraft, names: Iterable[str]) -> dict[str, Any]:
     """These fields of a draft, as a revision sets them."""
-    changes = {name: getattr(draft, name) for name in names if name in lessons.REVISED}
+    changes = {name: getattr(draft, name) for name in names if name in REVISED}
     if changes.pop("category", None):
         changes |= {"category": draft.category, "categorised_by": PERSON}
     return changes
@@ -94,10 +96,6 @@ def origin_key(content: str) -> str:
 def was_purged(store: Store, content: str) -> bool:
     origin = lessons.origin(store, origin_key(content))
     return origin is not None and lessons.find(store, origin) is None
-
-
-def joined(anchors: list[Anchor], more: list[Anchor]) -> list[Anchor]:
-    return list({(anchor["path"], anchor.get("symbol")): anchor for anchor in anchors + more}.values())
 
 
 def revise(project: Project, lesson: Lesson, note: str, now: float, **changes: Any) -> Lesson:

@@ -11,9 +11,8 @@ from uptake.core.anchor import Anchor
 from uptake.core.errors import UptakeError
 from uptake.core.paths import is_private
 from uptake.core.plain_text import one_line
-from uptake.lessons import edit
 from uptake.lessons.already_loaded import is_loaded
-from uptake.lessons.anchoring import anchor_to
+from uptake.lessons.anchoring import anchor_to, joined
 from uptake.lessons.curation import parse
 from uptake.lessons.curation.contrast import contrast
 from uptake.lessons.search import ranking
@@ -159,7 +158,7 @@ def better_trigger(project: Project, lesson: Lesson, evidence: list[Signal]) -> 
         changes["context"] = "; ".join(filter(None, (lesson.context, f'for tasks like "{task}"')))
     paths = [path for signal in evidence for path in signal.detail.get("paths", [])]
     if lesson.scope == lessons.PROJECT and (anchors := anchors_of(project, paths[-3:])):
-        changes["anchors"] = edit.joined(anchors, lesson.anchors)
+        changes["anchors"] = joined(anchors, lesson.anchors)
     return changes
 
 
@@ -172,4 +171,4 @@ def anchors_of(project: Project, paths: list[str]) -> list[Anchor]:
         if place.strip("./") and place.isprintable() and not is_hidden:
             with suppress(UptakeError, OSError):
                 found.append(anchor_to(project, place, project.root))
-    return edit.joined([], found)
+    return joined([], found)

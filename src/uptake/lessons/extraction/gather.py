@@ -5,12 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from uptake.core import git_refs
 from uptake.core.batching import batched
 from uptake.core.errors import UptakeError
 from uptake.core.files import MAX_SOURCE_BYTES
 from uptake.core.plain_text import count, first_few
 from uptake.lessons import edit
-from uptake.lessons.anchoring import anchor_at, view_of
+from uptake.lessons.anchoring import anchor_at, joined, view_of
 from uptake.lessons.drafts import LessonDraft
 from uptake.lessons.edit import SaveOutcome
 from uptake.lessons.extraction import new_text
@@ -59,7 +60,7 @@ class _Extraction:
     def __init__(self, project: Project, now: float, dry_run: bool) -> None:
         self.project, self.store, self.now, self.dry_run = project, project.store, now, dry_run
         self.view, self.summary = view_of(project), ExtractionSummary()
-        self.branch = "".join(self.view.words("symbolic-ref", "-q", "HEAD"))
+        self.branch = git_refs.branch(project.root)
         self.files: dict[str, Any] = state.get(self.store, _FILES, {})
         self.taken: set[str] = set()
 
@@ -182,7 +183,7 @@ class _Extraction:
             return
         if not self.dry_run:
             # The person may have cited more places since.
-            anchors = edit.joined(draft.anchors, lesson.anchors[1:] + draft.anchors)
+            anchors = joined(draft.anchors, lesson.anchors[1:] + draft.anchors)
             changes = {"content": draft.content, "anchors": anchors}
             lesson = lessons.revise(
                 self.store, lesson, COMMENT, "its comment was edited", self.now, **changes

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from uptake.core import git
+from uptake.core import git_refs
 from uptake.core.files import remove, write_whole
 from uptake.lessons.already_loaded import has_mark
 from uptake.project import Project
@@ -80,9 +80,7 @@ def files_with(root: str, placed: Iterable[Placement]) -> list[str]:
 def elsewhere(project: Project, placed: Iterable[Placement]) -> list[str]:
     """The files in other work trees that have the text."""
     inside = [each for each in placed if not os.path.isabs(each.path)]
-    listed = os.fsdecode(git.git(project.root, "worktree", "list", "--porcelain")) if inside else ""
-    roots = [line.removeprefix("worktree ") for line in listed.split("\n") if line.startswith("worktree ")]
-    others = (root for root in roots if os.path.realpath(root) != project.root)
+    others = git_refs.other_worktrees(project.root) if inside else []
     return [os.path.join(root, path) for root in others for path in files_with(root, inside)]
 
 

@@ -96,7 +96,8 @@ def revise(
         given["tags"] = [*given.get("tags", lesson.tags), *more_tags]
     if files:
         given["anchors"] = _anchors(project, files)
-    changes = edit.changes_from(replace(LessonDraft(lesson.content), **given), given)
+    # A draft checks and cleans them. It needs some text, but only the given fields are taken from it.
+    changes = edit.changes_from(replace(LessonDraft(lesson.handle), **given), given)
     if scope and scope != lesson.scope:
         with _erasing(project, lesson) as written:
             moved = edit.move(project, lesson, scope, now, **changes)

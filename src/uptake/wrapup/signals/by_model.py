@@ -47,7 +47,7 @@ class _Noticed(msgspec.Struct):
 def notice(project: Project, session: str, background: bool) -> list[Signal]:
     """At most one call, on what no model has read of this session."""
     store = project.store
-    unread = [reading for reading in signals.readings(store, "session = ?", session) if reading.excerpt]
+    unread = [reading for reading in signals.readings_in(store, session) if reading.excerpt]
     steps = [step for reading in unread for step in reading.excerpt]
     if project.backend == BUILTIN or not is_eventful(steps):
         return []

@@ -1,8 +1,9 @@
 import pytest
 
 from uptake.actions.recall import recall
-from uptake.lessons import edit, search
+from uptake.lessons import edit
 from uptake.lessons.drafts import LessonDraft
+from uptake.lessons.search.matching import match
 from uptake.project import Project
 
 
@@ -23,7 +24,7 @@ class Shelf:
         return [each.lesson.content for each in recall(self.project, query, 2, **filters)]
 
     def match(self, text):
-        return [found.lesson.content for found in search.match(self.project.stores, text)]
+        return [found.lesson.content for found in match(self.project.stores, text)]
 
 
 @pytest.fixture

@@ -82,7 +82,7 @@ def delete_record(project: Project, now: float) -> list[str]:
     set_up, pauses = None, {}
     try:
         if project.has_store:
-            set_up, pauses = state.get(project.store, state.SET_UP), state.pauses(project.store, now)
+            set_up, pauses = state.set_up(project.store), state.pauses(project.store, now)
     except (sqlite3.Error, UptakeError):  # a damaged store can be deleted too
         project.warn("The store could not be read, so its set-up is gone too. Run `uptake init` again.")
     project.close()

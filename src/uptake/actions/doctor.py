@@ -67,7 +67,7 @@ def _guarded(name: str, checks: Iterator[Check]) -> Iterator[Check]:
 
 def _git(project: Project) -> Iterator[Check]:
     git.status(project.root)
-    yield Check("git", OK, git.git(project.root, "--version").decode().strip())
+    yield Check("git", OK, git.version(project.root))
 
 
 def _settings(project: Project) -> Iterator[Check]:
@@ -113,7 +113,7 @@ def _restored(name: str, error: sqlite3.Error, home: Path, restore: bool, now: f
 
 
 def _hooks(project: Project, now: float) -> Iterator[Check]:
-    set_up, plan = state.get(project.store, state.SET_UP), new_plan(project)
+    set_up, plan = state.set_up(project.store), new_plan(project)
     if not set_up:
         raise UptakeError("not_set_up", "uptake is not set up in this repository.", _INIT)
     for agent in set_up["agents"]:

@@ -62,8 +62,8 @@ class Uninstalled:
 
 def likely_backend(project: Project) -> str:
     """For someone who uses no model yet."""
-    agents = state.get(project.store, state.SET_UP, {}).get("agents") or _installed_agents()
-    return _backend_among(agents) or LIKELIEST.backend
+    earlier = state.set_up(project.store)
+    return _backend_among(earlier["agents"] if earlier else _installed_agents()) or LIKELIEST.backend
 
 
 def _installed_agents() -> list[str]:
@@ -85,10 +85,13 @@ def set_up(
     shared: bool | None,
     by_plugin: bool | None = None,
 ) -> Installed:
-    earlier = state.get(project.store, state.SET_UP, {})
+    earlier = state.set_up(project.store)
     plugged = [name for name, client in CLIENTS.items() if by_plugin and client.has_plugin]
-    agents = list(dict.fromkeys([*earlier.get("agents", []), *agents, *plugged])) or _installed_agents()
-    shared = earlier.get("shared", False) if shared is None else shared
+    agents = (
+        list(dict.fromkeys([*(earlier["agents"] if earlier else ()), *agents, *plugged]))
+        or _installed_agents()
+    )
+    shared = bool(earlier and earlier["shared"]) if shared is None else shared
     plan = new_plan(project)
     plan.by_plugin = plugin_note.read(plan).by_plugin if by_plugin is None else by_plugin
     for agent in agents:
@@ -102,7 +105,7 @@ def set_up(
     if not backend and not earlier and "model.backend" not in project.settings.origins:
         backend = _backend_among(agents)
     changed = _choose_settings(project, backend, observe_only) + plan.apply()
-    current = {
+    current: state.SetUp = {
         "agents": agents,
         "shared": shared,
         "user_folder": user_config_folder(),
@@ -133,7 +136,7 @@ def set_up(
 
 def take_down(project: Project) -> Uninstalled:
     plan = new_plan(project)
-    earlier = state.get(project.store, state.SET_UP, {}) if project.has_store else {}
+    earlier = state.set_up(project.store) if project.has_store else None
     for agent in CLIENTS:
         installer(agent).uninstall(plan)
     folder = Path(plan.repo.root, SHARED_FOLDER)
@@ -149,7 +152,7 @@ def take_down(project: Project) -> Uninstalled:
             and path.parent != Path(plan.repo.root, LESSONS_FOLDER)
             for path in folder.rglob("*")
         )
-        if remains and not earlier.get("shared") and not _is_in_git(plan):
+        if remains and not (earlier and earlier["shared"]) and not _is_in_git(plan):
             plan.hide(folder, folder=True)
     exclude(plan)
     changed = plan.apply()

@@ -9,7 +9,7 @@ from functools import cached_property
 from uptake.agents.event import Event, Reply
 from uptake.core.errors import UptakeError
 from uptake.core.record import Record
-from uptake.core.settings import Settings, load_settings, settings_files
+from uptake.core.settings import Settings
 from uptake.store import database, state
 
 TYPE_CHECKING = False
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
 
-_CACHE = "settings"
 _PERSONAL_WAIT = 0.1
 
 
@@ -48,11 +47,10 @@ class Turn(Record):
     def stores(self) -> list[Store]:
         """The stores with active lessons: the project's, and the user's if it can be read at once."""
         found = [self.store] if self.store.has_lessons() else []
-        folder = state.get(self.store, state.SET_UP, {}).get("data_folder")
-        if not folder:  # an event may be replayed after `uninstall`
+        if not (set_up := state.set_up(self.store)):  # an event may be replayed after `uninstall`
             return found
         try:
-            personal = database.connect(os.path.join(folder, database.FILE), _PERSONAL_WAIT)
+            personal = database.connect(os.path.join(set_up["data_folder"], database.FILE), _PERSONAL_WAIT)
             readable = database.version_of(personal) == database.VERSION
             return [*found, personal] if readable and personal.has_lessons() else found
         except (OSError, sqlite3.Error, UptakeError):  # the worker tells the person
@@ -75,30 +73,3 @@ class Turn(Record):
     @property
     def may_ask(self) -> bool:
         return self.someone_there and not self.event.subagent and not self.paused
-
-
-def cached_settings(store: Store, repo: Repo, user_folder: str) -> Settings:
-    """Settings, parsed again only when a file has changed: `tomllib` is slow to import."""
-    files = settings_files(repo, user_folder)
-    # The options are stamped too, so that an upgrade's new defaults are seen.
-    options = os.path.join(os.path.dirname(os.path.dirname(__file__)), "core", "options.py")
-    stamps = [_stamp(path) for path in (*files.values(), options)]
-    key = f"{_CACHE}:{repo.shared_root}"
-    cached = state.get(store, key)
-    if cached and cached["stamps"] == stamps:
-        return Settings(**cached["settings"])
-    settings = load_settings(files)
-    if settings.problems and cached:
-        # A typo must not lift the privacy rules that stood before it.
-        earlier = cached["settings"]["values"]["privacy.ignore"]
-        settings.values["privacy.ignore"] = sorted({*earlier, *settings["privacy.ignore"]})
-    state.put(store, key, {"stamps": stamps, "settings": vars(settings)})
-    return settings
-
-
-def _stamp(path: str) -> list[int] | None:
-    try:
-        info = os.stat(path)
-    except OSError:
-        return None
-    return [info.st_mtime_ns, info.st_size, info.st_ino]

@@ -10,10 +10,9 @@ import time
 
 from uptake.agents import adapter
 from uptake.agents.event import PROBE, START, Event, Reply
-from uptake.agents.turn import Turn, cached_settings
+from uptake.agents.turn import Turn
 from uptake.conversation import inbox
 from uptake.conversation.dispatch import handle
-from uptake.conversation.inbox import wake_if_needed
 from uptake.core import spawn_worker
 from uptake.core.errors import UptakeError
 from uptake.core.log import LogEntry, log
@@ -22,6 +21,7 @@ from uptake.core.provider import NESTED, current_provider
 from uptake.core.repo import Repo, find_repo
 from uptake.core.times import DAY
 from uptake.store import database, jobs, state
+from uptake.store.settings_cache import cached_settings
 
 MAX_INPUT_BYTES = 16_000_000
 _LOCK_WAIT = 0.35
@@ -87,7 +87,7 @@ def _repo_with_store(folder: str | None) -> Repo | None:
 
 def _probe(folder: str) -> bool:
     repo = _repo_with_store(folder)
-    return bool(repo and state.get(database.connect(repo.private(database.FILE), 5), state.SET_UP))
+    return bool(repo and state.set_up(database.connect(repo.private(database.FILE), 5)))
 
 
 def _handle_safely(repo: Repo, event: Event, entry: LogEntry) -> Reply | None:
@@ -126,8 +126,7 @@ def _handle(repo: Repo, event: Event, provider: str, now: float) -> Reply | None
     try:
         if database.version_of(store) < database.VERSION:
             raise _Deferred
-        set_up = state.get(store, state.SET_UP)
-        if not set_up:
+        if not (set_up := state.set_up(store)):
             return None
         settings = cached_settings(store, repo, set_up["user_folder"])
         if store.total_changes:  # the settings were read anew, and jobs may have been waiting for that
@@ -140,7 +139,7 @@ def _handle(repo: Repo, event: Event, provider: str, now: float) -> Reply | None
         )
         handle(turn)
         try:
-            wake_if_needed(repo, store, provider, time.time())
+            inbox.wake_if_needed(repo, store, provider, time.time())
         except sqlite3.OperationalError:  # the event is stored, so it must not go to the inbox as well
             spawn_worker.wake(repo)
         return turn.reply

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from uptake.core import git
+from uptake.core import git_refs
 from uptake.core.errors import UptakeError
 
 _DONE_BY_HOOK = (
@@ -63,9 +63,7 @@ def _is_revision(typed: str, root: str) -> bool:
     """A mistyped revision still looks like one, while a branch or a tag may look like any word."""
     if re.fullmatch(r"[0-9a-f]{7,}|\S*(?:HEAD|\.\.|[~^])\S*", typed):
         return True
-    return (
-        typed in git.git(root, "for-each-ref", "--format=%(refname:short)").decode(errors="replace").split()
-    )
+    return typed in git_refs.short_names(root)
 
 
 def load() -> list[SlashCommand]:

@@ -24,8 +24,7 @@ class PluginNote:
 
 
 def read(plan: InstallPlan) -> PluginNote:
-    path = _path(plan)
-    hooks, _, python = os.fsdecode(read_whole(path) or b"").partition("\n")
+    hooks, _, python = os.fsdecode(read_whole(_path(plan)) or b"").partition("\n")
     return PluginNote(hooks == _PLUGIN, python.removesuffix("\n"))
 
 

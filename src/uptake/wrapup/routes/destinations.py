@@ -108,8 +108,7 @@ def _links_on_the_way(path: Path) -> set[Path]:
 
 
 def agents(project: Project) -> list[str]:
-    found: list[str] = state.get(project.store, state.SET_UP, {}).get("agents") or [LIKELIEST.name]
-    return found
+    return set_up["agents"] if (set_up := state.set_up(project.store)) else [LIKELIEST.name]
 
 
 def _clients(project: Project) -> list[Client]:

@@ -11,8 +11,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from uptake.agents.protocols import Adapter
 
-AGENTS = tuple(CLIENTS)
-
 
 def adapter(agent: str) -> Adapter:
     """It is loaded late, since a hook needs only its own."""

@@ -193,6 +193,3 @@ def family_of(path: str) -> str:
     """What files that can use each other's definitions share. Any other file has only its extension."""
     language = language_of(path, or_embedded=True)
     return language.family if language else splitext(path)[1]
-
-
-SCRIPT_ENDINGS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".tsx")

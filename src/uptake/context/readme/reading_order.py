@@ -7,9 +7,10 @@ import re
 from collections import Counter
 from functools import partial
 from itertools import takewhile
-from posixpath import basename, dirname, splitext
+from posixpath import basename, dirname
 from shlex import quote
 
+from uptake.code.related_tests import holds_tests, is_named_after, likeness, subject_of
 from uptake.context.markdown import code
 from uptake.context.readme.facts import EntryPoint, Manifest, ReadingStep
 from uptake.context.readme.graph import Graph, folders_above
@@ -79,7 +80,7 @@ def reading_order(graph: Graph, entries: list[EntryPoint], matched: dict[str, st
         weights = {path: ties[path] * weight for path, weight in weights.items() if path in ties}
     chosen = _choose(weights, list(opening)[:STEPS])
     uses = {path: _uses(graph, path, chosen) for path in chosen}
-    order = chosen[: len(opening)] or sorted(chosen, key=lambda path: _subject(path) not in _TOPS)[:1]
+    order = chosen[: len(opening)] or sorted(chosen, key=lambda path: subject_of(path) not in _TOPS)[:1]
     while left := [path for path in chosen if path not in order]:
         # The weightiest file that those so far lead to, with a leaning to stay on one trail.
         pull = {
@@ -159,29 +160,15 @@ def _why(graph: Graph, path: str, earlier: list[str], reason: str, uses: dict[st
     return f"{reason} {link}".strip()
 
 
-def _subject(path: str) -> str:
-    stem = splitext(basename(path))[0]
-    stem = basename(dirname(path)) if stem in ("__init__", "index", "mod", "tests") else stem
-    return re.sub(r"^test_|[._-](test|spec)$|Tests?$", "", stem).strip("_").lower()
-
-
 def _test_of(graph: Graph, path: str) -> str | None:
-    """A test that imports it and bears its name, unless that test's folder suits a namesake better."""
+    """A test that bears its name and imports it or stands beside it, unless it suits a namesake better."""
     if graph.sources[path].has_tests:
         return path
-    subject, beside = _subject(path), f"{splitext(path)[0]}_test.go"
-    if beside in graph.sources:
-        return beside
-    namesakes = [
-        each for each, source in graph.sources.items() if not source.is_test and _subject(each) == subject
-    ]
-    tests = [each for each in graph.tests[path] if graph.sources[each].is_test]
-    for test in sorted(tests, key=lambda test: -_overlap(path, test)):
-        is_named = _subject(test) == subject and re.search("test|spec", basename(test), re.IGNORECASE)
-        if is_named and all(_overlap(each, test) <= _overlap(path, test) for each in namesakes):
+    named = [each for each in graph.sources.values() if is_named_after(each.path, path)]
+    namesakes = [each.path for each in named if not each.is_test]
+    tests = [each.path for each in named if each.is_test and holds_tests(each.path)]
+    for test in sorted(tests, key=lambda test: -likeness(path, test)):
+        is_linked = test in graph.tests[path] or dirname(test) == dirname(path)
+        if is_linked and all(likeness(each, test) <= likeness(path, test) for each in namesakes):
             return test
     return None
-
-
-def _overlap(path: str, test: str) -> int:
-    return len(set(re.split(r"[\W_]", dirname(path))) & set(re.split(r"[\W_]", dirname(test))))

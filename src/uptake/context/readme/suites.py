@@ -1,4 +1,4 @@
-"""Which source files are tests, and where they are kept. A path alone can mislead either way."""
+"""Where the tests are kept, and which only look like tests by their path."""
 
 from __future__ import annotations
 
@@ -10,20 +10,14 @@ from uptake.context.readme.graph import folders_above, join
 from uptake.context.readme.source_files import SourceFile
 from uptake.core.paths import role_of
 
-_MAY_HOLD_TESTS = re.compile(r"(?:testing|specs|[\w-]+[_-]tests?|tests?[_-][\w-]+)/")
 _NAME = re.compile(r"^(test[_-]).*(\.\w+)$|^.+?([._-](?:test|spec)|Tests?)(\.\w+)$")
 
 
 def settle_tests(sources: dict[str, SourceFile]) -> dict[str, str]:
     """Correct each `is_test`, and return the place of each file that belongs to a suite."""
-    tops = {path: top[0] for path in sources if (top := _MAY_HOLD_TESTS.match(path))}
-    suites = {top for path, top in tops.items() if sources[path].is_test}
     places: dict[str, list[SourceFile]] = defaultdict(list)
-    for path, source in sources.items():
-        if tops.get(path) in suites:
-            source.is_test = True
-            places[tops[path]].append(source)
-        elif source.is_test or source.has_tests:
+    for source in sources.values():
+        if source.is_test or source.has_tests:
             places[_place(source)].append(source)
     found = {}
     for place, held in places.items():
@@ -33,7 +27,7 @@ def settle_tests(sources: dict[str, SourceFile]) -> dict[str, str]:
         is_shipped = "*" not in place and any(
             join(up, "__init__.py") in sources for up in folders_above(place.rstrip("/"))
         )
-        is_tools = is_shipped and all(each.family == "python" and not each.has_cases for each in held)
+        is_tools = is_shipped and all(each.path.endswith(".py") and not each.has_cases for each in held)
         for source in held:
             if is_tools:
                 source.is_test = False

@@ -14,10 +14,11 @@ from pathlib import Path
 
 import pathspec
 
-from uptake.code.history import changed_paths
+from uptake.core import git_files
 from uptake.core.errors import UptakeError
 from uptake.core.files import read_bytes
-from uptake.core.git import git, split_z, status
+from uptake.core.git import status
+from uptake.core.git_history import changed_paths
 from uptake.core.paths import is_private
 
 MAX_IGNORED_BYTES, MAX_IGNORED_FILES = 200_000_000, 20_000  # in one ignored file or folder
@@ -42,17 +43,9 @@ class Copy:
         head, dirty = status(self.original)
         if commit:
             self._skipped = {*dirty, *changed_paths(self.original, head, commit)}
-        listed = git(
-            self.original, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
-        )
-        self._ignored = {path.rstrip("/") for path in split_z(listed)}
+        self._ignored = git_files.ignored(self.original)
         # Its own repository, on borrowed objects: tests may ask git things, and cannot reach the real one.
-        options = ("-q", "--shared", "--no-checkout", "--template=", "--origin=origin")
-        git(self.original, "clone", *options, ".", self.root)
-        git(self.root, "remote", "remove", "origin")
-        if tip := commit or head:
-            git(self.root, "update-ref", "--no-deref", "HEAD", tip)
-            git(self.root, "read-tree", tip)
+        git_files.clone_without_files(self.original, self.root, commit or head)
         self._copy_folder("", pathspec.GitIgnoreSpec.from_lines(self.linked))
         if commit:
             self._check_out(self._skipped.intersection(changed_paths(self.original, None, commit)))
@@ -60,8 +53,7 @@ class Copy:
     def _check_out(self, paths: set[str]) -> None:
         wanted = sorted(path for path in paths if not is_private(path, self.private))
         self.left_out += sorted(paths.difference(wanted))
-        names = b"".join(os.fsencode(path) + b"\0" for path in wanted)
-        git(self.root, "checkout-index", "--force", "-z", "--stdin", stdin=names)
+        git_files.check_out(self.root, wanted)
         for path in wanted:
             if (link := Path(self.root, path)).is_symlink():
                 target = os.readlink(link)

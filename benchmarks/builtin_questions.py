@@ -16,7 +16,8 @@ from uptake.code.languages import language_of
 from uptake.code.references import Reference
 from uptake.code.symbol_diff import FileChange, SymbolChange, symbol_changes
 from uptake.code.symbols import symbols
-from uptake.questions.builtin import Draft, draft_questions
+from uptake.questions.builtin import draft_questions
+from uptake.questions.builtin.edits import QuestionDraft
 
 TESTS = re.compile(r"(^|/)(tests?|spec|__tests__)/|[._-](test|spec|tst)s?\.|(^|/)test[_.-]|Test\.")
 ASIDES = re.compile(r"(^|/)(docs?|examples?|vendor|benchmarks?)/|\.d\.ts$|\.min\.js$")
@@ -27,6 +28,11 @@ def git(repository: Path, *arguments: str) -> str | None:
     return done.stdout.decode(errors="replace") if done.returncode == 0 else None
 
 
+def has_rules(path: str) -> bool:
+    language = language_of(path)
+    return language is not None and language.dialect is not None
+
+
 def changed_files(repository: Path, commit: str) -> list[FileChange]:
     names = git(repository, "diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", commit) or ""
     return [
@@ -34,7 +40,7 @@ def changed_files(repository: Path, commit: str) -> list[FileChange]:
             path, git(repository, "show", f"{commit}^:{path}"), git(repository, "show", f"{commit}:{path}")
         )
         for path in names.split("\0")
-        if language_of(path) and not TESTS.search(path) and not ASIDES.search(path)
+        if has_rules(path) and not TESTS.search(path) and not ASIDES.search(path)
     ]
 
 
@@ -45,7 +51,7 @@ def callers(repository: Path, commit: str, change: SymbolChange) -> list[Referen
     for hit in hits.split("\n")[:-1][:40]:
         location, number, text = hit.split("\0", 2)
         path, line = location.partition(":")[2], int(number)
-        if language_of(path):
+        if has_rules(path):
             defined = symbols(path, git(repository, "show", location) or "")
             enclosing = [symbol for symbol in defined if symbol.start_line <= line <= symbol.end_line]
             if enclosing and enclosing[-1].short_name != name:
@@ -53,7 +59,7 @@ def callers(repository: Path, commit: str, change: SymbolChange) -> list[Referen
     return found
 
 
-def show(commit: str, draft: Draft, with_diff: bool) -> None:
+def show(commit: str, draft: QuestionDraft, with_diff: bool) -> None:
     print(f"\n{commit[:8]} {draft.change.path}:{draft.line} [{draft.rule} {draft.value:.2f}]")
     print(f"  Q: {draft.question}\n  K: {draft.key}")
     if with_diff:

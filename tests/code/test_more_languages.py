@@ -1,9 +1,13 @@
 """Languages with symbols and no dialect: C#, Kotlin, Swift and shell."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from support.replies import asks
-from uptake.code.symbols import symbols
+from uptake.code.sighting import sight
+from uptake.code.symbols import MODULE, symbols
 
 SOURCES = {
     "Cart.cs": """\
@@ -256,7 +260,7 @@ def test_readme_follows_imports(repo, files):
     assert "Used by step 1" in page or "Builds on step 1" in page
 
 
-def test_coverage_has_each_symbol(repo):
+def test_coverage_has_each_symbol_even_with_a_cache_from_another_parser(repo):
     repo.commit(SOURCES, "Add a cart\n\nCo-Authored-By: Claude <noreply@anthropic.com>")
     repo.init()
 
@@ -265,3 +269,16 @@ def test_coverage_has_each_symbol(repo):
 
     assert set(FEE.items()) <= covered()
     assert ("Cart.cs", "<module>") not in covered()  # a namespace line is no behaviour
+    (cache,) = (repo.private / "index").glob("*.db")
+    with closing(sqlite3.connect(cache, isolation_level=None)) as store:
+        store.executescript("DELETE FROM symbol WHERE name != '<module>'; PRAGMA user_version = 1")
+    assert set(FEE.items()) <= covered()
+
+
+@each_file
+def test_a_question_from_before_the_language_was_parsed_still_holds(repo, path):
+    repo.write(path, SOURCES[path])
+    (unparsed,) = symbols("cart.unknown", SOURCES[path])
+    assert sight(str(repo.root), path, MODULE, unparsed.digest)
+    repo.write(path, moved(path))
+    assert not sight(str(repo.root), path, MODULE, unparsed.digest)

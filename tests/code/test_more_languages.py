@@ -7,7 +7,9 @@ import pytest
 
 from support.replies import asks
 from uptake.code.sighting import sight
+from uptake.code.symbol_diff import FileChange, symbol_changes
 from uptake.code.symbols import MODULE, symbols
+from uptake.questions.mutation.faults import faults_in, parses
 
 SOURCES = {
     "Cart.cs": """\
@@ -282,3 +284,10 @@ def test_a_question_from_before_the_language_was_parsed_still_holds(repo, path):
     assert sight(str(repo.root), path, MODULE, unparsed.digest)
     repo.write(path, moved(path))
     assert not sight(str(repo.root), path, MODULE, unparsed.digest)
+
+
+@pytest.mark.parametrize("path", ["Cart.cs", "Cart.kt", "Cart.swift"])
+def test_a_fault_is_found_in_the_text_of_a_condition(path):
+    (change,) = symbol_changes([FileChange(path, SOURCES[path], moved(path))])
+    (fault,) = faults_in(change)
+    assert fault.new == fault.old.replace(">=", ">") and parses(fault)

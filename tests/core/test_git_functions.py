@@ -1,5 +1,6 @@
 import pytest
 
+from uptake.code.repo_view import RepoView
 from uptake.core import git, git_files, git_history, git_refs
 from uptake.core.errors import UptakeError
 
@@ -72,3 +73,16 @@ def test_a_failure_of_git_is_not_an_empty_answer(repo, ask):
     repo.write(".git/config", "[broken")
     with pytest.raises(UptakeError, match="bad config"):
         ask(str(repo.root))
+
+
+def test_a_partial_clone_gives_what_it_has_and_fetches_nothing(repo, tmp_path):
+    first = repo.commit({"a.py": BODY})
+    second = repo.commit({"a.py": f"{BODY}more\n"})
+    repo.git("config", "uploadpack.allowFilter", "true")
+    clone = str(tmp_path / "partial")
+    repo.git("clone", "-q", "--filter=blob:none", repo.root.as_uri(), clone)
+
+    assert git_history.counted_edits(clone, [second]).keys() <= {second}
+    assert first not in git_history.blame(clone, "a.py", None).values()
+    assert RepoView(clone, []).text("a.py", first) is None
+    assert git.contents(clone, "HEAD^:./a.py") == b""

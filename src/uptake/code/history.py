@@ -9,12 +9,11 @@ from dataclasses import dataclass
 from uptake.code.symbol_diff import FileChange
 from uptake.core.errors import UptakeError
 from uptake.core.files import MAX_SOURCE_BYTES, read_source, source_text
-from uptake.core.git import status, work_tree_files
+from uptake.core.git import status
 from uptake.core.git_files import bytes_at, marked_generated
 from uptake.core.git_history import Commit, log
 from uptake.core.git_history import changed_paths as changed_paths
-from uptake.core.git_refs import commit_named as commit_named
-from uptake.core.git_refs import merge_base
+from uptake.core.git_refs import commit_named, merge_base
 from uptake.core.paths import FOLLOWED, looks_generated, may_read, role_of
 from uptake.core.redaction import redact
 
@@ -60,11 +59,6 @@ def latest(root: str) -> Iterator[Span]:
     yield Span(head, None)
     if head:
         yield from map(_span_of, log(root, head, limit=_LATEST_COMMITS, merges=False))
-
-
-def files_in(root: str, commit: str | None) -> list[str]:
-    """Those of a commit, or with None of the work tree."""
-    return changed_paths(root, None, commit) if commit else work_tree_files(root)
 
 
 def read_at(root: str, commit: str | None, paths: Sequence[str]) -> dict[str, str | None]:

@@ -46,7 +46,9 @@ class RepoView:
         """Those that have a `text`, in the order given. Git is asked for all of them at once."""
         paths = list(paths)
         wanted = [path for path in paths if (commit, path) not in self._texts and self.may_read(path)]
-        committed = git_files.bytes_at(self.root, commit, wanted, MAX_SOURCE_BYTES) if commit else {}
+        committed = (
+            git_files.bytes_at(self.root, commit, wanted, MAX_SOURCE_BYTES, past=True) if commit else {}
+        )
         for path in wanted:
             data = committed.get(path) if commit else read_bytes(self.root, path)
             self._texts[commit, path] = source_text(data)

@@ -32,19 +32,34 @@ def _argv(root: str, args: tuple[str, ...]) -> list[str]:
     return ["git", "-C", root, "-c", "core.quotepath=false", "-c", "log.showSignature=false", *args]
 
 
-def git(root: str, *args: str, stdin: bytes = b"", ok: Container[int] = (0,), check: bool = True) -> bytes:
-    """Git's output, if it exits with one of the codes in `ok`."""
+def git(
+    root: str,
+    *args: str,
+    stdin: bytes = b"",
+    ok: Container[int] = (0,),
+    past: bool = False,
+    check: bool = True,
+) -> bytes:
+    """Git's output, if it exits with one of the codes in `ok`.
+
+    A partial clone lacks old files, and uptake never fetches them. There, a look at the `past` gives as
+    much as git could print.
+    """
     import subprocess
 
     try:
         done = subprocess.run(_argv(root, args), input=stdin, capture_output=True, env=_environment())
     except FileNotFoundError:
         raise UptakeError("no_git", "git was not found.", "Install it, or add it to PATH.") from None
-    if done.returncode not in ok and check:
+    if done.returncode not in ok and check and not (past and _is_partial(root)):
         cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
         command = args[1] if args[0] == LITERAL else args[0]
         raise UptakeError("git_failed", f"git {command} failed: {cause}", "Check it with `git status`.")
     return done.stdout
+
+
+def _is_partial(root: str) -> bool:
+    return bool(git(root, "config", "--get-regexp", r"^remote\..*\.promisor$|\.partialclone$", ok=(0, 1)))
 
 
 def split_z(output: bytes) -> list[str]:
@@ -86,7 +101,7 @@ def uncommitted(root: str, paths: Sequence[str]) -> list[str]:
 
 def contents(root: str, name: str) -> bytes:
     """The bytes of a blob, named by its id or as COMMIT:PATH. Empty if there is none. Not redacted."""
-    return git_quickly(root, ("show", "--ignore-missing", "--no-textconv", name, "--"))
+    return git_quickly(root, ("show", "--ignore-missing", "--no-textconv", name, "--"), past=True)
 
 
 def is_ignored(root: str, path: str) -> bool:
@@ -100,22 +115,22 @@ def version(root: str) -> str:
 
 
 def git_quickly(
-    root: str, args: tuple[str, ...], meanwhile: Callable[[], object] = lambda: None, check: bool = True
+    root: str, args: tuple[str, ...], meanwhile: Callable[[], object] = lambda: None, past: bool = False
 ) -> bytes:
     """Like `git`, without the import of `subprocess`, which takes longer than git itself."""
     if sys.platform == "win32":
-        return git(root, *args, check=check)
+        return git(root, *args, past=past)
     reader, writer = os.pipe()
     redirections = [(os.POSIX_SPAWN_DUP2, writer, 1), (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
     with open(reader, "rb") as pipe:
         try:
             child = os.posix_spawnp("git", _argv(root, args), _environment(), file_actions=redirections)
         except FileNotFoundError:
-            return git(root, *args, check=check)  # for its message
+            return git(root, *args, past=past)  # for its message
         finally:
             os.close(writer)
         try:
             meanwhile()
         finally:
             output, failed = pipe.read(), os.waitpid(child, 0)[1]
-    return git(root, *args, check=check) if failed else output
+    return git(root, *args, past=past) if failed else output

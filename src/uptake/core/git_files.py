@@ -19,7 +19,7 @@ NOT_GENERATED = [f":(exclude,attr:{mark}{value})" for mark in _GENERATED for val
 
 def files_at(root: str, commit: str, path: str) -> list[str]:
     """Those at or under `path`."""
-    return split_z(git(root, LITERAL, "ls-tree", "-r", "-z", "--name-only", commit, "--", path))
+    return split_z(git(root, LITERAL, "ls-tree", "-r", "-z", "--name-only", commit, "--", path, past=True))
 
 
 def ignored(root: str) -> set[str]:
@@ -40,12 +40,14 @@ def marked_generated(root: str, paths: Sequence[str]) -> set[str]:
     return {path for path, value in zip(fields[::3], fields[2::3], strict=True) if value in ("set", "true")}
 
 
-def bytes_at(root: str, commit: str, paths: Sequence[str], most: int) -> dict[str, bytes | None]:
-    """Of those `paths` that the commit has. None for a link, or a file of over `most` bytes."""
+def bytes_at(
+    root: str, commit: str, paths: Sequence[str], most: int, past: bool = False
+) -> dict[str, bytes | None]:
+    """Of those `paths` that the commit has; None for a link, or over `most` bytes. See `git` for `past`."""
     found: dict[str, bytes | None] = {}
     wanted: dict[str, str] = {}
     for batch in batched(paths, _PATHS_PER_CALL):
-        for entry in split_z(git(root, LITERAL, "ls-tree", "-z", "-l", commit, "--", *batch)):
+        for entry in split_z(git(root, LITERAL, "ls-tree", "-z", "-l", commit, "--", *batch, past=past)):
             facts, _, path = entry.partition("\t")
             mode, _, blob, size = facts.split()
             found[path] = None
@@ -76,7 +78,8 @@ def ids_now(root: str, paths: Sequence[str]) -> list[str]:
 def files_with_word(root: str, commit: str | None, word: str, pathspecs: Sequence[str]) -> list[str]:
     """In a commit, or with None in the work tree."""
     args = ("-l", "-w", "-F", "-e", word, commit or "--untracked", "--", *pathspecs)
-    return [hit.removeprefix(f"{commit}:") for hit in split_z(git(root, *_GREP, *args, ok=(0, 1)))]
+    hits = split_z(git(root, *_GREP, *args, ok=(0, 1), past=bool(commit)))
+    return [hit.removeprefix(f"{commit}:") for hit in hits]
 
 
 def files_mentioning(root: str, texts: Sequence[str]) -> list[str]:
@@ -90,7 +93,7 @@ def word_matches(
     """The path and text of each whole-word match of an extended regular expression."""
     args = ("-o", "-w", "-E", "--no-line-number", "--no-column", "-e", pattern, commit or "--untracked")
     for batch in batched(paths, _PATHS_PER_CALL):
-        output = git(root, LITERAL, *_GREP, *args, "--", *batch, ok=(0, 1))
+        output = git(root, LITERAL, *_GREP, *args, "--", *batch, ok=(0, 1), past=bool(commit))
         for line in output.decode(errors="replace").split("\n"):
             place, _, match = line.partition("\0")
             if (path := place.removeprefix(f"{commit}:")) in batch:

@@ -6,9 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from uptake.core.errors import UptakeError
 from uptake.core.git import LITERAL, git, split_z
-from uptake.core.git_refs import is_partial
 
 # A revision that names nothing, as HEAD does before the first commit, has no commits.
 _LOG = (LITERAL, "log", "-z", "--ignore-missing", "--no-follow", "--no-notes", "--encoding=UTF-8")
@@ -73,8 +71,9 @@ def log(
     filters = [flag for flag, is_wanted in wanted.items() if is_wanted]
     filters += ["-i", "-F", *(f"--grep={text}" for text in mentioning), f"--max-count={limit}"]
     form = ("--no-patch", "--no-renames", "--format=%H %h %at %ct %P%n%an <%ae>%n%s%n%B")
+    output = git(root, *_LOG, *form, *filters, *revisions, "--", *paths, past=bool(paths))
     commits = []
-    for entry in git(root, *_LOG, *form, *filters, *revisions, "--", *paths).split(b"\0")[:-1]:
+    for entry in output.split(b"\0")[:-1]:
         facts, author, subject, message = entry.decode(errors="replace").split("\n", 3)
         id, short_id, written, committed, parent, *_ = facts.split(" ")
         times = int(written or 0), int(committed or 0)
@@ -99,50 +98,41 @@ def changed_paths(root: str, old: str | None, new: str, containing: str = "") ->
     if old is None:
         return split_z(git(root, "ls-tree", "-r", "-z", "--name-only", new))
     args = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
-    return split_z(_with_old_files(root, *args, f"-S{containing}") if containing else git(root, *args))
+    return split_z(git(root, *args, f"-S{containing}", past=True) if containing else git(root, *args))
 
 
 def edits_between(root: str, old: str, new: str) -> list[FileEdit]:
     """With the renames that git sees."""
-    return _edits(_with_old_files(root, "diff-tree", *_RAW, "--find-renames", old, new)).get("", [])
+    return _edits(git(root, "diff-tree", *_RAW, "--find-renames", old, new, past=True)).get("", [])
 
 
 def counted_edits(root: str, commits: Sequence[str]) -> dict[str, list[FileEdit]]:
     """By commit, in the order given, with renames and counts of lines."""
     args = ("diff-tree", "--stdin", *_RAW, "--find-renames", "--numstat")
-    return _edits(_with_old_files(root, *args, stdin="".join(f"{id}\n" for id in commits).encode()))
+    return _edits(git(root, *args, stdin="".join(f"{id}\n" for id in commits).encode(), past=True))
 
 
 def edits_under(root: str, folder: str, tips: Sequence[str]) -> list[FileEdit]:
     """All that any commit up to `tips` did in a folder, against each of its parents."""
     args = ("--format=%H", *_RAW, "--no-renames", "--full-history", "-m", *tips, "--", folder)
-    return [edit for edits in _edits(git(root, *_LOG, *args)).values() for edit in edits]
+    return [edit for edits in _edits(git(root, *_LOG, *args, past=True)).values() for edit in edits]
 
 
 def changed_together(root: str, tip: str, paths: Sequence[str], limit: int) -> list[list[str]]:
     """For each of the latest commits that changed one of `paths`, all the files that it changed."""
     args = (f"-{limit}", "--format=%H", *_RAW, "--no-renames", "--no-merges", "--full-diff", tip)
-    return [[edit.path for edit in edits] for edits in _edits(git(root, *_LOG, *args, "--", *paths)).values()]
+    commits = _edits(git(root, *_LOG, *args, "--", *paths, past=True))
+    return [[edit.path for edit in edits] for edits in commits.values()]
 
 
 def blame(root: str, path: str, commit: str | None) -> dict[int, str]:
     """The commit that wrote each line of a file, in `commit` or else in the work tree."""
-    output = _with_old_files(root, LITERAL, *_BLAME, *filter(None, [commit]), "--", path)
+    output = git(root, LITERAL, *_BLAME, *filter(None, [commit]), "--", path, past=True)
     return {
         line: id
         for id, first, length in _BLAMED.findall(output.decode(errors="replace"))
         for line in range(int(first), int(first) + int(length))
     }
-
-
-def _with_old_files(root: str, *args: str, stdin: bytes = b"") -> bytes:
-    """A partial clone lacks old files, and uptake never fetches. There, git gets as far as it can."""
-    try:
-        return git(root, *args, stdin=stdin)
-    except UptakeError:
-        if not is_partial(root):
-            raise
-    return git(root, *args, stdin=stdin, ok=(0, 128))
 
 
 def _edits(output: bytes) -> dict[str, list[FileEdit]]:

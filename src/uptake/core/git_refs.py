@@ -64,8 +64,3 @@ def other_worktrees(root: str) -> list[str]:
 
 def is_shallow(root: str) -> bool:
     return git(root, "rev-parse", "--is-shallow-repository").strip() == b"true"
-
-
-def is_partial(root: str) -> bool:
-    """Whether the clone leaves old files on its server."""
-    return bool(git(root, "config", "--get-regexp", r"^remote\..*\.promisor$|\.partialclone$", ok=(0, 1)))

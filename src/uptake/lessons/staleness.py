@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 _TOLD = "told_stale"  # lesson id -> [the work tree in which it went stale, the digests that it cited]
 _NAMED = 5
+# A lesson that is partly about another branch is for that branch to judge.
+_PRECEDENCE = (AnchorState.ELSEWHERE, AnchorState.STALE, AnchorState.HOLDS)
 
 Marks = dict[str, list[object]]
 
@@ -88,17 +90,13 @@ def _work_out(view: RepoView, store: Store, lesson: Lesson, now: float) -> Ancho
     marks: Marks = {}
     checkout = mark_of(view.root, CHECKOUT, False)
     verdicts = [_judge(view, store, *each, marks) for each in zip(lesson.anchors, lesson.places, strict=True)]
-    # A lesson that is partly about another branch is for that branch to judge.
-    verdict, reason = min(
-        verdicts,
-        key=lambda each: (AnchorState.ELSEWHERE, AnchorState.STALE, AnchorState.HOLDS).index(each[0]),
-    )
+    verdict, reason = min(verdicts, key=lambda each: _PRECEDENCE.index(each[0]))
     if verdict != AnchorState.HOLDS:
         marks |= {CHECKOUT: [False, checkout], TREE: [False, view.mark]}
     return AnchorCheck(lesson=lesson.n, worktree=view.root, at=now, state=verdict, reason=reason, marks=marks)
 
 
-def _judge(view: RepoView, store: Store, anchor: Anchor, place: str, marks: Marks) -> tuple[str, str]:
+def _judge(view: RepoView, store: Store, anchor: Anchor, place: str, marks: Marks) -> tuple[AnchorState, str]:
     from uptake.code.locate import locate
     from uptake.code.other_branches import only_elsewhere
     from uptake.code.versions import Versions
@@ -115,7 +113,8 @@ def _judge(view: RepoView, store: Store, anchor: Anchor, place: str, marks: Mark
     if found and found.intact:
         return AnchorState.HOLDS, ""
     if where := only_elsewhere(view, anchor):
-        return AnchorState.ELSEWHERE, f"{'the cited version of ' * bool(found)}{place} is only {where}"
+        cited = f"the cited version of {place}" if found else place
+        return AnchorState.ELSEWHERE, f"{cited} is only {where}"
     if found:
         return AnchorState.STALE, f"{place} has changed"
     if "symbol" in anchor and view.exists(anchor["path"]) and view.text(anchor["path"]) is None:

@@ -11,8 +11,7 @@ from uptake.core.errors import UptakeError
 from uptake.core.files import MAX_SOURCE_BYTES, read_source, source_text
 from uptake.core.git import status
 from uptake.core.git_files import bytes_at, marked_generated
-from uptake.core.git_history import Commit, log
-from uptake.core.git_history import changed_paths as changed_paths
+from uptake.core.git_history import Commit, changed_paths, log
 from uptake.core.git_refs import commit_named, merge_base
 from uptake.core.paths import FOLLOWED, looks_generated, may_read, role_of
 from uptake.core.redaction import redact

@@ -67,9 +67,6 @@ class RepoView:
         self.text(path)
         return self._fingerprints.get(path)
 
-    def words(self, *args: str) -> list[str]:
-        return os.fsdecode(git.git(self.root, *args, check=False)).split()
-
     def exists(self, path: str) -> bool:
         return os.path.lexists(os.path.join(self.root, path))
 

@@ -32,14 +32,7 @@ def _argv(root: str, args: tuple[str, ...]) -> list[str]:
     return ["git", "-C", root, "-c", "core.quotepath=false", "-c", "log.showSignature=false", *args]
 
 
-def git(
-    root: str,
-    *args: str,
-    stdin: bytes = b"",
-    ok: Container[int] = (0,),
-    past: bool = False,
-    check: bool = True,
-) -> bytes:
+def git(root: str, *args: str, stdin: bytes = b"", ok: Container[int] = (0,), past: bool = False) -> bytes:
     """Git's output, if it exits with one of the codes in `ok`.
 
     A partial clone lacks old files, and uptake never fetches them. There, a look at the `past` gives as
@@ -51,7 +44,7 @@ def git(
         done = subprocess.run(_argv(root, args), input=stdin, capture_output=True, env=_environment())
     except FileNotFoundError:
         raise UptakeError("no_git", "git was not found.", "Install it, or add it to PATH.") from None
-    if done.returncode not in ok and check and not (past and _is_partial(root)):
+    if done.returncode not in ok and not (past and _is_partial(root)):
         cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
         command = args[1] if args[0] == LITERAL else args[0]
         raise UptakeError("git_failed", f"git {command} failed: {cause}", "Check it with `git status`.")

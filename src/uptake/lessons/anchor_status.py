@@ -29,12 +29,15 @@ def mark_of(root: str, path: str, by_bytes: bool) -> str | bool | None:
     return file_fingerprint(root, path) if by_bytes else os.path.lexists(os.path.join(root, path))
 
 
-def known_standing(store: Store, lesson: Lesson, root: str, now: float | None = None) -> AnchorCheck | None:
+def valid_check(store: Store, lesson: Lesson, root: str, now: float | None = None) -> AnchorCheck | None:
     """None if the lesson has to be checked again."""
     last = anchor_checks.get(store, lesson.n, root)
     if last is None or (last.state != AnchorState.HOLDS and (now or time.time()) - last.at > TRUSTED):
         return None
     return last if is_unchanged(last, mark_of) else None
+
+
+known_standing = valid_check
 
 
 def is_unchanged(last: AnchorCheck, mark_now: Callable[[str, str, bool], object]) -> bool:

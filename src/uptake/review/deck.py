@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import closing
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from uptake.core.files import file_fingerprint
 from uptake.core.paths import FOLLOWED, is_private, may_read
@@ -100,9 +100,17 @@ class Deck:
         return SymbolIndex(self.project)
 
 
-def standing(project: Project, question: Question, now: float) -> tuple[Question, float | None, bool]:
-    """A question where its code now is, when it comes back, and whether it has been retired instead."""
+class CardState(NamedTuple):
+    question: Question  # where its code now is
+    due_at: float | None
+    is_retired: bool
+
+
+def card_state(project: Project, question: Question, now: float) -> CardState:
     with closing(Deck(project, now)) as deck:
         card = cards.find(project.store, question.id)
         placed = deck.current(question) if card else None
-    return placed or question, card.due_at if card and placed else None, bool(card and not placed)
+    return CardState(placed or question, card.due_at if card and placed else None, bool(card and not placed))
+
+
+standing = card_state

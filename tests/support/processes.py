@@ -16,7 +16,7 @@ def wait_until(condition, what="the condition"):
     deadline = time.monotonic() + PATIENCE
     while not (value := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.02)
+        time.sleep(0.01)
     return value
 
 

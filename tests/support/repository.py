@@ -6,8 +6,11 @@ import os
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from support import processes, sample, warm
 
@@ -141,8 +144,26 @@ class Repository:
         return [pid for pid, args in found.items() if " -m uptake.worker " in args]
 
     def settle(self):
-        """Wait until the worker has done what it can and has exited. A crash in the log fails the test."""
-        # Look twice, since a worker may start its successor while we list processes.
-        processes.wait_until(lambda: not self.workers() and not self.workers(), "the worker to exit")
+        """Wait until the worker has done what it can with the queue. A crash in the log fails the test."""
+        processes.wait_until(self._is_settled, "the worker to finish the queue")
         for entry in self.log():
             assert entry.get("outcome") != "crashed", entry["detail"]
+
+    def _is_settled(self):
+        """A worker holds its lock until no job is due and any successor is on its way."""
+        if not self.private.is_dir():
+            return True
+        try:
+            # With the lock in hand, our look at the claim cannot keep a worker from starting its successor.
+            with FileLock(self.private / "worker.lock", blocking=False):
+                return not self._expects_worker()
+        except Timeout:
+            return False
+
+    def _expects_worker(self):
+        """Whether one has been started, and has yet to take its lock."""
+        if os.name == "nt":  # no claim is passed on there, so only the queue tells
+            return bool(self.rows("SELECT 1 FROM job WHERE due_at <= ?", time.time()))
+        from support.holding import is_claimed
+
+        return is_claimed(self)

@@ -5,10 +5,8 @@ import os
 import signal
 import sqlite3
 import sys
-import time
 
 import pytest
-from filelock import FileLock
 
 from support import processes
 from support.fake_claude import hangs
@@ -32,6 +30,28 @@ class Fatal(subprocess.Popen):
 subprocess.Popen = Fatal
 run_cli([sys.executable, "-c", "import time; time.sleep(600)", sys.argv[1]], "", 600, {})
 """
+# While the lock is held, a pause moves the clocks on and takes no time.
+WAITS_A_MINUTE_FOR_ITS_LOCK = """
+import sys, time
+from filelock import FileLock
+from uptake.worker.loop import work
+
+lock, waited, sleep = FileLock(sys.argv[1]), 0, time.sleep
+
+def pause(seconds):
+    global waited
+    waited += seconds
+    if waited > 60:
+        time.sleep = sleep
+        lock.release()
+        print("released")
+
+for name in ("monotonic", "perf_counter"):
+    setattr(time, name, lambda clock=getattr(time, name): clock() + waited)
+time.sleep = pause
+lock.acquire()
+work(".")
+"""
 
 
 def test_a_killed_worker_leaves_no_temporary_folder(chat, repo, model, home):
@@ -53,9 +73,11 @@ def test_a_model_ends_with_a_worker_that_dies_as_it_starts_it(repo):
 
 def test_a_worker_waits_for_one_that_is_slow_to_leave(chat, repo):
     repo.settle()
-    with FileLock(repo.private / "worker.lock"):
+    with no_worker(repo):
         chat.start()
-        time.sleep(4)
+    assert repo.rows("SELECT kind FROM job")
+    done = repo.run(sys.executable, "-c", WAITS_A_MINUTE_FOR_ITS_LOCK, repo.private / "worker.lock")
+    assert done.stdout == "released\n", done.stderr
     repo.settle()
     assert repo.rows("SELECT kind FROM job") == []
 

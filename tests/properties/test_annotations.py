@@ -56,16 +56,21 @@ def test_a_wrapped_comment_is_one_lesson_at_its_line(path, lines, above):
 
 @given(st.sampled_from([*COMMENTS, "a.rb", "a.php", "a.sh", "a.yaml"]), NOISE)
 def test_a_lesson_in_code_is_made_of_the_files_words_and_names_its_line(path, text):
-    text = text.replace("\r\n", "\n")
-    for passage in in_code(path, text):
+    opener, _, closer = COMMENTS.get(path, ("<?php # " if path == "a.php" else "# ", "", ""))
+    text = f"{opener}LEARNING: Planted{closer}\n\n{text}".replace("\r\n", "\n")
+    found = in_code(path, text)
+    assert markers.Passage("Planted", 1) in found
+    for passage in found:
         assert "learning" in text.split("\n")[passage.line - 1].lower()
         assert all(word in text for word in passage.text.split())
 
 
 @given(NOISE | damaged(SUMMARY, text_of(*SYNTAX, size=2)))
 def test_a_lesson_in_markdown_is_made_of_the_files_words(text):
-    text = text.replace("\0", "")
-    for passage in in_markdown(text):
+    text = f"<!-- LEARNING: Planted -->\n\n{text}".replace("\0", "")
+    found = in_markdown(text)
+    assert "Planted" in [passage.text for passage in found]
+    for passage in found:
         assert all(word in text for word in passage.text.split())
 
 

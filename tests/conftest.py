@@ -1,6 +1,7 @@
 """Fixtures for every test. The helpers behind them are in `support`."""
 
 import glob
+import inspect
 import os
 import sys
 import tempfile
@@ -28,8 +29,24 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "fresh: each command, hook and worker gets a new interpreter")
+    config.addinivalue_line("markers", "real_client: drives the real Claude Code, Codex or Gemini CLI")
     if _has_room_for_programs(MEMORY):  # where a store's writes wait for no disk
         os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", MEMORY)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """More than there are cores, because many tests wait for a timeout, a retry or a client."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return cores * 3 // 2
+
+
+def pytest_itemcollected(item):
+    fixtures = list(item.fixturenames)
+    if "request" in inspect.signature(item.function).parameters and hasattr(item, "callspec"):
+        fixtures += item.callspec.params.values()  # it asks for a fixture by name
+    if any(name in fixtures for name in isolation.CLIENTS):
+        item.add_marker("real_client")
 
 
 def _has_room_for_programs(folder):
@@ -40,17 +57,18 @@ def _has_room_for_programs(folder):
 
 
 @pytest.fixture(scope="session")
-def warm_server(tmp_path_factory):
-    with closing(warm.WarmServer(tmp_path_factory.mktemp("warm"))) as server:
-        yield server
+def warm_servers(tmp_path_factory):
+    home = tmp_path_factory.mktemp("warm")
+    with closing(warm.WarmServer(home)) as one, closing(warm.WarmServer(home)) as other:
+        yield one, other
 
 
 @pytest.fixture(autouse=True)
-def interpreters(request, warm_server, monkeypatch):
+def interpreters(request, warm_servers, monkeypatch):
     """Commands are forked from the warm server, unless the process itself is what is tested."""
     fresh = request.config.getoption("fresh") or request.node.get_closest_marker("fresh")
     if warm.is_possible() and not fresh and request.path.parent.name not in FRESH_FOLDERS:
-        monkeypatch.setattr(Repository, "warm_server", warm_server)
+        monkeypatch.setattr(Repository, "warm_server", warm.InTurn(warm_servers))
 
 
 @pytest.fixture(scope="session")

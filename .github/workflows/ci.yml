@@ -20,6 +20,7 @@ jobs:
       fail-fast: false
       matrix:
         python: ["3.11", "3.14"] # the oldest, and the newest that every extra has wheels for
+        part: [no-clients, clients] # the tests that drive real clients are a job of their own
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -31,7 +32,9 @@ jobs:
           cache-dependency-path: constraints.txt
       - name: Allow the namespace that keeps real clients off the network
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: bash .ci/run
+      - run: bash .ci/run "$PART"
+        env:
+          PART: ${{ matrix.part }}
 
   other:
     runs-on: ${{ matrix.system }}
@@ -62,6 +65,6 @@ jobs:
       - run: python -m pip install --constraint constraints.txt --editable '.[dev]'
       - run: python scripts/check_installs.py
       # Without CI, a test that needs Linux or an absent program skips and says why.
-      - run: CI=false xargs python -m pytest --numprocesses auto <<<"$TESTS"
+      - run: CI=false xargs python -m pytest --numprocesses auto --dist worksteal <<<"$TESTS"
         env:
           TESTS: ${{ matrix.tests }}

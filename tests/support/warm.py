@@ -12,7 +12,9 @@ import subprocess
 import sys
 import threading
 import time
+from collections import defaultdict
 from contextlib import suppress
+from itertools import cycle
 from multiprocessing.connection import Connection, Pipe
 
 _COMMANDS = [[sys.executable, "-I", "-m", name] for name in ("uptake", "uptake.hooks", "uptake.worker")]
@@ -103,6 +105,17 @@ class WarmServer:
                 env={**_SERVER_ENVIRONMENT, "HOME": str(self._home), "TMPDIR": str(self._home)},
                 pass_fds=ends,
             )
+
+
+class InTurn:
+    """A command that a test repeats goes to the next server, so that it hashes differently as well."""
+
+    def __init__(self, servers):
+        self._turns = defaultdict(lambda: cycle(servers))
+
+    def run(self, argv, *how):
+        module_and_command = tuple(argv[3:5])
+        return next(self._turns[module_and_command]).run(argv, *how)
 
 
 def _communicate(source, stdin, outputs, deadline):

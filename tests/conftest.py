@@ -3,6 +3,7 @@
 import glob
 import inspect
 import os
+import signal
 import sys
 import tempfile
 from contextlib import closing
@@ -30,6 +31,9 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "fresh: each command, hook and worker gets a new interpreter")
     config.addinivalue_line("markers", "real_client: drives the real Claude Code, Codex or Gemini CLI")
+    # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     if _has_room_for_programs(MEMORY):  # where a store's writes wait for no disk
         os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", MEMORY)
 

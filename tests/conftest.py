@@ -21,7 +21,7 @@ from support.real_gemini import RealGemini  # noqa: E402
 from support.repository import Repository  # noqa: E402
 
 MEMORY = "/dev/shm"
-FRESH_FOLDERS = ("hooks", "limits", "packaging")
+FRESH_FOLDERS = ("hooks", "packaging")  # whose tests are all about how a process starts or ends
 
 
 def pytest_addoption(parser):
@@ -42,7 +42,7 @@ def pytest_configure(config):
 def pytest_xdist_auto_num_workers():
     """More than there are cores, because many tests wait for a timeout, a retry or a client."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return cores * 3 // 2
+    return cores + min(cores, 4)
 
 
 def pytest_itemcollected(item):

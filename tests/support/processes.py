@@ -13,10 +13,11 @@ _EXITING, _KERNEL_THREAD = 0x4, 0x200000  # among the flags in /proc/PID/stat
 
 def wait_until(condition, what="the condition"):
     """The first true value of `condition()`."""
-    deadline = time.monotonic() + PATIENCE
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.01)
+        waited = time.monotonic() - began
+        assert waited < PATIENCE, f"gave up waiting for {what}"
+        time.sleep(min(0.005 + waited / 10, 0.1))  # less and less often, since a look may start a process
     return value
 
 

@@ -24,10 +24,10 @@ from support import warm
 # What uptake imports only when it needs it.
 LIBRARIES = (
     "concurrent.futures.process concurrent.futures.thread dateutil.parser difflib fsrs tomlkit tomllib "
-    "importlib.metadata pygments.lexers tree_sitter"
+    "encodings.utf_8_sig importlib.metadata pygments.lexers tree_sitter"
 ).split()
 # These start threads or read the environment on import, or would make every fork slower.
-LEFT_OUT = {"mcp", "notion_client", "numpy", "openai", "psycopg", "pydantic", "rich"}
+LEFT_OUT = {"mcp", "notion_client", "numpy", "openai", "pydantic", "rich"}
 
 
 class Refusal:

@@ -82,3 +82,10 @@ def test_select_and_teach_find_the_same_test(repo):
     chunks = repo.data("select", "--changed-files", "auth/main.py")["chunks"]
     assert [chunk["path"] for chunk in chunks] == ["auth/main.py", "tests/auth_tests.py"]
     assert repo.data("teach")["test_files"] == ["tests/auth_tests.py"]
+
+
+def test_a_computed_property_is_used_without_brackets(repo):
+    cart = "class Cart {\n    val total get() = 1\n}\n"
+    repo.commit({"Cart.kt": cart, "Till.kt": "fun due(cart: Cart): Int {\n    return cart.total\n}\n"})
+    [total] = [symbol for symbol in symbols("Cart.kt", cart) if symbol.short_name == "total"]
+    assert [use.path for use in References(str(repo.root), None, []).to("Cart.kt", total)] == ["Till.kt"]

@@ -8,8 +8,7 @@ from collections import Counter, defaultdict
 
 import click
 
-from uptake.actions import coverage as action
-from uptake.changes.agent_symbols import Scope
+from uptake.actions.coverage import coverage_of
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.progress import progress_bar
 from uptake.core.plain_text import count
@@ -60,7 +59,7 @@ def coverage_command(run: Run, path: str | None, revisions: str | None, by_symbo
     uptake coverage --range main..HEAD   what in this branch could I not explain?
     """
     with progress_bar(run, "Reading the code") as progress:
-        found = action.coverage_of(run.project, path, revisions, run.now, progress)
+        found = coverage_of(run.project, path, revisions, run.now, progress)
     listed, files, folders = found.symbols, found.files, found.folders
     if listed:
         _say_totals(run, listed, _groups(files, folders))
@@ -133,7 +132,3 @@ def _say_notes(run: Run, listed: list[Covered], path: str | None, revisions: str
         notes.append("`uptake review` brings back what is missed or fading, once it is due.")
     run.say()
     run.paragraph("\n".join(notes), dim=True)
-
-
-def scope_of(run: Run, named: str | None, revisions: str | None) -> Scope:
-    return action.scope_of(run.project, named, revisions)

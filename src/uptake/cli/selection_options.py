@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import fields
 from typing import Any
 
 import click
@@ -26,6 +27,8 @@ def selection_options(function: F) -> F:
 
 
 def request_from(text: str, options: dict[str, Any]) -> Request:
+    """Takes its own options out of `options`."""
     if text == options["source"] == "-":
         raise click.UsageError("Only one of --focus and --input can read stdin.")
-    return Request(text_from((text,), MAX_FOCUS_CHARS), **options)
+    own = {field.name: options.pop(field.name) for field in fields(Request) if field.name in options}
+    return Request(text_from((text,), MAX_FOCUS_CHARS), **own)

@@ -25,7 +25,7 @@ from uptake.core.plain_text import clean
 @click.option(
     "--recall/--no-recall", default=None, help="Whether lessons are recalled. Default: teach.recall."
 )
-@click.option("--recall-query", "asked", multiple=True, help="Recall lessons for this too.")
+@click.option("--recall-query", "recall_queries", multiple=True, help="Recall lessons for this too.")
 @click.option(
     "--strict-recall", is_flag=True, help="Fail, instead of warning, if lessons cannot be recalled."
 )
@@ -37,22 +37,7 @@ from uptake.core.plain_text import clean
 @click.option("--no-explain", is_flag=True, help="Spend no model call on an explanation.")
 @click.option("--session", metavar="ID", help="Open the closing question in this conversation with an agent.")
 @plan_option
-def teach_command(
-    run: Run,
-    revision: str | None,
-    task: str,
-    objective: str,
-    recall: bool | None,
-    asked: tuple[str, ...],
-    strict_recall: bool,
-    auto_remember: bool | None,
-    no_explain: bool,
-    session: str | None,
-    plan_approved: bool,
-    folder: str | None,
-    debug: bool,
-    **options: Any,
-) -> Data:
+def teach_command(run: Run, task: str, folder: str | None, debug: bool, **options: Any) -> Data:
     """Build a teaching packet for a change or a task: code, tests, callers, lessons and a question.
 
     \b
@@ -60,26 +45,13 @@ def teach_command(
     uptake teach main..HEAD
     uptake teach --task "how are retries limited?"
     """
-    if recall is False and (asked or strict_recall):
+    if options["recall"] is False and (options["recall_queries"] or options["strict_recall"]):
         raise click.UsageError("--no-recall cannot go with --recall-query or --strict-recall.")
     request, workspace = request_from(task, options), open_workspace(run, folder)
+    explain = not options.pop("no_explain")
     with progress_bar(run, "Indexing") as progress:
-        taught = teach(
-            workspace,
-            request,
-            run.now,
-            revision=revision,
-            objective=objective,
-            recall=recall,
-            recall_queries=asked,
-            strict_recall=strict_recall,
-            auto_remember=auto_remember,
-            explain=not no_explain,
-            session=session,
-            plan_approved=plan_approved,
-            progress=progress,
-        )
+        taught = teach(workspace, request, run.now, explain=explain, progress=progress, **options)
     if debug:
         taught.packet.notes += [f"Left out ({why}): {what}" for what, why in taught.packet.dropped]
-    show_packet(run, taught, clean(objective.strip()), for_agent=session is not None)
+    show_packet(run, taught, clean(options["objective"].strip()), for_agent=options["session"] is not None)
     return packet_data(taught) | (dropped_data(taught.packet.dropped) if debug else {})

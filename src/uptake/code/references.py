@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from uptake.code.languages import family_of, language_of
+from uptake.code.languages import family_of
 from uptake.code.related_tests import is_named_after
 from uptake.code.repo_view import RepoView
 from uptake.code.sighting import symbol_at
@@ -63,9 +63,7 @@ class References:
             name = owners.pop()
         if symbol.kind == "module" or len(name) < 2:
             return []
-        language = language_of(path)
-        is_called = symbol.kind in ("function", "method") and (not language or language.calls_need_brackets)
-        called = r"\s*(?:<[^<>()]*>)?\(" if is_called and not _GETTER.match(symbol.text) else ""
+        called = r"\s*(?:<[^<>()]*>)?\(" if symbol.is_called and not _GETTER.match(symbol.text) else ""
         use = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$]){called}")
         found: list[Reference] = []
         for other in self._view.texts(self._files_naming(name, path), self.commit):  # read at one go

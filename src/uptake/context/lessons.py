@@ -34,10 +34,10 @@ def lessons_for(
         (lesson, f"about {place}") for lesson, place in lesson_queries.anchored_at(project.store, paths, 10)
     ]
     found += [(each.lesson, f"matches {each.reason}") for query in queries for each in match(stores, query)]
-    standings = standings_of(project, list({lesson.id: lesson for lesson, _ in found}.values()), now)
+    checks = standings_of(project, list({lesson.id: lesson for lesson, _ in found}.values()), now)
     kept: dict[str, tuple[Lesson, Chunk]] = {}
     for lesson, reason in found:
-        if lesson.id not in standings or standings[lesson.id].state == AnchorState.HOLDS:
+        if lesson.id not in checks or checks[lesson.id].state == AnchorState.HOLDS:
             _, chunk = kept.setdefault(lesson.id, (lesson, _chunk(lesson, len(kept))))
             if reason not in chunk.reasons:
                 chunk.reasons.append(reason)

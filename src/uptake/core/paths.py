@@ -323,7 +323,3 @@ def _is_minified(sample: str) -> bool:
         if len(line) > 500 and line.count(" ") * 10 < len(line) < sum(map(line.count, ";,{(")) * 50
     )
     return dense * 2 > len(sample)
-
-
-def is_followed(path: str, ignore: Sequence[str]) -> bool:
-    return may_read(path, ignore, FOLLOWED)

@@ -39,8 +39,8 @@ class LessonRows:
 def lesson_rows(project: Project, now: float, budget: SizeBudget) -> LessonRows:
     store = project.store
     active = sorted(lessons.every(store), key=lambda lesson: (lesson.at, lesson.n))
-    standings = standings_of(project, active, now)
-    stale = {id: standing.reason for id, standing in standings.items() if standing.state == AnchorState.STALE}
+    checks = standings_of(project, active, now)
+    stale = {id: check.reason for id, check in checks.items() if check.state == AnchorState.STALE}
     rivals = _conflicts(project, active[-MOST_COMPARED:])
     delivered, came_back = (
         Counter(reporting.deliveries_by_lesson(store)),

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from uptake.core.redaction import redact
 from uptake.project import Project
 from uptake.store import question_queue
 from uptake.store.questions import Question
@@ -17,9 +18,10 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class PlannedTests:
+class ProvedQuiz:
     command: str  # redacted
-    plan: FaultPlan | None  # None if no changed line has room for a fault
+    plan: FaultPlan
+    questions: list[Question]  # stored, and not yet shown
 
 
 def start(
@@ -45,12 +47,17 @@ def start(
     return quiz if quiz.unchecked else None
 
 
-def plan_tests(project: Project, revision: str | None) -> PlannedTests:
-    from uptake.core.redaction import redact
+def by_tests(
+    project: Project, revision: str | None, count: int, dry_run: bool, report: Callable[[str], None]
+) -> ProvedQuiz | None:
+    """Plant faults and run the tests on them. None if no changed line can take a new fault."""
     from uptake.questions.mutation.plan import plan
-    from uptake.questions.mutation.trials import command_of
+    from uptake.questions.mutation.trials import command_of, prove
 
-    return PlannedTests(redact(command_of(project)), plan(project, revision))
+    command = redact(command_of(project))
+    if (planned := plan(project, revision)) is None:
+        return None
+    return ProvedQuiz(command, planned, [] if dry_run else prove(project, planned, count, report))
 
 
 def ask_in_turn(project: Project, found: list[Question], ask: Callable[[Question], bool]) -> None:

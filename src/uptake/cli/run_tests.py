@@ -6,46 +6,44 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from uptake.actions.quiz import ask_in_turn, plan_tests
+from uptake.actions.quiz import ProvedQuiz, ask_in_turn, by_tests
 from uptake.cli.asking import Asker
 from uptake.cli.framework import Data, Run, Shortfall
 from uptake.cli.questions import question_data
 from uptake.core.plain_text import inert, one_line
-from uptake.questions.mutation.plan import FaultPlan
-from uptake.questions.mutation.trials import RunFailure, prove
+from uptake.questions.mutation.trials import RunFailure
 
 
 def quiz_by_tests(run: Run, revision: str | None, count: int, dry_run: bool) -> Data:
-    tests = plan_tests(run.project, revision)
-    if (planned := tests.plan) is None:
-        where = revision or "your uncommitted work or the latest commits"
-        run.say(f"No changed line in {where} has room for a new fault.")
-        return {"questions": []}
-    if dry_run:
-        return _dry_run(run, tests.command, planned, count)
     try:
         with _progress(run) as report:
-            proved = prove(run.project, planned, count, report)
+            quiz = by_tests(run.project, revision, count, dry_run, report)
     except RunFailure as failure:
         if failure.output:
             run.aside(failure.output)
         data: Data = {"questions": [], "output": failure.output}
         raise Shortfall(failure.code, failure.message, failure.hint, data) from None
+    if quiz is None:
+        where = revision or "your uncommitted work or the latest commits"
+        run.say(f"No changed line in {where} has room for a new fault.")
+        return {"questions": []}
+    if dry_run:
+        return _dry_run(run, quiz, count)
     run.show_warnings()
-    if len(proved) < count:
-        run.say(f"Only {len(proved)} of {count} faults could be tried in {planned.title}.\n", dim=True)
-    ask_in_turn(run.project, proved, Asker(run).ask)
-    return {"questions": [question_data(question) for question in proved]}
+    if (tried := len(quiz.questions)) < count:
+        run.say(f"Only {tried} of {count} faults could be tried in {quiz.plan.title}.\n", dim=True)
+    ask_in_turn(run.project, quiz.questions, Asker(run).ask)
+    return {"questions": list(map(question_data, quiz.questions))}
 
 
-def _dry_run(run: Run, command: str, planned: FaultPlan, count: int) -> Data:
-    run.say(f"Would run `{command}` in a temporary copy, and first try this in {planned.title}:")
+def _dry_run(run: Run, quiz: ProvedQuiz, count: int) -> Data:
+    run.say(f"Would run `{quiz.command}` in a temporary copy, and first try this in {quiz.plan.title}:")
     faults = [
         {"path": f.change.path, "line": f.line, "kind": f.kind, "old": f.old.strip(), "new": f.new.strip()}
-        for f in planned.faults[:count]
+        for f in quiz.plan.faults[:count]
     ]
     run.table([(f"{f['path']}:{f['line']}", f["kind"], f"{f['old']}  ->  {f['new']}") for f in faults])
-    return {"questions": [], "test_command": command, "faults": faults}
+    return {"questions": [], "test_command": quiz.command, "faults": faults}
 
 
 @contextmanager

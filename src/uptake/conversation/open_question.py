@@ -8,7 +8,6 @@ from __future__ import annotations
 import os
 
 from uptake.core.errors import UptakeError
-from uptake.core.options import BUILTIN
 from uptake.core.times import DAY
 from uptake.store import cards, change_log, jobs, question_queue, questions
 from uptake.store.jobs import JobKind
@@ -145,4 +144,6 @@ def skip(turn: Turn, question: Question) -> None:
 
 
 def _is_builtin(turn: Turn) -> bool:
+    from uptake.core.options import BUILTIN
+
     return bool(turn.settings["model.backend"] == BUILTIN)

@@ -6,7 +6,6 @@ The hook sees the person's words exactly as typed, so they never pass through a 
 from __future__ import annotations
 
 from uptake.core.errors import UptakeError
-from uptake.core.options import BUILTIN
 from uptake.core.plain_text import clean
 from uptake.core.times import HOUR, parse_duration, roughly
 from uptake.store import cards, jobs, question_queue, questions, state
@@ -72,6 +71,7 @@ def _question(turn: Turn, text: str) -> tuple[Question, str]:
 
 
 def _answer(turn: Turn, text: str) -> None:
+    from uptake.core.options import BUILTIN
     from uptake.questions.answering import model_may_see, record_answer, split_confidence
     from uptake.questions.validity import is_review, retired_error, untouched_since_shown
 

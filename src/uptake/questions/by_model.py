@@ -103,11 +103,8 @@ def parse_choice(data: object, shown: Sequence[SymbolChange]) -> ModelQuestion |
     if not decision.ask:
         return Declined(one_line(str(decision.reason or "")))
     reply = msgspec.convert(data, _Reply)
-    kind, question, key = (
-        (reply.kind or "").strip().lower(),
-        one_line(reply.question or ""),
-        one_line(reply.key or ""),
-    )
+    kind = (reply.kind or "").strip().lower()
+    question, key = one_line(reply.question or ""), one_line(reply.key or "")
     if kind not in KINDS:
         raise ValueError(f"its kind is not one of {', '.join(KINDS)}")
     if not question or not key:
@@ -118,13 +115,8 @@ def parse_choice(data: object, shown: Sequence[SymbolChange]) -> ModelQuestion |
         raise ValueError("its question gives away its key")
     change = _named(reply.path or "", reply.symbol or "", shown)
     span = range(change.symbol.start_line, change.symbol.end_line + 1)
-    return ModelQuestion(
-        change,
-        kind,
-        question,
-        key,
-        reply.line if type(reply.line) is int and reply.line in span else change.line,
-    )
+    line = reply.line if type(reply.line) is int and reply.line in span else change.line
+    return ModelQuestion(change, kind, question, key, line)
 
 
 def gives_away(question: str, key: str) -> bool:

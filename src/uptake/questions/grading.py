@@ -190,13 +190,3 @@ def leave_candidates(project: Project, question_id: str, now: float) -> None:
         f"what you typed, and /uptake:answer {question.handle} <text> answers it."
     )
     state.tell(project.store, question.session, text, now)
-
-
-def grade_later(project: Project, attempt_id: str) -> None:
-    attempt = questions.find_attempt(project.store, attempt_id)
-    if attempt and attempt.grade is None:
-        grade_in_background(project, questions.require(project.store, attempt.question), attempt)
-
-
-def judge_candidates(project: Project, question_id: str) -> None:
-    judge_possible_answers(project, questions.require(project.store, question_id), time.time())

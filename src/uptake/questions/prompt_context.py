@@ -57,7 +57,7 @@ class Material:
     def text(self) -> str:
         return "\n\n".join(f"## {title}\n\n" + "\n\n".join(parts) for title, parts in self.sections.items())
 
-    def room(self, share: float = 1.0) -> int:
+    def chars_left(self, share: float = 1.0) -> int:
         return int(self.max_chars * share) - self._used
 
     def add(
@@ -66,7 +66,7 @@ class Material:
         part = f"{_heading(path, symbol, note)}\n{body}"
         paths = {included for included, _ in self._included} | {path}
         key, size = (path, symbol.name), len(part) + (2 if section in self.sections else len(section) + 7)
-        if key in self._included or size > self.room(share) or len(paths) > self.max_paths:
+        if key in self._included or size > self.chars_left(share) or len(paths) > self.max_paths:
             return False
         self.sections.setdefault(section, []).append(part)
         self._included.add(key)
@@ -99,7 +99,7 @@ def gather(
             first = not material.shown
             fits = first and len(listing(change, 2 * max_chars)) < max_chars - _HEADING_CHARS
             limit = max_chars if fits else max(max_chars // (2 if first else 3), min(max_chars, _LEAST_CHARS))
-            wanted = material.room(share) > 80 and change not in material.shown
+            wanted = material.chars_left(share) > 80 and change not in material.shown
             if wanted and material.add_change("Changed code", change, limit, 1.0 if first else share):
                 material.shown.append(change)
 

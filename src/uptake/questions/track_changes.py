@@ -93,6 +93,3 @@ def _line_up(project: Project, session: str, found: list[tuple[SymbolChange, str
         if any(is_askable(change) for change, _ in found) and (owner := sessions.find(store, session)):
             provider = None if project.backend == BUILTIN else owner.provider
             jobs.enqueue(store, JobKind.CHOOSE_QUESTION, session, now, provider=provider)
-
-
-peek = preview

@@ -60,6 +60,3 @@ def untouched_since_shown(store: Store, question: Question, root: str, now: floa
 def retired_error(question: Question) -> UptakeError:
     message = f"{question.handle} is retired: what it asks about has changed, so its key may be wrong."
     return UptakeError("retired", message, "`uptake quiz` asks about the code as it is now.")
-
-
-is_about_today = is_review

@@ -87,11 +87,10 @@ class Chunk(_Shape):
         """The budget has room for a change or its code, and not for both."""
         if isinstance(chunk, dict):  # the SDK checks a finished result again
             return chunk
-        diff = getattr(chunk, "diff", None)
-        content = diff or chunk.content
+        content = chunk.diff or chunk.content
         content = frameless(content) if chunk.kind == "lesson" else content
         fields = {name: getattr(chunk, name, None) for name in cls.model_fields}
-        return fields | {"content": content, "is_diff": bool(diff)}
+        return fields | {"content": content, "is_diff": bool(chunk.diff)}
 
 
 class _Budgeted(Result):

@@ -29,7 +29,9 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "fresh: each command, hook and worker gets a new interpreter")
+    config.addinivalue_line(
+        "markers", "fresh: each command and hook that the test runs gets a new interpreter"
+    )
     config.addinivalue_line("markers", "real_client: drives the real Claude Code, Codex or Gemini CLI")
     # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
@@ -69,10 +71,16 @@ def warm_servers(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def interpreters(request, warm_servers, monkeypatch):
-    """Commands are forked from the warm server, unless the process itself is what is tested."""
-    fresh = request.config.getoption("fresh") or request.node.get_closest_marker("fresh")
-    if warm.is_possible() and not fresh and request.path.parent.name not in FRESH_FOLDERS:
+    """Commands, hooks and their workers are forked from a warm server."""
+    if warm.is_possible() and not request.config.getoption("fresh"):
         monkeypatch.setattr(Repository, "warm_server", warm.InTurn(warm_servers))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_call(item):
+    """Where the process itself is tested, only the fixtures' commands are forked."""
+    if item.get_closest_marker("fresh") or item.path.parent.name in FRESH_FOLDERS:
+        Repository.warm_server = None
 
 
 @pytest.fixture(scope="session")

@@ -114,12 +114,12 @@ def _new_here(turn: Turn, wanted: Sequence[Wanted]) -> list[Wanted]:
 def _holds(turn: Turn, lesson: Lesson, context: str, moment: str, reason: str) -> bool:
     if not lesson.anchors:
         return True
-    from uptake.lessons.anchor_status import known_standing
+    from uptake.lessons.anchor_status import valid_check
     from uptake.store.anchor_checks import AnchorState
 
-    if standing := known_standing(turn.store, lesson, turn.repo.root, turn.now):
+    if check := valid_check(turn.store, lesson, turn.repo.root, turn.now):
         deliveries.release(turn.store, turn.session, context, lesson.n)
-        return standing.state == AnchorState.HOLDS
+        return check.state == AnchorState.HOLDS
     held = deliveries.Held(
         session=turn.session, context=context, lesson=lesson.n, at=turn.now, moment=moment, reason=reason
     )

@@ -46,9 +46,13 @@ class Filters(Record):
         return " AND ".join(sql for sql, _ in conditions) or "1", [value for _, value in conditions]
 
 
+def _select(store: Store, clauses: str, *values: object) -> list[Lesson]:
+    return list(map(lessons.from_row, store.rows(f"SELECT lesson.* FROM lesson {clauses}", *values)))
+
+
 def newest(store: Store, filters: Filters, limit: int) -> list[Lesson]:
     where, values = filters.where()
-    return lessons.select(store, f"WHERE {where} ORDER BY at DESC, n DESC LIMIT ?", *values, limit)
+    return _select(store, f"WHERE {where} ORDER BY at DESC, n DESC LIMIT ?", *values, limit)
 
 
 def anchored_at(store: Store, paths: Sequence[str], limit: int) -> list[tuple[Lesson, str]]:
@@ -90,7 +94,7 @@ def by_session(store: Store) -> list[dict[str, Any]]:
 
 def latest_of(store: Store, session: str | None, since: float, until: float, limit: int) -> list[Lesson]:
     where = "WHERE status = 'active' AND session IS ? AND at BETWEEN ? AND ? ORDER BY at DESC, n DESC LIMIT ?"
-    return lessons.select(store, where, session, since, until, limit)
+    return _select(store, where, session, since, until, limit)
 
 
 def has_places(store: Store) -> bool:
@@ -101,7 +105,7 @@ def tagged(store: Store, tag: str, limit: int) -> list[Lesson]:
     where = (
         "JOIN tag ON tag.lesson = n WHERE name = ? AND +status = 'active' ORDER BY tag.lesson DESC LIMIT ?"
     )
-    return lessons.select(store, where, tag, limit)
+    return _select(store, where, tag, limit)
 
 
 def passing(store: Store, numbers: Sequence[int], filters: Filters, limit: int) -> list[int]:

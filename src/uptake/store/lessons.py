@@ -10,7 +10,7 @@ from uptake.core.ids import fingerprint, id_after, new_id
 from uptake.core.plain_text import storable
 from uptake.core.record import Record
 from uptake.store import sessions
-from uptake.store.lesson_fields import DEFAULTS, FIELDS, SEARCHED, flat, updated
+from uptake.store.lesson_fields import DEFAULTS, SEARCHED, flat, updated
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +32,6 @@ CATEGORIES = (
 PROJECT, PERSONAL = "project", "personal"
 RULES = "rules"
 GIT, POSTGRES = "git", "postgres"  # the source of a lesson that somebody else has shared
-REVISED = tuple(FIELDS)
 PREFIXES = {PROJECT: "l", PERSONAL: "p"}
 _AS_JSON = [name for name, default in DEFAULTS.items() if isinstance(default, list | dict)]
 _BATCH = 1000
@@ -120,19 +119,19 @@ def from_row(row: sqlite3.Row) -> Lesson:
     return Lesson(**{**row, **{name: json.loads(row[name]) for name in _AS_JSON}})
 
 
-def select(store: Store, clauses: str, *values: object) -> list[Lesson]:
+def _select(store: Store, clauses: str, *values: object) -> list[Lesson]:
     return [from_row(row) for row in store.rows(f"SELECT lesson.* FROM lesson {clauses}", *values)]
 
 
 def find(store: Store, name: str) -> Lesson | None:
     """By handle, in any letter case and with or without its prefix, or by id."""
     name = storable(name).strip().lower()
-    return next(iter(select(store, "WHERE handle IN (?1, 'l-' || ?1, 'p-' || ?1) OR id = ?1", name)), None)
+    return next(iter(_select(store, "WHERE handle IN (?1, 'l-' || ?1, 'p-' || ?1) OR id = ?1", name)), None)
 
 
 def numbered(store: Store, numbers: Iterable[int]) -> list[Lesson]:
     """In the order given."""
-    return select(
+    return _select(
         store,
         "JOIN json_each(?) AS wanted ON n = wanted.value ORDER BY wanted.key",
         json.dumps(list(numbers)),
@@ -143,14 +142,14 @@ def every(store: Store, status: LessonStatus | None = LessonStatus.ACTIVE) -> It
     """Oldest first, read in batches so that no writer waits for long."""
     reached = 0
     where = "WHERE n > ? AND status = coalesce(?, status) ORDER BY n LIMIT ?"
-    while batch := select(store, where, reached, status, _BATCH):
+    while batch := _select(store, where, reached, status, _BATCH):
         yield from batch
         reached = batch[-1].n
 
 
 def on_topic(store: Store, topic: str) -> Lesson | None:
     where = "WHERE topic = ? AND NOT borrowed ORDER BY status = 'active' DESC, revised_at DESC LIMIT 1"
-    return next(iter(select(store, where, topic)), None)
+    return next(iter(_select(store, where, topic)), None)
 
 
 def with_content(store: Store, content: str) -> Lesson | None:
@@ -161,11 +160,11 @@ def with_content(store: Store, content: str) -> Lesson | None:
 def _if_any(store: Store, clauses: str, *values: object) -> Lesson | None:
     """For one that is seldom there: a query for all columns is slow even when it finds no row."""
     is_there = store.row(f"SELECT 1 FROM lesson {clauses}", *values)
-    return next(iter(select(store, clauses, *values)), None) if is_there else None
+    return next(iter(_select(store, clauses, *values)), None) if is_there else None
 
 
 def merged_into(store: Store, lesson: Lesson) -> list[Lesson]:
-    return select(store, "WHERE merged_into = ? ORDER BY n", lesson.id)
+    return _select(store, "WHERE merged_into = ? ORDER BY n", lesson.id)
 
 
 def with_duplicates(store: Store, lesson: Lesson) -> list[Lesson]:
@@ -258,17 +257,17 @@ def _update(store: Store, before: Lesson, after: Lesson, now: float) -> None:
 
 
 def contested(store: Store) -> list[Lesson]:
-    return select(store, "WHERE contested AND status = 'active' ORDER BY n")
+    return _select(store, "WHERE contested AND status = 'active' ORDER BY n")
 
 
 def placed(store: Store) -> list[Lesson]:
     """Those that stand in one of the person's files."""
-    return select(store, "WHERE handle IN (SELECT marker FROM placement) ORDER BY n")
+    return _select(store, "WHERE handle IN (SELECT marker FROM placement) ORDER BY n")
 
 
 def purged_elsewhere(store: Store) -> list[Lesson]:
     """Those that are still here, though their tombstone has come."""
-    return select(store, "JOIN tombstone USING (id)")
+    return _select(store, "JOIN tombstone USING (id)")
 
 
 def rivals(store: Store, lesson: Lesson) -> list[Revision]:
@@ -282,14 +281,14 @@ def set_cues(store: Store, lesson: Lesson, cues: str) -> None:
     from uptake.store import search_index
 
     with store.writing():
-        for before in select(store, "WHERE n = ? AND digest = ?", lesson.n, lesson.digest):
+        for before in _select(store, "WHERE n = ? AND digest = ?", lesson.n, lesson.digest):
             store.run("UPDATE lesson SET cues = ? WHERE n = ?", cues, lesson.n)
             search_index.unindex(store, before)
             search_index.index(store, before.but(cues=cues))
 
 
 def unprepared(store: Store, limit: int) -> list[Lesson]:
-    return select(store, "WHERE status = 'active' AND cues IS NULL ORDER BY at DESC LIMIT ?", limit)
+    return _select(store, "WHERE status = 'active' AND cues IS NULL ORDER BY at DESC LIMIT ?", limit)
 
 
 def note_use(store: Store, used: Iterable[Lesson], now: float) -> None:

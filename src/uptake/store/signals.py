@@ -135,7 +135,11 @@ def resolve(store: Store, signal: Signal) -> None:
     store.run(sql, signal.outcome, signal.hindsight, signal.id)
 
 
-def readings(store: Store, where: str = "1", *values: object) -> list[Reading]:
+def readings(store: Store) -> list[Reading]:
+    return _readings(store, "1")
+
+
+def _readings(store: Store, where: str, *values: object) -> list[Reading]:
     rows = store.rows(f"SELECT * FROM reading WHERE {where}", *values)
     return [
         Reading(**{**row, "memory": json.loads(row["memory"]), "excerpt": json.loads(row["excerpt"])})
@@ -144,12 +148,12 @@ def readings(store: Store, where: str = "1", *values: object) -> list[Reading]:
 
 
 def readings_in(store: Store, session: str) -> list[Reading]:
-    return readings(store, "session = ?", session)
+    return _readings(store, "session = ?", session)
 
 
 def reading_of(store: Store, path: str, session: str) -> Reading:
     return next(
-        iter(readings(store, "path = ?", path)), Reading(path=path, session=session, memory={}, excerpt=[])
+        iter(_readings(store, "path = ?", path)), Reading(path=path, session=session, memory={}, excerpt=[])
     )
 
 

@@ -33,9 +33,9 @@ class SignalRecord:
 def show(project: Project, id: str, now: float) -> QuestionRecord | Lesson | SignalRecord:
     store = project.store
     if question := questions.find(store, id):
-        from uptake.review.deck import standing
+        from uptake.review.deck import card_state
 
-        question, due, retired = standing(project, question, now)
+        question, due, retired = card_state(project, question, now)
         attempts = questions.attempts(store, question.id)
         unjudged = [typed.text for typed in question_queue.candidates(store, question.id)]
         answered = any(attempt.is_answer for attempt in attempts)

@@ -9,7 +9,7 @@ from uptake.lessons.anchoring import anchor_to
 from uptake.lessons.drafts import LessonDraft
 from uptake.project import Project
 from uptake.questions.validity import retired_error
-from uptake.review.deck import standing
+from uptake.review.deck import card_state
 from uptake.store import questions
 from uptake.store.questions import Question
 
@@ -24,7 +24,7 @@ def draft_from(project: Project, question: Question) -> LessonDraft:
         raise UptakeError(
             "not_answered", f"{question.handle} has no answer yet, so its key is hidden.", "Answer it first."
         )
-    question, _, retired = standing(project, question, time.time())
+    question, _, retired = card_state(project, question, time.time())
     if retired:
         raise retired_error(question)
     place = question.path if question.symbol == "<module>" else f"{question.path}::{question.symbol}"

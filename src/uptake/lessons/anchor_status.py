@@ -37,9 +37,6 @@ def valid_check(store: Store, lesson: Lesson, root: str, now: float | None = Non
     return last if is_unchanged(last, mark_of) else None
 
 
-known_standing = valid_check
-
-
 def is_unchanged(last: AnchorCheck, mark_now: Callable[[str, str, bool], object]) -> bool:
     return all(
         mark_now(last.worktree, path, bool(by_bytes)) == mark

@@ -111,6 +111,3 @@ def card_state(project: Project, question: Question, now: float) -> CardState:
         card = cards.find(project.store, question.id)
         placed = deck.current(question) if card else None
     return CardState(placed or question, card.due_at if card and placed else None, bool(card and not placed))
-
-
-standing = card_state

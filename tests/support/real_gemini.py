@@ -31,7 +31,7 @@ class RealGemini(RealClient):
             "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
             "privacy": {"usageStatisticsEnabled": False},
             "model": {"name": "gemini-2.5-pro"},  # or each prompt is first sent to a router
-            "ui": {"useAlternateBuffer": False},
+            "ui": {"useAlternateBuffer": False, "showSpinner": False},  # each of its frames is a redraw
             "hooks": {"AfterAgent": [{"hooks": [count]}]},
         }
         self.settings.write_text(json.dumps(settings))

@@ -8,7 +8,7 @@ from typing import Any
 
 from uptake.core.anchor import Anchor
 from uptake.core.times import timestamp
-from uptake.lessons.lookup import standings_of
+from uptake.lessons.lookup import anchor_checks_of
 from uptake.project import Project
 from uptake.store import sessions
 from uptake.store.anchor_checks import AnchorCheck, AnchorState
@@ -68,7 +68,7 @@ def view_of(project: Project, lesson: Lesson) -> LessonView:
 def checked_views(
     project: Project, scored: Sequence[tuple[Lesson, float | None]], now: float
 ) -> list[LessonView]:
-    checks = standings_of(project, [lesson for lesson, _ in scored], now)
+    checks = anchor_checks_of(project, [lesson for lesson, _ in scored], now)
     return [
         LessonView(lesson, sessions.number_of(project.store, lesson.session), checks.get(lesson.id), score)
         for lesson, score in scored

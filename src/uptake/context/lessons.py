@@ -20,7 +20,7 @@ def lessons_for(
     stores = [store for store in project.stores if store.has_lessons()]
     if not stores:
         return []
-    from uptake.lessons.lookup import standings_of
+    from uptake.lessons.lookup import anchor_checks_of
     from uptake.lessons.search import ranking
     from uptake.lessons.search.matching import match
     from uptake.store.anchor_checks import AnchorState
@@ -34,7 +34,7 @@ def lessons_for(
         (lesson, f"about {place}") for lesson, place in lesson_queries.anchored_at(project.store, paths, 10)
     ]
     found += [(each.lesson, f"matches {each.reason}") for query in queries for each in match(stores, query)]
-    checks = standings_of(project, list({lesson.id: lesson for lesson, _ in found}.values()), now)
+    checks = anchor_checks_of(project, list({lesson.id: lesson for lesson, _ in found}.values()), now)
     kept: dict[str, tuple[Lesson, Chunk]] = {}
     for lesson, reason in found:
         if lesson.id not in checks or checks[lesson.id].state == AnchorState.HOLDS:

@@ -14,7 +14,7 @@ from uptake.store.lessons import Lesson, LessonStatus
 def stale_numbers(project: Project, now: float) -> list[int]:
     """Of the active lessons whose code has changed, after a fresh check of them all."""
     store = project.store
-    standings_of(project, lessons.numbered(store, anchor_checks.anchored(store)), now)
+    anchor_checks_of(project, lessons.numbered(store, anchor_checks.anchored(store)), now)
     return anchor_checks.stale(store, project.root)
 
 
@@ -22,7 +22,7 @@ def stale(project: Project, now: float, limit: int) -> list[tuple[Lesson, str]]:
     """Newest first, each with the reason."""
     filters = Filters(statuses=[LessonStatus.ACTIVE], numbers=stale_numbers(project, now))
     found = lesson_queries.newest(project.store, filters, limit)
-    checks = standings_of(project, found, now)
+    checks = anchor_checks_of(project, found, now)
     return [(lesson, checks[lesson.id].reason) for lesson in found]
 
 
@@ -35,7 +35,7 @@ def rivals_of(project: Project, lesson: Lesson) -> list[Lesson]:
     return [lesson.but(**each.fields) for each in lessons.rivals(project.store_for(lesson.scope), lesson)]
 
 
-def standings_of(project: Project, found: Sequence[Lesson], now: float) -> dict[str, AnchorCheck]:
+def anchor_checks_of(project: Project, found: Sequence[Lesson], now: float) -> dict[str, AnchorCheck]:
     """By id, for those with anchors."""
     anchored = [lesson for lesson in found if lesson.anchors]
     if not anchored:

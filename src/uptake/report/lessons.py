@@ -9,7 +9,7 @@ from typing import Any
 
 from uptake.lessons.curation import parse
 from uptake.lessons.curation.compare import compare, entry_of
-from uptake.lessons.lookup import standings_of
+from uptake.lessons.lookup import anchor_checks_of
 from uptake.project import Project
 from uptake.report import trends
 from uptake.report.size_budget import SizeBudget, clipped
@@ -39,7 +39,7 @@ class LessonRows:
 def lesson_rows(project: Project, now: float, budget: SizeBudget) -> LessonRows:
     store = project.store
     active = sorted(lessons.every(store), key=lambda lesson: (lesson.at, lesson.n))
-    checks = standings_of(project, active, now)
+    checks = anchor_checks_of(project, active, now)
     stale = {id: check.reason for id, check in checks.items() if check.state == AnchorState.STALE}
     rivals = _conflicts(project, active[-MOST_COMPARED:])
     delivered, came_back = (

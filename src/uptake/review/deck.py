@@ -63,13 +63,13 @@ class Deck:
         return self._marks[path]
 
     def _of_lesson(self, question: Question) -> Question | None:
-        from uptake.lessons.lookup import standings_of
+        from uptake.lessons.lookup import anchor_checks_of
         from uptake.store.anchor_checks import AnchorState
 
         lesson = lessons.find(self.project.store, question.lesson or "")
         if not lesson or lesson.status != LessonStatus.ACTIVE or lesson.digest != question.digest:
             return None
-        check = standings_of(self.project, [lesson], self.now).get(lesson.id)
+        check = anchor_checks_of(self.project, [lesson], self.now).get(lesson.id)
         return question if check is None or check.state == AnchorState.HOLDS else None
 
     def _of_code(self, question: Question) -> Question | None:

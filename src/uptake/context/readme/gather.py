@@ -31,7 +31,7 @@ from uptake.core.files import read_bytes
 from uptake.core.paths import role_of
 from uptake.core.plain_text import storable
 from uptake.core.redaction import redact
-from uptake.lessons.lookup import standings_of
+from uptake.lessons.lookup import anchor_checks_of
 from uptake.store import lessons
 from uptake.store.anchor_checks import AnchorState
 
@@ -146,7 +146,7 @@ def _lessons(workspace: Workspace, focus: str, paths: list[str], now: float) -> 
         return []
     base = place_of(workspace.root)
     found = list(lessons.every(project.store))[::-1]
-    checked = standings_of(project, found, now)
+    checked = anchor_checks_of(project, found, now)
     near = {
         each.id
         for each, _ in lessons_for(project, [focus] if focus else [], [base + path for path in paths], now)

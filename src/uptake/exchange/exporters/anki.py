@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from uptake.core.errors import missing_extra
 from uptake.core.plain_text import inert
-from uptake.lessons.lookup import standings_of
+from uptake.lessons.lookup import anchor_checks_of
 from uptake.project import Project
 from uptake.review.deck import Deck
 from uptake.review.lesson_questions import question_on
@@ -80,7 +80,7 @@ def _questions(project: Project, now: float) -> Iterator[_Note]:
 
 def _lessons(project: Project, now: float) -> Iterator[_Note]:
     active = [lesson for store in project.stores for lesson in lessons.every(store)]
-    checks = standings_of(project, active, now)
+    checks = anchor_checks_of(project, active, now)
     for lesson in active:
         if lesson.id not in checks or checks[lesson.id].state != AnchorState.STALE:
             question = question_on(lesson.content, lesson.title)

@@ -51,15 +51,15 @@ class Restoring:
 
     def __init__(self, project: Project, now: float) -> None:
         self.project, self.now = project, now
-        self.intakes: dict[str, RecordMerger] = {}
+        self.mergers: dict[str, RecordMerger] = {}
 
     def _merger_for(self, row: Fields) -> RecordMerger:
         scope = row.get("scope")
         if scope not in (PROJECT, PERSONAL):
             raise Unusable("It names no scope.")
-        if scope not in self.intakes:
-            self.intakes[scope] = RecordMerger(self.project, scope, self.now)
-        return self.intakes[scope]
+        if scope not in self.mergers:
+            self.mergers[scope] = RecordMerger(self.project, scope, self.now)
+        return self.mergers[scope]
 
     def take(self, row: Fields) -> bool:
         """False if it is no news. Raises `Unusable`."""
@@ -69,9 +69,9 @@ class Restoring:
         return bool(made_for and made_for == row.get("lesson")) or merger.take(kind, row)
 
     def finish(self) -> None:
-        for merger in self.intakes.values():
+        for merger in self.mergers.values():
             merger.finish()
 
     @property
     def taken(self) -> Counter[str]:
-        return sum((merger.taken for merger in self.intakes.values()), Counter())
+        return sum((merger.taken for merger in self.mergers.values()), Counter())

@@ -174,7 +174,7 @@ class _Loader:
 
     def finish(self) -> None:
         self.summary.taken += self.restoring.taken
-        if self.restoring.intakes and not self.dry_run:
+        if self.restoring.mergers and not self.dry_run:
             from uptake.review.scheduling import refresh
 
             self.restoring.finish()

@@ -20,7 +20,6 @@ from support.real_codex import RealCodex  # noqa: E402
 from support.real_gemini import RealGemini  # noqa: E402
 from support.repository import Repository  # noqa: E402
 
-MEMORY = "/dev/shm"
 FRESH_FOLDERS = ("hooks", "packaging")  # whose tests are all about how a process starts or ends
 
 
@@ -36,8 +35,8 @@ def pytest_configure(config):
     # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
-    if _has_room_for_programs(MEMORY):  # where a store's writes wait for no disk
-        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", MEMORY)
+    if _has_room_for_programs(isolation.MEMORY):  # where a store's writes wait for no disk
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", isolation.MEMORY)
 
 
 @pytest.hookimpl(optionalhook=True)

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 CLIENTS = ("claude", "codex", "gemini")
+MEMORY = "/dev/shm"  # for temporary files, where it has room
 # Variables that survive, by prefix: the test run's own, and what an interpreter may need to start.
 KEPT = ("PYTEST_", "UPTAKE_TEST_", "LD_LIBRARY_PATH", "SYSTEMROOT", "SYSTEMDRIVE", "PATHEXT", "COMSPEC")
 # Read before any test's environment is scrubbed.

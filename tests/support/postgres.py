@@ -10,6 +10,8 @@ from pathlib import Path
 
 import psycopg
 
+from support.isolation import MEMORY
+
 
 def find_programs():
     """The folder of `initdb`, which Debian keeps off PATH."""
@@ -23,7 +25,8 @@ class Postgres:
     def __init__(self, programs):
         self.programs = programs
         # Not under the test's own folder: a socket's path must be short, and the server will not run as root.
-        self.folder = Path(tempfile.mkdtemp(prefix="uptake-pg-", dir="/tmp"))
+        parent = MEMORY if os.environ.get("PYTEST_DEBUG_TEMPROOT") == MEMORY else "/tmp"
+        self.folder = Path(tempfile.mkdtemp(prefix="uptake-pg-", dir=parent))
         self._user = "nobody" if os.geteuid() == 0 else None
 
     def __enter__(self):

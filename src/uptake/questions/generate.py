@@ -54,6 +54,8 @@ class Chooser:
     session: str | None = None
     risks: dict[tuple[str, str], float] = field(default_factory=dict)  # by path and name, where known
     is_whole: bool = False  # the subjects are not edits, and come in order of risk
+    intent: str = ""  # what the person asked for. Without it, the messages of the commits stand in
+    since: str | None = None  # the commit before the change, if `revision` ends a range
 
     @cached_property
     def references(self) -> References:

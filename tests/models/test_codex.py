@@ -15,8 +15,8 @@ SCHEMA = {
     "properties": {"said": {"type": "string"}, "more": {"type": "string"}},
     "required": ["said"],
 }
-CALLERS = """lessons.curation.judging lessons.preparing consolidation.capture.noticing consolidation.by_model
-questions.selection questions.grading understanding.rewording context.teaching.explaining""".split()
+CALLERS = """lessons.curation.by_model lessons.search.cues wrapup.signals.by_model wrapup.by_model
+questions.by_model questions.grading review.rewording context.teach.explanation""".split()
 
 
 def call(prompt="Hello.", model="", schema=SCHEMA):

@@ -48,6 +48,6 @@ def test_another_tools_word_leads_to_ours(repo):
 
 def test_help_imports_no_command(repo):
     imports = repo.run(sys.executable, "-I", "-v", "-m", "uptake", "--help").stderr
-    assert "import 'uptake.cli.running'" in imports
+    assert "import 'uptake.cli.framework'" in imports
     modules = {module for names in TASKS.values() for module in names.values()}
     assert [module for module in modules if f"import 'uptake.cli.{module}'" in imports] == []

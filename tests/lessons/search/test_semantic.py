@@ -40,12 +40,12 @@ def test_vectors_follow_edits_and_go_with_a_purge(repo, ids, semantic):
 
 def test_vectors_are_unit_rows_in_the_order_given(repo, ids, semantic):
     script = """
-from uptake.lessons import meaning
+from uptake.lessons.search import semantic
 from uptake.project import Project
 from uptake.store import lessons
 with Project.at() as project:
     every = list(lessons.every(project.store))
-    made, cached = (meaning.vectors(project, project.store, each) for each in (every, every[::-1]))
+    made, cached = (semantic.vectors(project, project.store, each) for each in (every, every[::-1]))
     print(made.shape, [round(float(x), 4) for x in (made * cached[::-1]).sum(axis=1)])
 """
     done = repo.run(sys.executable, "-I", "-c", script)

@@ -86,6 +86,12 @@ OPTIONS = {
     "tests.link": Option(
         default=[], local_only=True, about="Paths that the copy links to the original, as gitignore patterns."
     ),
+    "tests.network": Option(
+        default=False, local_only=True, about="Let the tests reach the network, and servers on this machine."
+    ),
+    "tests.writable": Option(
+        default=[], local_only=True, about="Real files, folders and sockets that the tests may change or use."
+    ),
     "model.backend": Option(
         default="builtin",
         choices=BACKENDS,
@@ -118,8 +124,8 @@ OPTIONS = {
     "model.calls_per_hour": Option(default=10, about="Model calls in any hour, over all sessions."),
     "model.calls_per_day": Option(default=60, about="Model calls in any 24 hours."),
     "model.timeout_seconds": Option(default=45.0, low=0.1, high=3600, about="Time limit of one model call."),
-    "context.max_paths": Option(default=20, low=1, about="Files that a model sees for one question."),
-    "context.max_chars": Option(default=12000, low=200, about="Characters of code that it sees."),
+    "context.max_paths": Option(default=40, low=1, about="Files that a model sees for one question."),
+    "context.max_chars": Option(default=40000, low=200, about="Characters of code that it sees."),
     "curation.auto": Option(default=True, about="Curate the lessons in the background."),
     "curation.every_sessions": Option(default=5, low=1, about="Sessions between two such runs."),
     "curation.dry_run": Option(default=False, about="Have those runs only report, and change nothing."),

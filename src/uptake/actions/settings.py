@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from uptake.core.settings import Settings, load_settings, settings_files
+import os
+
+from uptake.core import kept_rules
+from uptake.core.settings import RULES, Settings, load_settings, settings_files
 from uptake.project import Project, user_config_folder
 
 
@@ -11,7 +14,7 @@ def files_of(project: Project | None) -> dict[str, str]:
 
 
 def read_settings(project: Project | None) -> Settings:
-    return load_settings(files_of(project))
+    return load_settings(files_of(project), project.repo if project else None)
 
 
 def change_setting(project: Project | None, key: str, text: str | None, scope: str, now: float) -> Settings:
@@ -19,7 +22,24 @@ def change_setting(project: Project | None, key: str, text: str | None, scope: s
     from uptake.actions.control import retry_jobs
     from uptake.project.edit_settings import parse_value, write_setting
 
-    write_setting(files_of(project)[scope], scope, key, None if text is None else parse_value(key, text))
+    file, value = files_of(project)[scope], None if text is None else parse_value(key, text)
+    if project and key == RULES and isinstance(value, list) and scope != "user":
+        value = [_from_root(project, rule) if isinstance(rule, str) else rule for rule in value]
+    write_setting(file, scope, key, value)
+    if project and key == RULES and scope == "project":
+        kept_rules.replace(project.repo, value if isinstance(value, list) else [], file)
     if project:
         retry_jobs(project, now)
     return read_settings(project)
+
+
+def _from_root(project: Project, rule: str) -> str:
+    """A path may have been typed from a subfolder. A bare name matches at any depth already."""
+    fixed = os.path.dirname(rule.partition("*")[0]) if "*" in rule else rule
+    if "/" not in rule.rstrip("/") or os.path.isabs(rule) or not os.path.exists(fixed or os.curdir):
+        return rule
+    means_root = not rule.startswith(("./", "../")) and os.path.exists(os.path.join(project.root, fixed))
+    place = project.repo.relative(os.curdir)
+    if means_root or not place:
+        return rule
+    return "/" + os.path.normpath(os.path.join(place, rule)).replace(os.sep, "/")

@@ -27,6 +27,7 @@ def open_workspace(operation: Operation, folder: str | None) -> Workspace:
         operation.project = operation.closing.enter_context(_backed_up(project))
         project.warnings = operation.warnings
     operation.warn_of(workspace.settings)
+    workspace.settings.require_rules()
     return workspace
 
 

@@ -32,7 +32,7 @@ def _settings(run: Run) -> Settings:
 
 
 def _described(settings: Settings, key: str) -> Data:
-    return {"key": key, "value": settings[key], "origin": settings.origins.get(key, "default")}
+    return {"key": key, "value": settings.values[key], "origin": settings.origins.get(key, "default")}
 
 
 def _typed(value: object) -> str:
@@ -49,7 +49,7 @@ def _write(run: Run, key: str, value: str | None, scope: str) -> Data:
         run.say(f"{key} is removed from {files[scope]}.")
     else:
         origin = settings.origins.get(key, "default")
-        run.say(f"{key} = {_typed(settings[key])} ({origin})")
+        run.say(f"{key} = {_typed(settings.values[key])} ({origin})")
         if value is not None and origin != scope and not OPTIONS[key].adds_up:
             run.warnings.append(
                 f"It is saved, but the {origin} settings win: `uptake config unset {key} --scope {origin}`."
@@ -65,7 +65,7 @@ def _get(run: Run, key: str) -> Data:
 
     option_named(key)
     settings = _settings(run)
-    run.say(_typed(settings[key]))
+    run.say(_typed(settings.values[key]))
     return _described(settings, key)
 
 
@@ -97,7 +97,7 @@ def _list(run: Run) -> Data:
     settings, files = _settings(run), files_of(_project(run))
     for key, option in OPTIONS.items():
         origin = f" ({settings.origins[key]})" if key in settings.origins else ""
-        run.say(f"{key} = {_typed(settings[key]) or chr(34) * 2}{origin}", bold=bool(origin))
+        run.say(f"{key} = {_typed(settings.values[key]) or chr(34) * 2}{origin}", bold=bool(origin))
         run.say(f"    {option.about}", dim=True)
     run.say("\nFiles, strongest first:")
     run.table(list(reversed(files.items())))

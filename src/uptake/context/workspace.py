@@ -14,8 +14,9 @@ from uptake.core.errors import UptakeError
 from uptake.core.files import read_bytes
 from uptake.core.git import is_ignored, work_tree_files
 from uptake.core.ids import fingerprint
+from uptake.core.privacy_rules import is_covered
 from uptake.core.repo import find_repo
-from uptake.core.settings import Settings, load_settings, settings_files
+from uptake.core.settings import RULES, Settings, load_settings, settings_files
 from uptake.project import Project, user_config_folder
 
 if TYPE_CHECKING:
@@ -97,9 +98,14 @@ def patterns_of(lines: Iterable[str]) -> GitIgnoreSpec:
 
 
 def _walk(root: str) -> Iterator[str]:
-    pending: list[tuple[str, list[tuple[str, GitIgnoreSpec]]]] = [("", [])]
+    pending: list[tuple[str, list[tuple[str, GitIgnoreSpec]], str, list[str]]] = [("", [], "", [])]
     while pending:
-        folder, rules = pending.pop()
+        folder, rules, top, private = pending.pop()
+        # A repository below the workspace keeps its own privacy rules.
+        if folder and os.path.lexists(os.path.join(root, folder, ".git")):
+            repo = find_repo(os.path.join(root, folder))
+            if repo and repo.root == os.path.normpath(os.path.join(root, folder)):
+                top, private = folder, load_settings(settings_files(repo, user_config_folder()), repo)[RULES]
         if data := read_bytes(root, f"{folder}.gitignore"):
             rules = [(folder, patterns_of(data.decode("utf-8-sig", "replace").splitlines())), *rules]
         try:
@@ -112,6 +118,6 @@ def _walk(root: str) -> Iterator[str]:
             if entry.name == ".git" or next((verdict for verdict in verdicts if verdict is not None), False):
                 continue
             if path.endswith("/"):
-                pending.append((path, rules))
-            else:
+                pending.append((path, rules, top, private))
+            elif not is_covered(path.removeprefix(top), private):
                 yield path

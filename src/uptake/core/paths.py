@@ -63,7 +63,13 @@ def is_private(path: str, extra: Sequence[str] = ()) -> bool:
     parts = _parts(path.lower())
     if not parts:
         return False
-    return _holds_secrets(parts) or any(_matches(pattern.lower(), parts) for pattern in extra)
+    if _holds_secrets(parts):
+        return True
+    if not extra:
+        return False
+    from uptake.core.privacy_rules import is_covered
+
+    return is_covered(path, extra)
 
 
 def _parts(path: str) -> list[str]:
@@ -103,30 +109,6 @@ def _holds_secrets(parts: list[str]) -> bool:
     return extension in _DATA and (
         not _PRIVATE_WORDS.isdisjoint(words) or "secrets" in folders or "credentials" in folders
     )
-
-
-def _matches(pattern: str, parts: list[str]) -> bool:
-    from fnmatch import fnmatchcase  # imports `re`, which most callers never need
-
-    pattern = pattern.strip()
-    globs = _parts(pattern)
-    if not globs or pattern.startswith(("#", "!")):
-        return False
-    if "/" not in pattern.rstrip("/"):
-        globs.insert(0, "**")
-    if pattern.endswith("/") or globs[-1] == "**":
-        globs.append("*")
-    # The depths that the globs so far can reach. Whatever lies under a match is matched too.
-    depths = {0}
-    for glob in globs:
-        if glob == "**":
-            depths = set(range(min(depths), len(parts) + 1))
-        else:
-            glob = glob.replace("[^", "[!").replace("\\[", "[[]").replace("\\", "")
-            depths = {depth + 1 for depth in depths if depth < len(parts) and fnmatchcase(parts[depth], glob)}
-        if not depths:
-            return False
-    return True
 
 
 _LOCK_NAMES = _set("go.sum go.work.sum npm-shrinkwrap.json package.resolved pylock.toml")

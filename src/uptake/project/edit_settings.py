@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from uptake.core.options import OPTIONS, Option
 from uptake.core.plain_text import storable
 from uptake.core.settings import MAX_BYTES, check_file, check_setting, unknown_setting
 
+_BETWEEN_ITEMS = re.compile(r",(?![^{}]{0,200}\})")  # but not within `*.{csv,tsv}`
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -34,7 +36,7 @@ def parse_value(key: str, text: str) -> object:
     if isinstance(default, bool):
         return _TRUTHS.get(text.strip().lower(), text)
     if isinstance(default, list) and not text.lstrip().startswith("["):
-        return [item.strip() for item in text.split(",") if item.strip()]
+        return [item.strip() for item in _BETWEEN_ITEMS.split(text) if item.strip()]
     try:
         return tomlkit.value(text.strip()).unwrap()
     except (TOMLKitError, RecursionError):

@@ -39,6 +39,8 @@ MOMENTS = {
     "SessionEnd": END,
 }
 _TAKES_CONTEXT = (START, PROMPT, TOOL)
+_PROVIDER_OPTIONS = ("--oss", "--local-provider", "--ignore-user-config", "--remote")
+_PROVIDER_SETTINGS = ("model_provider", "profile", "openai_base_url", "chatgpt_base_url")
 _HEADER_BYTES = 500_000
 _TAIL_BYTES = 300_000  # Codex keeps about 64 KB of a command's output in its row
 
@@ -51,7 +53,9 @@ def parse(payload: dict[str, Any]) -> Event | None:
     transcript = event.transcript or ""
     event.attended, event.transcript = _attended(transcript), None if event.subagent else event.transcript
     event.turn = storable(str(payload.get("turn_id") or "")) or None
-    if event.moment == PROMPT:
+    if event.moment == START:
+        event.launch = _launch()
+    elif event.moment == PROMPT:
         event.slash, event.text = command_in(str(payload.get("prompt") or "").strip())
         event.typed = bool(event.text) and not event.slash
     elif event.moment == TOOL and not payload.get("tool_target_is_remote"):
@@ -117,12 +121,51 @@ def _attended(transcript: str) -> bool:
     """Only the transcript's first row says who started the session. A subagent inherits `originator`."""
     if not transcript:  # `codex exec --ephemeral`
         return False
+    header = header_of(transcript)
+    return header.get("source") not in ("exec", "mcp") and header.get("originator") != "codex_exec"
+
+
+def header_of(transcript: str) -> dict[str, Any]:
+    """Empty if it cannot be read."""
     try:
         with open(transcript, "rb") as file:
-            header = json.loads(file.readline(_HEADER_BYTES))["payload"]
-        return header.get("source") not in ("exec", "mcp") and header.get("originator") != "codex_exec"
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        return True
+            return dict(json.loads(file.readline(_HEADER_BYTES))["payload"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return {}
+
+
+def _launch() -> dict[str, str] | None:
+    """No field or variable has the client's options, but Linux shows them."""
+    process = os.getppid()
+    try:
+        for _ in range(3):  # a shell may stand between
+            with open(f"/proc/{process}/cmdline", "rb") as file:
+                program, *arguments = os.fsdecode(file.read()).split("\0")
+            if os.path.basename(program).startswith(NAME):
+                chosen = _chosen_by(arguments)
+                # A server is told the rest by each program that connects to it.
+                return None if "app-server" in arguments and not chosen else chosen
+            with open(f"/proc/{process}/stat", "rb") as file:
+                process = int(file.read().rpartition(b")")[2].split()[1])
+    except OSError:
+        pass
+    return None
+
+
+def _chosen_by(arguments: list[str]) -> dict[str, str]:
+    """The profile, and the name of any other option that chooses a provider."""
+    chosen = {}
+    for argument, following in zip(arguments, [*arguments[1:], ""], strict=True):
+        is_long = argument.startswith("--")
+        option = argument.partition("=")[0] if is_long else argument[:2]
+        value = argument[len(option) :].removeprefix("=") or following
+        if option in ("-p", "--profile"):
+            chosen["profile"] = storable(value)
+        elif option in _PROVIDER_OPTIONS or (
+            option in ("-c", "--config") and value.lstrip(" \"'").startswith(_PROVIDER_SETTINGS)
+        ):
+            chosen["provider"] = option
+    return chosen
 
 
 def _read_tool(event: Event, payload: dict[str, Any], transcript: str) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import sys
 from typing import Any
 
 import msgspec
@@ -11,6 +12,7 @@ import msgspec
 from uptake.models.backend import (
     REFUSED,
     WRONG_FORM,
+    Backend,
     Failure,
     ModelError,
     Request,
@@ -20,6 +22,7 @@ from uptake.models.backend import (
     rate_limited,
 )
 from uptake.models.client_process import run_cli
+from uptake.store.sessions import Session
 
 _ISOLATION = (
     "--safe-mode",
@@ -53,6 +56,11 @@ class _Result(msgspec.Struct):
     total_cost_usd: float | None = None
     usage: _Tokens = msgspec.field(default_factory=_Tokens)
     models: dict[str, Any] = msgspec.field(default_factory=dict, name="modelUsage")
+
+
+def like(session: Session, launch: dict[str, str] | None) -> Backend:
+    """Variables choose the provider, and a job runs only with those of its session."""
+    return sys.modules[__name__]
 
 
 def call(request: Request, model: str, timeout: float) -> Response:

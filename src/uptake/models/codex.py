@@ -5,18 +5,22 @@ from __future__ import annotations
 import json
 import os
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import tomlkit
 
-from uptake.agents import codex_config
+from uptake.agents import codex, codex_config
+from uptake.core.clients import CLIENTS
 from uptake.core.errors import UptakeError
 from uptake.core.process import temporary_folder
 from uptake.models.backend import (
     WRONG_FORM,
+    Backend,
     Failure,
     ModelError,
     Request,
@@ -25,7 +29,9 @@ from uptake.models.backend import (
     command_failed,
     rate_limited,
 )
+from uptake.models.client_home import linked
 from uptake.models.client_process import run_cli
+from uptake.store.sessions import Session
 
 _ISOLATION = ("--ephemeral", "--skip-git-repo-check", "--sandbox=read-only")
 _FEATURES_OFF = (
@@ -73,9 +79,37 @@ class _Event(msgspec.Struct):
     usage: _Tokens = msgspec.field(default_factory=_Tokens)
 
 
-def call(request: Request, model: str, timeout: float) -> Response:
-    config = _config()
-    with temporary_folder() as folder:
+@dataclass(frozen=True)
+class _UnderProfile:
+    profile: str
+
+    def call(self, request: Request, model: str, timeout: float) -> Response:
+        return call(request, model, timeout, self.profile)
+
+    def check_login(self) -> None:
+        check_login()
+
+
+def like(session: Session, launch: dict[str, str] | None) -> Backend | None:
+    """A profile is passed on. Other options are not, since they may hold a key, which would be stored."""
+    if launch and launch.get("provider"):
+        return None
+    profile = (launch or {}).get("profile", "")
+    if profile and not codex_config.profile_file(profile).is_file():
+        return None
+    reached = codex_config.destination(_config(profile))
+    used = codex.header_of(session.transcript or "").get("model_provider")
+    if launch is None:
+        # The transcript has only the provider's name, which a profile may have given to another server.
+        others = (codex_config.destination(_config(name)) for name in codex_config.profiles())
+        if not used or any(other.name == reached.name and other != reached for other in others):
+            return None
+    return _UnderProfile(profile) if used in (None, reached.name) else None
+
+
+def call(request: Request, model: str, timeout: float, profile: str = "") -> Response:
+    config = _config(profile)
+    with temporary_folder() as folder, _without_instructions(config, Path(folder, "home")) as env:
         role, schema = Path(folder, "role.md"), Path(folder, "schema.json")
         role.write_text(request.role, "utf-8")
         schema.write_text(json.dumps(_strict(request.schema)), "utf-8")
@@ -83,8 +117,9 @@ def call(request: Request, model: str, timeout: float) -> Response:
         argv = ["codex", "exec", "--json", *_ISOLATION, f"--output-schema={schema}"]
         argv += [f"--disable={feature}" for feature in _FEATURES_OFF]
         argv += [f"--config={setting}" for setting in (*_SETTINGS, instructions, _no_servers(config))]
+        argv += [f"--profile={profile}"] if profile else []
         argv += [*([f"--model={model}"] if model else []), "-"]
-        done = run_cli(argv, _MENTION.sub(f"${_JOINER}", request.prompt), timeout, {})
+        done = run_cli(argv, _MENTION.sub(f"${_JOINER}", request.prompt), timeout, env)
     latest = _latest_events(done.stdout)
     completed = latest.get("turn.completed")
     usage = _usage(completed.usage if completed else _Tokens(), model or config.get("model"))
@@ -110,9 +145,37 @@ def check_login() -> None:
         raise ModelError(*_NOT_LOGGED_IN)
 
 
-def _config() -> dict[str, Any]:
+@contextmanager
+def _without_instructions(config: dict[str, Any], stand_in: Path) -> Iterator[dict[str, str]]:
+    """No setting keeps Codex from sending the instructions in its home. Yields the variables for another."""
+    client = CLIENTS[codex.NAME]
+    home, names = Path(client.user_folder()), (*client.instruction_files, client.override_file)
+    found = [home / name for name in names if (home / name).is_file() and (home / name).stat().st_size]
+    if not found:
+        yield {}
+        return
+    # The keyring files a login under the home's path.
+    if config.get("cli_auth_credentials_store") in ("keyring", "auto") and _needs_keyring(config, home):
+        message = (
+            f"Codex can use the login in your keyring only by sending {found[0]} too, so nothing is sent."
+        )
+        raise ModelError("logged_out", message, 'Set cli_auth_credentials_store = "file", and log in again.')
+    left_out = {name.lower() for name in names}
+    with linked({stand_in / each.name: each for each in home.iterdir() if each.name.lower() not in left_out}):
+        stand_in.mkdir(exist_ok=True)
+        yield {client.folder_variable: str(stand_in)}
+
+
+def _needs_keyring(config: dict[str, Any], home: Path) -> bool:
+    provider = codex_config.provider(config)
+    if os.environ.get("CODEX_API_KEY") or (provider and not provider.get("requires_openai_auth")):
+        return False
+    return config["cli_auth_credentials_store"] == "keyring" or not (home / "auth.json").exists()
+
+
+def _config(profile: str = "") -> dict[str, Any]:
     try:
-        return codex_config.read(codex_config.user_file())
+        return codex_config.in_force(profile)
     except UptakeError as error:
         raise ModelError("failed", error.message, "Codex cannot run until it is fixed.") from None
 

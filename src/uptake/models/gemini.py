@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-import uuid
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,11 +12,12 @@ from typing import Any
 import msgspec
 
 from uptake.core.clients import CLIENTS
-from uptake.core.files import write_whole
+from uptake.core.files import read_whole, write_whole
 from uptake.core.process import temporary_folder
 from uptake.models.backend import (
     REFUSED,
     WRONG_FORM,
+    Backend,
     Failure,
     ModelError,
     Request,
@@ -26,9 +27,13 @@ from uptake.models.backend import (
     json_in,
     rate_limited,
 )
+from uptake.models.client_home import linked
 from uptake.models.client_process import Finished, run_cli
 from uptake.project import user_data_folder
+from uptake.store.sessions import Session
 
+_CLIENT = CLIENTS["gemini"]
+_WAY_TO_LOG_IN = re.compile(rb'(?m)^(?:(?!//).)*?"selectedType"\s*:\s*"([^"]*)"')
 # No flag switches these off, but the settings of the folder that the client starts in do.
 _SETTINGS = {
     "hooksConfig": {"enabled": False},
@@ -41,7 +46,12 @@ _SETTINGS = {
     },
     "skills": {"enabled": False},
     "experimental": {"enableAgents": False, "autoMemory": False},
-    "context": {"includeDirectoryTree": False, "loadMemoryFromIncludeDirectories": False},
+    "context": {
+        "fileName": "GEMINI.md",
+        "includeDirectoryTree": False,
+        "loadMemoryFromIncludeDirectories": False,
+        "memoryBoundaryMarkers": [],  # or instructions are sought up to the root of a repository of dotfiles
+    },
     "general": {"maxAttempts": 1, "checkpointing": {"enabled": False}},
     "ide": {"enabled": False},
     "mcp": {"serverCommand": ""},
@@ -100,6 +110,13 @@ class _Result(msgspec.Struct):
     error: _Error | None = None
 
 
+def like(session: Session, launch: dict[str, str] | None) -> Backend | None:
+    """A project's settings may choose another way to log in, such as Vertex AI."""
+    folders = Path(session.worktree, _CLIENT.folder), Path(_CLIENT.user_folder())
+    here, usual = (_WAY_TO_LOG_IN.findall(read_whole(each / "settings.json") or b"") for each in folders)
+    return sys.modules[__name__] if here in ([], usual) else None
+
+
 def call(request: Request, model: str, timeout: float) -> Response:
     role = f"{request.role}\n\n{_FORM}\n{json.dumps(request.schema)}"
     # The client sends any file named as `@path`, and runs a leading `/name` as a command.
@@ -124,27 +141,23 @@ def check_login() -> None:
 
 
 def _run(role: str, prompt: str, arguments: list[str], timeout: float) -> Finished:
-    # Always the same folder, since the client lists each one that it has run in. Not under /tmp: it would
-    # load a `.env` that anyone left in a folder above.
-    folder, session = Path(user_data_folder(), "gemini"), str(uuid.uuid4())
+    # Not under /tmp: the client would load a `.env` that anyone left in a folder above.
+    folder = Path(user_data_folder(), "gemini")
     write_whole(folder / ".gemini" / "settings.json", json.dumps(_SETTINGS).encode())
-    with temporary_folder() as scratch:
+    with temporary_folder() as scratch, linked(_login_files(Path(scratch))):
         Path(scratch, "role.md").write_text(role, "utf-8")
-        # A failed request is written out whole, in the temporary folder.
-        env = _ENVIRONMENT | {"GEMINI_SYSTEM_MD": str(Path(scratch, "role.md")), "TMPDIR": scratch}
-        try:
-            argv = ["gemini", *_ISOLATION, f"--session-id={session}", *arguments]
-            return run_cli(argv, prompt, timeout, env, str(folder))
-        finally:
-            _forget(session)
+        # Its saved conversation goes with this home, and so does a failed request, which is written out whole.
+        places = {_CLIENT.home_variable: scratch, "TMPDIR": scratch}
+        env = _ENVIRONMENT | places | {"GEMINI_SYSTEM_MD": str(Path(scratch, "role.md"))}
+        return run_cli(["gemini", *_ISOLATION, *arguments], prompt, timeout, env, str(folder))
 
 
-def _forget(session: str) -> None:
-    """The client saves every conversation."""
-    for path in Path(CLIENTS["gemini"].user_folder(), "tmp").glob(f"*/chats/session-*-{session[:8]}.jsonl"):
-        with suppress(OSError), path.open("rb") as file:
-            if session.encode() in file.readline(1000):
-                path.unlink()
+def _login_files(stand_in: Path) -> dict[Path, Path]:
+    """No setting keeps the client from sending the instructions in its home, so it gets one without them."""
+    own = Path(_CLIENT.user_folder())
+    files = [path for path in (*own.glob("*"), own.parent / ".env") if path.is_file()]
+    kept = (path for path in files if path.suffix.lower() != ".md" and path.name != "projects.json")
+    return {stand_in / path.relative_to(own.parent): path for path in kept}
 
 
 def _result(done: Finished) -> _Result:

@@ -23,6 +23,8 @@ class Client(Record):
     override_file: str = ""  # loaded in place of them
     fallback_file: str = ""  # loaded if there is none of them
     follows_imports: bool = True  # written `@path`
+    instruction_bytes: int = 0  # how much it loads of a project's instruction file, if not all
+    instruction_bytes_setting: tuple[str, ...] = ()  # the TOML file and the key that change that
     rules_folder: str = ""  # of rules that are loaded with certain paths
     skills_folder: str = ""  # in the user's folder, if it does not read ~/.agents/skills
     has_memory: bool = False  # then `agents/NAME_config.py` finds it
@@ -68,6 +70,8 @@ _ALL = (
         instruction_files=(COMMON_FILE,),
         override_file="AGENTS.override.md",
         follows_imports=False,
+        instruction_bytes=32 * 1024,
+        instruction_bytes_setting=("config.toml", "project_doc_max_bytes"),
         backend="codex",
         sends_to="Codex's provider, through your own `codex exec` and login",
         provider_prefixes=("CODEX_HOME", "CODEX_API_KEY"),

@@ -35,9 +35,6 @@ class Settings(Record):
     sources: Sequence[str] = ()  # the files that privacy rules come from, besides the three scopes' own
 
     def __getitem__(self, key: str) -> Any:
-        """No reader can do without the privacy rules, so none can go on when they are not known."""
-        if key in _LIMITS_READING:
-            self.require_rules()
         return self.values[key]
 
     def require_rules(self) -> None:

@@ -156,9 +156,7 @@ def _without_instructions(config: dict[str, Any], stand_in: Path) -> Iterator[di
         return
     # The keyring files a login under the home's path.
     if config.get("cli_auth_credentials_store") in ("keyring", "auto") and _needs_keyring(config, home):
-        message = (
-            f"Codex can use the login in your keyring only by sending {found[0]} too, so nothing is sent."
-        )
+        message = f"Nothing is sent: with the login in your keyring, Codex would add {found[0]}."
         raise ModelError("logged_out", message, 'Set cli_auth_credentials_store = "file", and log in again.')
     left_out = {name.lower() for name in names}
     with linked({stand_in / each.name: each for each in home.iterdir() if each.name.lower() not in left_out}):

@@ -146,7 +146,7 @@ def _run(role: str, prompt: str, arguments: list[str], timeout: float) -> Finish
     write_whole(folder / ".gemini" / "settings.json", json.dumps(_SETTINGS).encode())
     with temporary_folder() as scratch, linked(_login_files(Path(scratch))):
         Path(scratch, "role.md").write_text(role, "utf-8")
-        # Its saved conversation goes with this home, and so does a failed request, which is written out whole.
+        # The client saves each conversation in its home, and each failed request in the temporary folder.
         places = {_CLIENT.home_variable: scratch, "TMPDIR": scratch}
         env = _ENVIRONMENT | places | {"GEMINI_SYSTEM_MD": str(Path(scratch, "role.md"))}
         return run_cli(["gemini", *_ISOLATION, *arguments], prompt, timeout, env, str(folder))

@@ -98,6 +98,11 @@ OPTIONS = {
         local_only=True,
         about="What chooses and grades questions. `builtin` uses no model.",
     ),
+    "model.any_client": Option(
+        default=False,
+        local_only=True,
+        about="Send every client's sessions to that back end. Naming a client's back end sets it.",
+    ),
     "model.name": Option(default="", about="The model to ask for. Empty means the client's own choice."),
     **{
         f"model.names.{purpose}": Option(default="", about=f"The model for {task}, in place of `model.name`.")

@@ -66,6 +66,11 @@ KINDS = {
     "approval": Kind(synced=False, as_json={"before": object}),
     "change": Kind(),
     "question": Kind(prefix="q"),
+    "concern": Kind(
+        key=("question",),
+        changes=("state", "closed_at"),
+        progress="{0}.state != 'open', -coalesce({0}.closed_at, 0), {0}.state",  # the earliest closing stands
+    ),
     "proof": Kind(key=("question",)),
     "trial": Kind(key=("question",)),
     "wording": Kind(),

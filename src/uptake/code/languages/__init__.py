@@ -11,6 +11,8 @@ from functools import cache
 from posixpath import splitext
 from typing import TYPE_CHECKING
 
+from uptake.code.naming import Naming
+
 if TYPE_CHECKING:
     import tree_sitter
     from tree_sitter import Node
@@ -154,6 +156,7 @@ class Language:
     is_public: Callable[[str, str], bool] = lambda _name, _heading: True
 
     patterns: Patterns = Patterns()
+    naming: Naming = field(default_factory=Naming)
     dialect: Dialect | None = None
 
     def parse(self, source: bytes) -> Node:

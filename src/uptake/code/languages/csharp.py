@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from uptake.code.languages import Language, Patterns, child_of, types
+from uptake.code.naming import Naming, declared_by_keyword
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -60,6 +61,7 @@ CSHARP = Language(
     comments=types("comment documentation_comment preproc_region preproc_endregion preproc_pragma"),
     atoms=types("interpolation_format_clause array_rank_specifier"),
     is_public=lambda _, heading: not heading.startswith("internal"),
+    naming=Naming(declares=declared_by_keyword, namesake_files=True),
     patterns=Patterns(
         _imports,
         main=r"\bstatic (?:async )?[\w<>]+ Main\(",

@@ -1,8 +1,11 @@
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from uptake.code.languages import SLASH_COMMENTS, Dialect, Language, Patterns, child_of, types
+from uptake.code.naming import EVERYTHING, Import, Naming, Tree, join
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -14,6 +17,47 @@ def _receiver(function: Node) -> Node | None:
     return declaration and declaration.child_by_field_name("type")
 
 
+def _imports(text: str) -> Iterator[Import]:
+    for block in re.findall(r"^import\s*(\([^)]*\)|.*)", text, re.MULTILINE):
+        for alias, module in re.findall(r'(?:([\w.]+) +)?"([^"\n]+)"', block):
+            name = re.sub(r"[/.]v\d+$", "", module).rpartition("/")[2].removeprefix("go-")
+            yield Import(EVERYTHING if alias == "." else alias or name, module)
+
+
+def _files(tree: Tree, _path: str, module: str) -> list[str]:
+    for manifest in sorted(tree.ending_in("go.mod"), key=len, reverse=True):
+        named = re.search(r'^module\s+"?([^\s"]+)', tree.text(manifest), re.MULTILINE)
+        if named and f"{module}/".startswith(f"{named[1]}/"):
+            return tree.in_folder(join(manifest, "..", module[len(named[1]) + 1 :]))
+    return []
+
+
+def _declares(text: str) -> Iterator[str]:
+    single = r"\n(?:func|type|var|const) (?:\((?:\w+ )?\*?(\w+)[^)\n]*\) )?(\w+)"
+    yield from (f"{owner}.{name}" if owner else name for owner, name in re.findall(single, text))
+    for group in re.findall(r"\n(?:type|var|const) \((.*?)\n\)", text, re.DOTALL):
+        yield from re.findall(r"\n\t(\w+)", group)
+
+
+_TYPE = r"((?:\[\]|\.\.\.|map\[[\w.]+\])?\*?(?!range\b)[A-Za-z_][\w.]*)"
+_NAMING = Naming(
+    imports=_imports,
+    files=_files,
+    declares=_declares,
+    is_complete=True,
+    selves=(),
+    implicit_self=False,
+    locals=r"(\w+(?:, \w+)*) :=|^[ \t]+var (\w+(?:, \w+)*)|\bfunc ?\(((?:\w+, )*\w+) ",
+    typed=(
+        rf"(?:[(,]\s*|\bvar |^\t*)NAME(?:, \w+)* +{_TYPE}",
+        r"(?<!, )NAME(?:, \w+)* :?= [\w.]+\.\(([^)]+)\)",
+        r"(?<!, )NAME(?:, \w+)* :?= (?!range\b)(?:make\(|new\()?([^;]{1,400})",
+    ),
+    looped=r", NAME := range ([^\n]+)",
+    returns=rf"\bNAME(?:\[[^\]]*\])?\((?:[^()]|\([^()]*\))*\) \(?(?:\w+ (?![{{]))?{_TYPE}",
+    bases=r"^\t+\*?([\w.]+)[ \t]*$",  # embedded
+    constructors=(),
+)
 GO = Language(
     name="go",
     title="Go",
@@ -37,6 +81,7 @@ GO = Language(
         declares=r"^(?:func|type|var|const) (?!(?:_|init|main)\b)(\w+)",
         mentions=r"(?<![\w.])\w+(?:\.[A-Z]\w*)?",
     ),
+    naming=_NAMING,
     dialect=Dialect(
         branches=types("if_statement"),
         loops=types("for_statement"),

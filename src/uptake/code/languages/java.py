@@ -1,4 +1,5 @@
 from uptake.code.languages import Dialect, Language, Patterns, types
+from uptake.code.naming import Naming, declared_by_keyword, package_files, package_imports
 
 JAVA = Language(
     name="java",
@@ -21,6 +22,13 @@ JAVA = Language(
         scope=r"\bpackage\s+([\w.]+)",
         declares=r"\b(?:class|interface|enum|record)\s+(\w+)",
         declares_namesake=True,
+    ),
+    naming=Naming(
+        imports=package_imports,
+        files=package_files,
+        separator=".",
+        declares=declared_by_keyword,
+        package=r"^package\s+([\w.]+)",
     ),
     dialect=Dialect(
         branches=types("if_statement ternary_expression"),

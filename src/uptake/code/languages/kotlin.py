@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from uptake.code.languages import SLASH_COMMENTS, Language, Patterns, child_of, types
+from uptake.code.naming import Naming, declared_by_keyword, package_files, package_imports
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -76,6 +77,13 @@ KOTLIN = Language(
         main=r"^(?:suspend )?fun main\(",
         scope=r"^package\s+([\w.]+)",
         declares=r"^(?!private )(?:\w+ )*(?:class|interface|object|typealias) (\w+)",
+    ),
+    naming=Naming(
+        imports=package_imports,
+        files=package_files,
+        separator=".",
+        declares=declared_by_keyword,
+        package=r"^package\s+([\w.]+)",
     ),
 )
 LANGUAGES = (KOTLIN,)

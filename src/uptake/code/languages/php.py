@@ -2,6 +2,7 @@ import re
 from collections.abc import Iterator
 
 from uptake.code.languages import JUMPS, Dialect, Language, Patterns, expand_braces, types
+from uptake.code.naming import Naming
 
 
 def _imports(text: str) -> Iterator[str]:
@@ -26,6 +27,7 @@ PHP = Language(
     branches=types("if_statement else_clause"),
     scopes={"namespace_definition": ""},
     quotes_decide_escapes=True,
+    naming=Naming(namesake_files=True),
     patterns=Patterns(
         _imports,
         scope=r"\bnamespace\s+([\w\\]+)",

@@ -2,15 +2,69 @@ import re
 from collections.abc import Iterator
 
 from uptake.code.languages import JUMPS, Dialect, Language, Patterns, types
+from uptake.code.naming import Import, Naming, Tree, folders_above, join
+
+
+def _imported(text: str) -> Iterator[tuple[str, str, str]]:
+    """The module after `from`, each name, and its alias."""
+    pattern = r"^[ \t]*(?:from +([\w.]+) +)?import +(\([^()]*\)|.*)"
+    for module, names in re.findall(pattern, text.replace("\\\n", " "), re.MULTILINE):
+        for name, alias in re.findall(r"(?:^|[,(])\s*([\w.*]+)(?: +as +(\w+))?", re.sub("#.*", "", names)):
+            yield module, name, alias
 
 
 def _imports(text: str) -> Iterator[str]:
-    pattern = r"^[ \t]*(?:from +([\w.]+) +)?import +(\([^()]*\)|.*)"
-    for module, names in re.findall(pattern, text.replace("\\\n", " "), re.MULTILINE):
-        prefix = f"{module}." if module.strip(".") else module
-        yield from (prefix + name for name in re.findall(r"(?:^|[,(])\s*([\w.*]+)", names))
+    for module, name, _ in _imported(text):
+        yield f"{module}.{name}" if module.strip(".") else module + name
 
 
+def _bindings(text: str) -> Iterator[Import]:
+    for module, name, alias in _imported(text):
+        package = name.partition(".")[0]
+        if module:
+            yield Import(alias or name, module, name.strip("*"))
+        else:
+            yield Import(alias, name) if alias else Import(package, package)
+
+
+def _files(tree: Tree, path: str, module: str) -> list[str]:
+    above, bare = list(folders_above(path)), module.lstrip(".")
+    if dots := len(module) - len(bare):
+        roots = above[dots - 1 : dots]
+    else:
+        tops = [folder for folder in above if join(folder, "__init__.py") not in tree.paths]
+        roots = [join(folder, below) for folder in tops for below in ("", "src", "lib")]
+        # Another package of the same repository.
+        for package in tree.ending_in(f"{bare.partition('.')[0]}/__init__.py"):
+            root = join(package, "../..")
+            if join(root, "__init__.py") not in tree.paths:
+                roots.append(root)
+    stems = (join(root, bare.replace(".", "/")) for root in roots)
+    return tree.first(file for stem in stems for file in (join(stem, "__init__.py"), f"{stem}.py"))
+
+
+_NAMING = Naming(
+    imports=_bindings,
+    files=_files,
+    separator=".",
+    is_complete=True,
+    selves=("self", "cls"),
+    implicit_self=False,
+    strings=r"""(?:\b[fF])?(?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')""",
+    locals=(
+        r"^[ \t]+(\w+(?:, \w+)*)(?:: [^=\n]+)? = |\bfor ([\w, ()]+?) in\b|\blambda ([\w, ]+):"
+        r"|^[ \t]*(?:async )?(?:with|except)\b.* as (\w+)|\b(\w+) :=|\n[ \t]+(?:async )?def (\w+)"
+    ),
+    typed=(
+        r"NAME: *([^=\n]+)",
+        r"NAME :?= ([^;]{1,400})",
+        r"\bwith ([^\n]+) as NAME",
+    ),
+    returns=r"\)\s*->\s*([^\n]+):",
+    bases=r"\bclass NAME(?:\[[^\]]*\])?\(([^)]*)\)",
+    constructors=("__init__", "__new__", "__post_init__"),
+    command=r"@[\w.]*\b(?:command|group)\b",
+)
 PYTHON = Language(
     name="python",
     title="Python",
@@ -32,6 +86,7 @@ PYTHON = Language(
         prose=r"#.*|\"\"\"[\s\S]*?(?:\"\"\"|\Z)|'''[\s\S]*?(?:'''|\Z)",
         script=r"^if __name__ ?== ?.__main__.",
     ),
+    naming=_NAMING,
     dialect=Dialect(
         branches=types("if_statement elif_clause conditional_expression"),
         loops=types("while_statement for_statement"),

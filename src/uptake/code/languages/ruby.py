@@ -1,6 +1,7 @@
 import re
 
 from uptake.code.languages import Dialect, Language, Patterns, types
+from uptake.code.naming import Naming
 
 
 def _imports(text: str) -> list[str]:
@@ -26,6 +27,7 @@ RUBY = Language(
     calls_need_brackets=False,
     titled_tests=True,
     # Rails loads a constant from the file of that name.
+    naming=Naming(namesake_files=True),
     patterns=Patterns(
         _imports, prose="#.*", declares=r"\b(?:class|module) (?:\w+::)*(\w+)", declares_namesake=True
     ),

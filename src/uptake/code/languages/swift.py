@@ -1,4 +1,5 @@
 from uptake.code.languages import SLASH_COMMENTS, Language, Patterns, child_of, types
+from uptake.code.naming import Naming, declared_by_keyword
 
 SWIFT = Language(
     name="swift",
@@ -26,6 +27,7 @@ SWIFT = Language(
     branch_marks=r"\bguard\b",
     is_public=lambda _, heading: not heading.startswith("fileprivate"),
     # All files of a module see each other's names.
+    naming=Naming(declares=declared_by_keyword, namesake_files=True),
     patterns=Patterns(
         prose=rf'"""[\s\S]*?(?:"""|\Z)|{SLASH_COMMENTS}',
         main=r"^@main\b",

@@ -11,7 +11,15 @@ from benchmarks.more_secret_cases import more_cases
 from benchmarks.redaction import HOSTILE
 from benchmarks.secret_cases import cases
 from benchmarks.secret_parts import ALNUM, BASE32, BASE64
-from uptake.core.redaction import assignments, idioms, issuers, multiline, redact, redact_counted
+from uptake.core.redaction import (
+    assignments,
+    idioms,
+    issuers,
+    multiline,
+    private_tags,
+    redact,
+    redact_counted,
+)
 from uptake.core.redaction.scan import Pattern
 
 
@@ -36,7 +44,7 @@ PASSWORD = "Maple" + "otter42"
 KEY_LINES = [draw(64, BASE64, seed) for seed in range(3)] + ["Zm9v=="]
 PATTERNS = {
     pattern.source: pattern
-    for module in (assignments, multiline, idioms, issuers)
+    for module in (assignments, multiline, private_tags, idioms, issuers)
     for pattern in patterns_in(tuple(vars(module).values()))
 }
 
@@ -88,6 +96,16 @@ def test_any_mix_of_fragments_keeps_its_lines_and_settles():
     "template",
     [
         "my api key is «»",
+        "«» is the password",
+        "Note that `«»` is my staging password for now.",
+        'if "«»" == user.password:',
+        '<add value="«»" key="db.password"/>',
+        '{"value": "«»", "name": "DB_PASSWORD"}',
+        '<password encrypted="false">«»</password>',
+        '<entry key="db.password" kind="text">«»</entry>',
+        '<property name="password">\n  <value>«»</value>',
+        "<name>db.password</name>\n<value>«»</value>",
+        '<property name="password" type="text" value="«»"/>',
         "secret key = «»",
         "my wifi password's «»",
         'db_password_replica = "«»"',
@@ -113,6 +131,13 @@ def test_only_the_value_is_replaced(template):
         "",
         "If you pass `chain=True`, or pass 'ignore', it works.",
         "password: Uint8Array",
+        "ssh -i keys/ci-deploy-key root@192.0.2.1",
+        "scp -i deploy_key ci2@192.0.2.1:/srv/app.tar .",
+        "Argon2id is the password hasher.",
+        "This is the password for the site.",
+        '<string name="password">Wachtwoord</string>',
+        '<property name="password"><value>${db.password}</value>',
+        '<input value="Submit" name="password_button">',
         "secret = sha256Digest;",
         "password: 'required|string|min:8'",
         '"password": "Passwort"',

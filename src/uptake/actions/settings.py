@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from uptake.core import kept_rules
+from uptake.core.clients import BY_BACKEND
 from uptake.core.settings import RULES, Settings, load_settings, settings_files
 from uptake.project import Project, user_config_folder
 
@@ -28,6 +29,8 @@ def change_setting(project: Project | None, key: str, text: str | None, scope: s
     write_setting(file, scope, key, value)
     if project and key == RULES and scope == "project":
         kept_rules.replace(project.repo, value if isinstance(value, list) else [], file)
+    if key == "model.backend" and value in BY_BACKEND:  # it is now their choice, and no default
+        write_setting(file, scope, "model.any_client", True)
     if project:
         retry_jobs(project, now)
     return read_settings(project)

@@ -69,6 +69,10 @@ def render(event: Event, reply: Reply) -> dict[str, Any]:
     return hook_output(event, spelt("\n".join(to_person)), spelt(context))
 
 
+def uses_tool(row: dict[str, Any]) -> bool:
+    return row.get("type") == "response_item" and str(row["payload"].get("type")).endswith("_call")
+
+
 def spelt(text: str) -> str:
     """With our commands as they are typed in Codex."""
     return text.replace("/uptake:", SLASH)

@@ -53,7 +53,7 @@ class Workspace:
     def index_file(self) -> Path:
         """With the private record, or in the user's cache if there is none that can be written."""
         name = f"{fingerprint(os.fsencode(self.root))}.db"
-        if self.project and self.project.has_store:
+        if self.project and self.project.home.is_dir():
             file = self.project.home / "index" / name
             if os.access(next(filter(os.path.exists, file.parents)), os.W_OK):
                 return file

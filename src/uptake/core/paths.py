@@ -299,9 +299,10 @@ def _claims_generation(line: str) -> bool:
 
 def _is_minified(sample: str) -> bool:
     # Unwrapped prose has long lines too, but many spaces; an embedded blob has no punctuation.
-    dense = sum(
+    dense = [
         len(line)
         for line in sample.split("\n")
         if len(line) > 500 and line.count(" ") * 10 < len(line) < sum(map(line.count, ";,{(")) * 50
-    )
-    return dense * 2 > len(sample)
+    ]
+    # A bundle's multi-line strings can take up most of it.
+    return sum(dense) * (10 if len(dense) >= 3 else 2) > len(sample)

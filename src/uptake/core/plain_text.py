@@ -36,7 +36,7 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 
 def clean(text: str) -> str:
-    """Text as the store may hold it."""
+    """Words as the store may hold them. Code needs only `redact`, since it may mention a `<private>` tag."""
     from uptake.core.redaction import redact
 
-    return redact(storable(text))
+    return redact(storable(text), typed=True)

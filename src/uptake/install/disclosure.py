@@ -36,11 +36,12 @@ def _sent_to(project: Project, route: str, unnamed: str) -> str:
     per_hour, per_day = settings["model.calls_per_hour"], settings["model.calls_per_day"]
     return (
         f"Sent to {route} ({model}), with secrets redacted:\n"
-        f"  - changed functions with their tests and callers, up to {chars:,} characters\n"
+        f"  - changed functions with the code that they use, callers and tests, up to {chars:,} characters\n"
+        "  - what you asked the agent for in that turn, or the commit's message\n"
         "  - your profile and recent questions\n"
-        "  - your answers, and up to three prompts that you type after a question\n"
+        "  - your answers and follow-ups, and up to three prompts that you type after a question\n"
         "  - your lessons, to categorise, index and compare them\n"
         "  - an excerpt of the conversation at compaction and at its end, to capture signals\n"
-        f"At most {per_hour} calls an hour and {per_day} a day. "
+        f"At most {per_hour} calls an hour and {per_day} a day, apart from grading your answers. "
         f"`uptake quiz --dry-run` shows the exact text, and `uptake init --backend {BUILTIN}` sends nothing."
     )

@@ -32,9 +32,7 @@ MAX_ANCHORS = 50
 _DEEPEST = 6
 _FIELD_NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
 _ONE_LINE = ("title", "topic", "tag", "session")
-_PRIVATE = re.compile(r"<private>.*?(?:</private>|\Z)", re.IGNORECASE | re.DOTALL)
 _REDACTED = re.compile(r"\[REDACTED[^\]]{0,50}\]")
-_LEFT_OUT = "[REDACTED:private]"
 _CATEGORY_NAMES = (
     {name: name for name in CATEGORIES}
     | {name.removesuffix("s"): name for name in CATEGORIES}
@@ -136,7 +134,7 @@ def checked(name: str, text: str | None) -> str | None:
 
 
 def without_secrets(text: str) -> str:
-    return clean(_PRIVATE.sub(_LEFT_OUT, text).replace("\0", "\ufffd"))
+    return clean(text.replace("\0", "\ufffd"))
 
 
 def required(name: str, text: str | None) -> str:
@@ -172,6 +170,8 @@ def topic_of(text: str | None) -> str | None:
 def tags_of(given: Iterable[str]) -> list[str]:
     """Each item may hold several, with commas. The first spelling of a tag stands."""
     found: dict[str, str] = {}
+    if "<" in (joined := ",".join(given := list(given))):  # a private span may hold commas
+        given = [without_secrets(joined)]
     for tag in filter(None, (_tag(part) for item in given for part in item.split(","))):
         found.setdefault(tag.casefold(), tag)
         if len(found) > MAX_TAGS:

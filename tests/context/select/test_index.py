@@ -6,8 +6,10 @@ import sqlite3
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
+from platformdirs import user_cache_dir
 
 import uptake
 from uptake.context.select import indexing
@@ -21,7 +23,8 @@ def paths(selection):
 
 
 def index_file(repo):
-    [file] = (repo.private / "index").glob("*.db")
+    """A repository that uptake keeps nothing in has its index in the user's cache."""
+    [file] = Path(user_cache_dir("uptake", appauthor=False), "index").glob("*.db")
     return file
 
 

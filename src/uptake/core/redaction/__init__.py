@@ -17,31 +17,34 @@ __all__ = ["redact", "redact_counted"]
 _MAX_PASSES = 8
 
 
-def redact(text: str) -> str:
-    """`text` without its secrets and `<private>` spans."""
-    return redact_counted(text)[0]
+def redact(text: str, typed: bool = False) -> str:
+    """`text` without its secrets and `<private>` spans. `typed` text is a person's words, and not code."""
+    return redact_counted(text, typed)[0]
 
 
-def redact_counted(text: str) -> tuple[str, dict[str, int]]:
+def redact_counted(text: str, typed: bool = False) -> tuple[str, dict[str, int]]:
     """The redacted text, and how many secrets of each kind were removed."""
     counts: dict[str, int] = {}
     # A removal can bring a name within reach of another value. Going on until nothing
     # changes makes the result safe to redact again.
     for _ in range(_MAX_PASSES):
-        result = _redact_once(text, counts)
+        result = _redact_once(text, counts, typed)
         if result == text:
             break
         text = result
     return text, counts
 
 
-def _find(text: Text) -> list[Span]:
+def _find(text: Text, typed: bool) -> list[Span]:
     """Every secret, in order. Where two finders begin at the same place, the earlier one names the kind."""
     spans: list[Span] = []
-    if b"<private>" in text.lower or "PRIVATE KEY" in text.raw or "Private-Lines" in text.raw:
+    if text.has_private_tag():
+        from uptake.core.redaction import private_tags
+
+        spans += private_tags.find(text, typed)
+    if "PRIVATE KEY" in text.raw or "Private-Lines" in text.raw:
         from uptake.core.redaction import multiline
 
-        spans += multiline.private_spans(text)
         spans += multiline.private_keys(text)
     if runs := text.odd_runs():
         from uptake.core.redaction import strings
@@ -58,10 +61,10 @@ def _find(text: Text) -> list[Span]:
     return sorted(spans, key=lambda span: span[0])
 
 
-def _redact_once(raw: str, counts: dict[str, int]) -> str:
+def _redact_once(raw: str, counts: dict[str, int], typed: bool) -> str:
     pieces = []
     done = 0
-    for start, end, kind in _find(Text(raw)):
+    for start, end, kind in _find(Text(raw), typed):
         if start >= done:
             pieces.append(raw[done:start])
             if kind:

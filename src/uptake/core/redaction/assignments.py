@@ -20,6 +20,38 @@ _BRIDGES = (
     ("default", Pattern(r"""["']?(?:,| \{)\s+\+?\s*default ?= ?(?=["'])""", '" {\n  default = "')),
     ("<string>", Pattern(r"</key>\s*\+?\s*<string>", "</key>\n<string>")),
 )
+# The same for a value that comes first: (text that must precede the name, pattern).
+_NEAR = 40
+_VALUE_FIELD = r"""\bvalue["']? ?[:=] ?["'](?P<value>[^"'\n]++)["'],?\s+\+?\s*["']?"""
+_BEFORE = (
+    ("name", Pattern(rf"""{_VALUE_FIELD}name["']? ?[:=] ?["'][\w.:]*\Z""", 'value="«hunter2»" name="db.')),
+    ("key", Pattern(rf"""{_VALUE_FIELD}key["']? ?[:=] ?["'][\w.:]*\Z""", 'value": "«hunter2»", "key": "')),
+    ("== ", Pattern(r"""["'](?P<value>[^\s"']++)["'] ===? (?:\w+\.){0,3}\Z""", '"«hunter2»" == user.')),
+    (
+        " is ",
+        Pattern(
+            r"""(?<![^\s"'`(])(?P<value>[^\s"'`]++)["'`]? is (?:the|my|our) (?:\w+ ){0,2}\Z""",
+            "«hunter2»` is the staging ",
+        ),
+    ),
+)
+# From the name of an XML element, or a name in one of its attributes, to the element's text.
+_ATTRIBUTES = r"""(?: [\w:.-]++=["'][^"'<>\n]*+["'])*+"""
+_TO_TEXT = Pattern(
+    rf"""(?:["']?{_ATTRIBUTES}>|</\w++>(?=\s*+\+?\s*+<value>))(?:\s*+\+?\s*+<value>)?""", '" x="y">'
+)
+_TO_VALUE = Pattern(r"""["'](?: (?!value=)[\w:.-]++=["'][^"'<>\n]*+["'])++ value=""", '" type="text" value=')
+_PROPERTY_ELEMENTS = (
+    "property",
+    "prop",
+    "entry",
+    "param",
+    "parameter",
+    "setting",
+    "add",
+    "option",
+    "variable",
+)
 _VERBS = ("is", "was", "to", "be", "now", "set", "still", "should", "will")
 _FOLDED = Pattern(r"[>|][+-]?\r?\n[+-]? +(?=\S+(?:\r?\n|$))", ">-\n  text")
 _QUOTED = Pattern(r"""(["'`])(?P<value>(?:\\.|(?!\1)[^\\\r\n])*+)\1""", r'"«a\"b»" + "c"')
@@ -38,7 +70,7 @@ def find(text: Text, names: list[tuple[int, int]]) -> Iterator[Span]:
             continue
         if name in ("pass", "Pass") and not raw[end : end + 4].lstrip(QUOTES + "] ").startswith(("=", ":")):
             continue  # the verb
-        if span := _value(text, start, end, kind):
+        if span := _value(text, start, end, kind) or _value_before(raw, start, end, kind):
             done = span[1]
             yield span
 
@@ -56,6 +88,41 @@ def _value(text: Text, start: int, end: int, kind: str) -> Span | None:
         elif style != "quoted" and (stop := _bare_end(text, start, end, at, style, kind)):
             return _span(at, stop, kind)
     return None
+
+
+def _value_before(raw: str, start: int, end: int, kind: str) -> Span | None:
+    """The secret that comes before the name at `start:end`, if one does."""
+    begin = max(start - _REACH, 0)
+    before = raw[begin:start]
+    for needle, pattern in _BEFORE:
+        if (
+            needle in before[-_NEAR:]
+            and _may_lead(needle, before)
+            and (match := pattern.regex.search(before))
+        ):
+            from uptake.core.redaction.values import is_bare_secret, is_literal_secret
+
+            value, following = match["value"], raw[end : end + 40]
+            if needle == " is ":
+                # Not "Argon2 is the password hasher".
+                next_word = following.partition("\n")[0].split()[:1] if following[:1] == " " else []
+                is_secret = next_word in ([], ["for"], ["of"], ["to"], ["on"]) and is_bare_secret(value, kind)
+            elif needle == "== ":
+                is_secret = following[:1] not in (".", "(", "[") and is_bare_secret(value, kind)
+            else:
+                is_secret = is_literal_secret(value, kind)
+            if is_secret:
+                return _span(begin + match.start("value"), begin + match.end("value"), kind)
+    return None
+
+
+def _may_lead(needle: str, before: str) -> bool:
+    """Spare ordinary code the cost of compiling a pattern that cannot match."""
+    if needle == " is ":
+        return any(f" is {word} " in before[-_NEAR:] for word in ("the", "my", "our"))
+    if needle == "== ":
+        return before.rpartition("== ")[0].rstrip("= ").endswith(("'", '"'))
+    return "value" in before and before.rstrip(ALNUM + "._:").endswith(("'", '"'))
 
 
 def _span(start: int, end: int, kind: str) -> Span:
@@ -86,15 +153,37 @@ def _value_starts(raw: str, start: int, end: int) -> Iterator[tuple[int, str]]:
         yield end + 1, "quoted"
     elif tail.startswith(">") and raw.endswith("<", 0, start):
         yield end + 1, "element"
+    elif _is_in_tag(raw, start, tail) and (
+        match := _TO_TEXT.regex.match(tail) or _TO_VALUE.regex.match(tail)
+    ):
+        yield end + match.end(), "element" if match[0].endswith(">") else "quoted"
     elif tail.startswith("'s "):
         yield end + 3, "prose"
-    elif tail.startswith((" ", "\t")):
+    elif tail.startswith((" ", "\t")) and not _is_key_file(raw, start, end):
         yield stop - len(tail.lstrip(" \t")), "prose"
         if offset := _after_verb(tail):
             yield end + offset, "prose"
     for needle, bridge in _BRIDGES:
         if needle in tail[:60] and _may_bridge(needle, tail) and (match := bridge.regex.match(tail)):
             yield end + match.end(), "element" if needle == "<string>" else "assigned"
+
+
+def _is_in_tag(raw: str, start: int, tail: str) -> bool:
+    """Whether the name is that of an XML element, or of the property that an element sets."""
+    before = raw[max(start - 80, 0) : start].rstrip(ALNUM + "._:-")
+    if before.endswith("<"):
+        return tail.startswith(" ")
+    if before.endswith("<name>"):
+        return tail.startswith("</")
+    # The text of `<string name="password">` is a label on a screen.
+    element = before.rpartition("<")[2].partition(" ")[0].lower()
+    return element in _PROPERTY_ELEMENTS and before[:-1].lower().endswith((" name=", " key="))
+
+
+def _is_key_file(raw: str, start: int, end: int) -> bool:
+    """As in `ssh -i keys/deploy-key root@host`, where the next word is another argument."""
+    is_argument = raw.endswith(("/", " -i "), 0, start)
+    return is_argument and raw[start:end].lower().endswith("key") and " is " not in raw[end : end + 4]
 
 
 def _after_verb(tail: str) -> int:

@@ -1,4 +1,4 @@
-"""Find what spans lines: private keys, and text that its writer marked as private."""
+"""Find private keys, which span lines."""
 
 from __future__ import annotations
 
@@ -8,8 +8,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_OPEN, _CLOSE = b"<private>", b"</private>"
-
 _KEY_HEADER = Pattern(r"(?:PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d+)", "PRIVATE KEY" + " BLOCK-----")
 # Between two lines of a key there may be quotes, escapes, comment signs, a diff's sign and armor headers.
 _KEY_LINE = Pattern(
@@ -17,42 +15,6 @@ _KEY_LINE = Pattern(
     r"""|[\s"'`,.#*>\\]|(?:\+|//)(?=[\s"'])|-(?=-----)){0,200}+(?P<value>[\w+/=]++)""",
     '\\n" +\n+  "«MIIE/a+b»\\n"',
 )
-
-
-def private_spans(text: Text) -> Iterator[Span]:
-    """`<private>…</private>`, which may nest."""
-    opens = list(text.hits(_OPEN))
-    if not opens:
-        return
-    raw = text.raw
-    pending: list[int] = []
-    ranges: list[tuple[int, int]] = []
-    for at in sorted([*opens, *text.hits(_CLOSE)]):
-        if raw[at + 1] != "/":
-            pending.append(at)
-        elif pending:
-            ranges.append((pending.pop(), at + len(_CLOSE)))
-    # A tag that was never closed hides all that follows, unless it is only being mentioned.
-    for at in pending:
-        following = raw[at + len(_OPEN) : at + len(_OPEN) + 1]
-        if following.isalnum() or text.before(at, 2) in ("", "+"):
-            ranges.append((at, len(raw)))
-            break
-    is_diff = "\n@@ " in raw or raw.startswith("@@ ")
-    done = 0
-    for start, end in sorted(ranges):
-        if start >= done:
-            done = end
-            yield from _by_line(raw, start, end, is_diff)
-
-
-def _by_line(raw: str, start: int, end: int, is_diff: bool) -> Iterator[Span]:
-    kind = "private"
-    for line in raw[start:end].split("\n"):
-        sign = 1 if is_diff and not kind and line.startswith(("+", "-", " ")) else 0
-        yield start + sign, start + len(line.removesuffix("\r")), kind
-        start += len(line) + 1
-        kind = ""
 
 
 def private_keys(text: Text) -> Iterator[Span]:

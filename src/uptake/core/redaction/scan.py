@@ -66,6 +66,11 @@ class Text:
         """What precedes `at` on its line, up to `reach` characters."""
         return self.raw[max(at - reach, 0) : at].rpartition("\n")[2]
 
+    def has_private_tag(self) -> bool:
+        """Whether it may have one."""
+        joined = self.lower.translate(None, b" \t\r\n/\\") if b"private" in self.lower else b""
+        return b"<private" in joined or b"&lt;private" in joined
+
     def odd_runs(self) -> list[tuple[int, int]]:
         """Long runs of token characters, without the many that are plainly identifiers or paths."""
         mask = self.ascii.translate(RUN) + b" "

@@ -30,7 +30,7 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
           cache-dependency-path: constraints.txt
-      - name: Allow the namespace that keeps real clients off the network
+      - name: Allow the namespaces that bubblewrap and the tests of real clients need
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run "$PART"
         env:

@@ -37,7 +37,7 @@ def quiz_by_tests(run: Run, revision: str | None, count: int, dry_run: bool) -> 
 
 
 def _dry_run(run: Run, quiz: ProvedQuiz, count: int) -> Data:
-    run.say(f"Would run `{quiz.command}` in a temporary copy, and first try this in {quiz.plan.title}:")
+    run.say(f"Would run `{quiz.command}` in a sandboxed copy, and first try this in {quiz.plan.title}:")
     faults = [
         {"path": f.change.path, "line": f.line, "kind": f.kind, "old": f.old.strip(), "new": f.new.strip()}
         for f in quiz.plan.faults[:count]

@@ -42,14 +42,17 @@ def own_group(command: str | Sequence[str], **how: Any) -> Iterator[subprocess.P
 
 
 @contextmanager
-def temporary_folder(prefix: str = "uptake-") -> Iterator[str]:
+def temporary_folder(prefix: str = "uptake-", parent: str | None = None) -> Iterator[str]:
     """A folder that is removed when the block ends, or we are killed."""
     # The watcher comes first, so it is given the start of a name that no other folder has.
     prefix += f"{os.urandom(8).hex()}-"
+    parent = parent or tempfile.gettempdir()
     with ExitStack() as stack:
         if sys.platform != "win32":
-            stack.enter_context(_watcher(_REMOVE_FOLDER, os.path.join(tempfile.gettempdir(), prefix)))
-        yield stack.enter_context(tempfile.TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True))
+            stack.enter_context(_watcher(_REMOVE_FOLDER, os.path.join(parent, prefix)))
+        yield stack.enter_context(
+            tempfile.TemporaryDirectory(prefix=prefix, dir=parent, ignore_cleanup_errors=True)
+        )
 
 
 @contextmanager

@@ -85,6 +85,12 @@ def node_shop(repo):
 
 
 @pytest.fixture(autouse=True)
+def needs_a_sandbox():
+    if not shutil.which("bwrap" if sys.platform == "linux" else "sandbox-exec"):
+        unavailable("needs bubblewrap")
+
+
+@pytest.fixture(autouse=True)
 def no_copy_is_left(home):
     yield
     assert list((home / "tmp").glob("uptake-tests-*")) == []

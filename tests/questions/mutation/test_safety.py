@@ -12,6 +12,7 @@ import pytest
 from support import processes
 from support.conversation import Conversation
 from uptake.questions.mutation.runner import Runner
+from uptake.questions.mutation.sandbox import sandbox_for
 from uptake.questions.mutation.work_copy import Copy
 
 QUIZ = [sys.executable, "-I", "-m", "uptake", "quiz", "--run-tests"]
@@ -44,14 +45,14 @@ def test_the_work_tree_and_its_repository_are_untouched(shop, repo):
 
 
 def test_a_shared_setting_cannot_name_the_command(quick_shop, repo, home):
-    quick_shop.use("")
+    quick_shop.use("", writable=[str(home)])
     repo.write(".uptake/config.toml", f'[tests]\ncommand = "touch {home}/ran"\n')
     assert repo.uptake("quiz", "--run-tests").returncode == 1
     assert not (home / "ran").exists()
 
 
 def test_no_hook_slash_command_or_dry_run_starts_the_tests(chat, repo, home):
-    repo.configure({"tests.command": f"touch {home}/ran"})
+    repo.configure({"tests.command": f"touch {home}/ran", "tests.writable": [str(home)]})
     chat.turn()
     chat.prompt("/uptake:quiz --run-tests")
     chat.end()
@@ -84,8 +85,8 @@ def test_a_command_that_does_not_exist(quick_shop):
     assert quick_shop.refusal()["code"] == "tests_not_found"
 
 
-def test_tests_that_fail_after_their_first_run_prove_nothing(quick_shop, home):
-    quick_shop.use(f"mkdir {home}/once")
+def test_tests_that_fail_after_their_first_run_prove_nothing(quick_shop):
+    quick_shop.use("mkdir once")
     assert quick_shop.refusal()["code"] == "tests_unsteady"
 
 
@@ -101,8 +102,10 @@ def test_a_hanging_command_is_ended_with_all_that_it_started(quick_shop, sleeper
 @pytest.mark.parametrize(("step", "hung"), [("printf F", False), ("true", True)])
 def test_a_slow_run_that_keeps_reporting_has_not_hung(tmp_path, step, hung):
     command = f"for i in 1 2 3 4 5 6 7 8; do {step}; sleep 0.3; done"
-    runner = Runner(Copy(str(tmp_path / "original"), str(tmp_path), [], []), command, [])
-    assert runner.run(processes.PATIENCE, silence=1.5).timed_out is hung
+    copy = Copy(str(tmp_path / "original"), str(tmp_path), [], [])
+    with sandbox_for(copy.original, copy.root, {"tests.writable": [], "tests.network": False}) as sandbox:
+        runner = Runner(copy, sandbox, command, [])
+        assert runner.run(processes.PATIENCE, silence=1.5).timed_out is hung
 
 
 def test_a_command_that_prints_without_end(quick_shop):

@@ -45,7 +45,7 @@ def _handling(handler: Callable[[int, object], None]) -> Iterator[None]:
 
 @contextmanager
 def ending_strays() -> Iterator[None]:
-    """End what the block's processes detached from their group. Linux can hand us such orphans."""
+    """End and await the orphans of the block's processes, which Linux can hand to us."""
     if sys.platform != "linux":
         yield
         return

@@ -23,8 +23,9 @@ def question(fault: Fault) -> str:
 def key(proof: Proof, now: float) -> str:
     if proof.outcome == ProofOutcome.UNNOTICED:
         said = (
-            "No: every test still passed. You have found a gap in the agent's tests. Ask it for a test that "
-            "tells the two lines apart, unless they always do the same."
+            "No: every test that ran still passed. You have found a gap in the agent's tests, unless the "
+            "two lines always do the same, or a test that was skipped or is outside tests.command tells "
+            "them apart. Ask the agent for a test that does."
         )
     elif proof.outcome == ProofOutcome.HUNG:
         said = "Yes, in effect: the tests hung, or became so slow that they had to be ended."

@@ -13,44 +13,60 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from uptake.core.git import PATH_ONLY
+from uptake.core.plain_text import one_line
 from uptake.core.process import own_group
-from uptake.questions.mutation.cleanup import ending_strays
+from uptake.questions.mutation.openings import no_sandbox
 from uptake.questions.mutation.run_output import RunResult, names_in, plain, xml_files
+from uptake.questions.mutation.sandbox import Sandbox
 from uptake.questions.mutation.work_copy import Copy
 
 MAX_OUTPUT_BYTES = 50_000_000  # a run that prints more is taken to be in an endless loop
 
 _READ_BYTES = 8_000_000  # from the end, where runners sum up
+# A sandbox that fails to start must not pass for tests that failed. One may, if a socket has just gone.
+# So a shell inside first writes to its input, which is a file of ours.
+_STARTS = 3
+_MARK_AND_RUN = 'echo >&0 && exec /bin/sh -c "$1" </dev/null'
 _DROPPED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "PYTHONPYCACHEPREFIX", "OLDPWD")
 
 
 class Runner:
-    def __init__(self, copy: Copy, command: str, changed: Iterable[str]) -> None:
-        self.copy = copy
+    def __init__(self, copy: Copy, sandbox: Sandbox, command: str, changed: Iterable[str]) -> None:
+        self.copy, self.sandbox = copy, sandbox
         self.command = self._redirected(command)
-        self.environment = self._environment(changed)
+        self.environment = self._environment(changed) | sandbox.environment()
 
     def run(self, limit: float, silence: float = math.inf) -> RunResult:
         """It is ended after `limit` seconds, or once it has printed nothing for `silence` seconds."""
-        reports, began = xml_files(self.copy.root), time.monotonic()
+        for _ in range(_STARTS):
+            started, result = self._attempt(limit, silence)
+            if started or result.timed_out:
+                return result
+        raise no_sandbox(f"It could not start: {one_line(result.output)}", self.sandbox.remedy)
+
+    def _attempt(self, limit: float, silence: float) -> tuple[bool, RunResult]:
+        reports = xml_files(self.copy.root)
         # A file and not a pipe: a grandchild that holds a pipe open would hold us up.
-        with tempfile.TemporaryFile() as out, ending_strays():
-            with own_group(
-                self.command,
-                shell=True,
-                stdin=subprocess.DEVNULL,
-                stdout=out,
-                stderr=out,
-                cwd=self.copy.root,
-                env=self.environment,
-            ) as process:
+        with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as mark:
+            with (
+                self.sandbox.entered() as inside,
+                own_group(
+                    [*inside, "/bin/sh", "-c", _MARK_AND_RUN, "sh", self.command],
+                    stdin=mark,
+                    stdout=out,
+                    stderr=out,
+                    cwd=self.copy.root,
+                    env=self.environment,
+                ) as process,
+            ):
+                began = time.monotonic()
                 _wait(process, out.fileno(), began + limit, silence)
                 timed_out, seconds = process.returncode is None, time.monotonic() - began
+            started = os.fstat(mark.fileno()).st_size > 0
             out.seek(max(0, os.fstat(out.fileno()).st_size - _READ_BYTES))
             output = plain(out.read(_READ_BYTES)).replace(self.copy.root + os.sep, "")
         written = [path for path, at in xml_files(self.copy.root).items() if reports.get(path) != at]
-        return RunResult(process.returncode, timed_out, seconds, output, *names_in(output, written))
+        return started, RunResult(process.returncode, timed_out, seconds, output, *names_in(output, written))
 
     def _redirected(self, text: str) -> str:
         original, home = self.copy.original, os.path.realpath(os.path.expanduser("~"))
@@ -62,7 +78,6 @@ class Runner:
 
     def _environment(self, changed: Iterable[str]) -> dict[str, str]:
         env = {name: self._redirected(value) for name, value in os.environ.items() if name not in _DROPPED}
-        env.pop(PATH_ONLY, None)  # on Windows, `gradlew test` must find the project's own script
         # Ahead of an editable install, which leads to the original.
         roots = [str(root) for path in changed if (root := _import_root(Path(self.copy.root), path))]
         if roots:

@@ -16,9 +16,11 @@ from uptake.questions.generate import Chooser
 from uptake.questions.mutation import phrasing, probes
 from uptake.questions.mutation.cleanup import scratch_folder
 from uptake.questions.mutation.faults import Fault, parses
+from uptake.questions.mutation.openings import advice, obstacles
 from uptake.questions.mutation.plan import FaultPlan
 from uptake.questions.mutation.run_output import RunResult
 from uptake.questions.mutation.runner import Runner
+from uptake.questions.mutation.sandbox import sandbox_for
 from uptake.questions.mutation.work_copy import Copy
 from uptake.store import proofs
 from uptake.store.proofs import Proof, ProofOutcome
@@ -28,7 +30,10 @@ _SETBACKS = 5  # files that are not run and faults that do not build, after whic
 # A faulty run hangs once it is silent for this many times a whole run, plus these seconds. Its total time
 # says little: pytest can take ten times as long when hundreds of tests fail.
 _SLOWER, _GRACE = 3, 10
-_MISSING = (126, 127, 9009)  # a shell's exit codes for a command that it cannot start
+# After a fault's first run: whether each further run has it too. They do not simply alternate, since some
+# tests fail on every second run.
+_REPEATS = (True, False, False, True, False)
+_MISSING = (126, 127)  # a shell's exit codes for a command that it cannot start
 _TAIL_LINES, _LINE_CHARS = 25, 200
 
 
@@ -51,12 +56,13 @@ def prove(project: Project, plan: FaultPlan, count: int, report: Callable[[str],
     """Up to `count` stored questions. What `report` is told does not depend on their outcomes."""
     settings, command = project.settings, command_of(project)
     with scratch_folder() as folder:
-        report("Copying the work tree")
         root = os.path.join(folder, os.path.basename(project.root))
-        copy = Copy(project.root, root, settings["privacy.ignore"], settings["tests.link"])
-        copy.fill(plan.commit)
-        runner = Runner(copy, command, dict.fromkeys(fault.change.path for fault in plan.faults))
-        return _Trials(project, plan, runner, report).questions(count)
+        with sandbox_for(project.root, root, settings) as sandbox:
+            report("Copying the work tree")
+            copy = Copy(project.root, root, settings["privacy.ignore"], settings["tests.link"])
+            copy.fill(plan.commit)
+            runner = Runner(copy, sandbox, command, dict.fromkeys(fault.change.path for fault in plan.faults))
+            return _Trials(project, plan, runner, report).questions(count)
 
 
 class _Trials:
@@ -67,6 +73,7 @@ class _Trials:
         self.copy = runner.copy
         self.limit: float = project.settings["tests.timeout_seconds"]
         self.is_run: dict[str, bool] = {}  # by path
+        self.stopped_by: set[str] = set()  # settings that kept a faulty run from something
         self.baseline = self._run_unchanged()
 
     def questions(self, count: int) -> list[Question]:
@@ -84,8 +91,6 @@ class _Trials:
             if proof is None:
                 setbacks += 1
                 continue
-            if not found:
-                self._check_steady()
             found.append(self._keep(fault, proof))
         self._explain_shortfall(bool(found))
         return found
@@ -100,6 +105,7 @@ class _Trials:
                 else "prints without end"
             )
             hint = "Raise tests.timeout_seconds, or have tests.command run fewer tests and then exit."
+            hint += f" {advice(self.runner.sandbox.openings, result.output)}"
             raise RunFailure("tests_timeout", f"{named} {cause}, and was ended.", hint, result)
         if result.code in _MISSING:
             hint = "Correct tests.command. It runs from the top of the repository."
@@ -110,6 +116,7 @@ class _Trials:
                 hint += (
                     f" If they need what the copy lacks ({phrasing.listed(left)}), add that to tests.link."
                 )
+            hint += f" {advice(self.runner.sandbox.openings, result.output)}"
             which = f": {phrasing.listed(result.failed)}" if result.failed else ""
             copy = f"the copy of {self.plan.title}" if self.plan.commit else "the copy"
             message = f"{named} fails in {copy} before any fault is made{which}."
@@ -131,10 +138,26 @@ class _Trials:
         return self.is_run[path]
 
     def _try(self, fault: Fault, number: int) -> Proof | None:
-        """None if the run says nothing about the tests."""
+        """None if the runs say nothing about the tests, or do not agree."""
         self.report(f"Running them with fault {number}")
+        if (proof := self._run_with(fault)) is None:
+            return None
+        for turn, faulty in enumerate(_REPEATS, 1):
+            self.report(f"Checking that the result is no accident ({turn} of {len(_REPEATS)})")
+            if not faulty:
+                self._check_steady()
+            elif (proof := _agreed(proof, self._run_with(fault))) is None:
+                self._check_steady()
+                return None
+        return proof
+
+    def _run_with(self, fault: Fault) -> Proof | None:
         with self.copy.edited(fault.change.path, fault.line - 1, 1, fault.new):
             result = self._run()
+        stopped = obstacles(result.output) - obstacles(self.baseline.output)
+        if stopped and (result.code or result.failed):
+            self.stopped_by |= stopped
+            return None  # outside the sandbox the tests might have passed
         if result.timed_out:
             if self.limit < 1.5 * self.baseline.seconds:  # it may only have been a little slow
                 return None
@@ -148,8 +171,7 @@ class _Trials:
         return Proof(fault=fault.name, outcome=outcome, failed=result.failed, passed=result.passed)
 
     def _check_steady(self) -> None:
-        """Tests that fail on every second run would seem to catch any fault."""
-        self.report("Checking that they pass again without it")
+        """Tests that fail now and then would seem to catch any fault."""
         result = self._run()
         if result.code or result.failed:
             message = "The tests passed once and then failed on the same code, so a failure proves nothing."
@@ -178,8 +200,20 @@ class _Trials:
                 raise UptakeError("copy_not_run", message, hint)
             self.project.warn(f"{message} {hint}")
         if not found_any:
-            raise UptakeError(
-                "no_usable_fault",
-                f"No fault in {self.plan.title} both compiled and gave a clear result.",
-                "Leave linters and coverage limits out of tests.command, or name another revision.",
-            )
+            message = f"No fault in {self.plan.title} both compiled and gave a clear result."
+            hint = "Leave linters, coverage limits and flaky tests out of tests.command, or name a revision."
+            if self.stopped_by:
+                hint += f" A faulty run met the sandbox: see {' and '.join(sorted(self.stopped_by))}."
+            raise UptakeError("no_usable_fault", message, hint)
+
+
+def _agreed(first: Proof, second: Proof | None) -> Proof | None:
+    """What both runs show. A test that failed in only one of them counts as neither failed nor passed."""
+    if second is None or second.outcome != first.outcome:
+        return None
+    failed_again, passed_again = set(second.failed), set(second.passed)
+    failed = [name for name in first.failed if name in failed_again]
+    if (first.failed or second.failed) and not failed:
+        return None
+    passed = [name for name in first.passed if name in passed_again]
+    return Proof(fault=first.fault, outcome=first.outcome, failed=failed, passed=passed)

@@ -115,11 +115,7 @@ class Copy:
     @contextmanager
     def edited(self, path: str, above: int, replaced: int, text: str) -> Iterator[None]:
         """With `text` in place of `replaced` lines, below the first `above`."""
-        before = read_bytes(self.root, path)
-        if before is None:
-            raise UptakeError(
-                "tests_unsteady", f"The tests removed the copy of {path}.", "Check tests.command."
-            )
+        before = self._read(path)
         mark = codecs.BOM_UTF8 if before.startswith(codecs.BOM_UTF8) else b""
         lines = before.removeprefix(mark).split(b"\n")
         lines[above : above + replaced] = [text.encode() + (b"\r" if lines[0].endswith(b"\r") else b"")]
@@ -127,7 +123,16 @@ class Copy:
         yield
         self._write(path, before)
 
+    def _read(self, path: str) -> bytes:
+        data = read_bytes(self.root, path)
+        if data is None:
+            raise UptakeError(
+                "tests_unsteady", f"The tests removed the copy of {path}.", "Check tests.command."
+            )
+        return data
+
     def _write(self, path: str, data: bytes) -> None:
+        self._read(path)  # we are outside the sandbox, and must follow no link that a run has left
         file = Path(self.root, path)
         mode = stat.S_IMODE(file.stat().st_mode)
         file.unlink()  # it may be read-only

@@ -1,0 +1,167 @@
+"""The sandbox on Linux.
+
+The whole file system is mounted read-only. That stops neither a connection to a Unix socket nor a write to a
+named pipe, and it breaks tools that keep a cache. So each folder is then covered by an overlay, which takes
+writes and throws them away, and through which no socket or pipe leads. Where there can be no overlay, as
+before bubblewrap 0.11, the sockets are masked one by one and only the usual scratch folders take writes.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import stat
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from glob import glob
+from pathlib import Path
+
+from uptake.core.plain_text import one_line
+from uptake.questions.mutation.cleanup import ending_strays
+from uptake.questions.mutation.openings import Openings, caches_in, no_sandbox
+
+INSTALL = "Install bubblewrap, for example with: sudo apt install bubblewrap"
+
+# Root would keep its capabilities, and with them could mount everything writable again.
+_APART = ("--unshare-all", "--die-with-parent", "--cap-drop", "ALL")
+_BASE = ("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc")
+_SYSTEM = ("/dev", "/proc", "/run", "/sys")
+_TEMPORARY = "/run/uptake-tmp"  # short, since a socket's path has 108 bytes
+_MOST_MOUNTS = 200  # in one folder; each slows the start of every run
+
+
+class Bubblewrap:
+    remedy = (
+        "bubblewrap needs user namespaces. On Ubuntu, enable AppArmor's bwrap-userns-restrict profile. "
+        "Elsewhere, check that the sysctls user.max_user_namespaces and kernel.unprivileged_userns_clone "
+        "are not 0. A container must be started with the right to create namespaces."
+    )
+
+    def __init__(self, program: str, openings: Openings, original: str) -> None:
+        self.program, self.openings, self.original = program, openings, original
+        if failure := self._failure([]):
+            raise no_sandbox(f"bubblewrap could not start: {failure}", self.remedy)
+        self.home = os.path.realpath(os.path.expanduser("~"))
+        self.cache = os.path.realpath(os.environ.get("XDG_CACHE_HOME") or os.path.join(self.home, ".cache"))
+        usual = ["/tmp", "/var/tmp", "/dev/shm", tempfile.gettempdir(), self.cache]
+        self.scratch = set(filter(os.path.isdir, map(os.path.realpath, usual)))
+        self.overlaid = self._overlayable()
+
+    def environment(self) -> dict[str, str]:
+        return {"TMPDIR": _TEMPORARY} | ({} if self.home in self.overlaid else caches_in(_TEMPORARY))
+
+    @contextmanager
+    def entered(self) -> Iterator[list[str]]:
+        opened = self.openings
+        line = [self.program, *_APART, *(["--share-net"] if opened.network else []), *_BASE, *self._covers()]
+        for path in [*opened.writable, opened.copy]:
+            line += ["--bind", path, path]
+        # Killing the sandbox's first process ends the rest. Reaping it waits until they have gone.
+        with ending_strays():
+            yield [*line, "--bind", opened.temporary, _TEMPORARY, "--chdir", opened.copy, "--"]
+
+    def _failure(self, mounts: list[str]) -> str | None:
+        line = [self.program, *_APART, *_BASE, *mounts, "--", "/bin/sh", "-c", ":"]
+        done = subprocess.run(line, stdin=subprocess.DEVNULL, capture_output=True, errors="replace")
+        return (one_line(done.stderr) or f"exit code {done.returncode}") if done.returncode else None
+
+    def _overlayable(self) -> set[str]:
+        if self._failure(_overlay(self.openings.temporary)):
+            return set()
+        mounts = _mount_points()
+        # A write copies each folder above it into the overlay, which fails for one that is root's.
+        tops = {*_subfolders("/"), *self.scratch, self.home, self.original} - {"/", *_SYSTEM}
+        folders = {each for top in tops if os.path.isdir(top) for each in _free_of_mounts(top, mounts)}
+        if self._failure([word for folder in sorted(folders) for word in _overlay(folder)]):
+            return {folder for folder in folders if not self._failure(_overlay(folder))}
+        return folders
+
+    def _covers(self) -> list[str]:
+        """Made anew for each run, since sockets come and go. A folder comes before what is in it."""
+        emptied = {"/run", *self.scratch} - self.overlaid
+        shown = {each for folder in emptied - {"/run"} for each in _subfolders(folder)}
+        shown |= {path for path in self._needed() if _nearest(path, emptied | self.overlaid) in emptied}
+        shown -= emptied | self.overlaid
+        covers = {folder: ["--tmpfs", folder] for folder in emptied}
+        covers |= {path: ["--ro-bind-try", path, path] for path in shown}
+        covers |= {folder: _overlay(folder) for folder in self.overlaid if os.path.isdir(folder)}
+        for socket in _sockets(os.path.dirname(folder) for folder in self.overlaid):
+            if _nearest(socket, covers) in (None, *shown):
+                covers[socket] = ["--ro-bind", os.devnull, socket]
+        for link in filter(os.path.islink, glob("/run/*")):  # such as NixOS's current-system
+            covers[link] = ["--symlink", os.readlink(link), link]
+        if (runtime := os.environ.get("XDG_RUNTIME_DIR", "")).startswith("/run/"):
+            covers.setdefault(runtime, ["--dir", runtime])
+        return [word for path in sorted(covers) for word in covers[path]]
+
+    def _needed(self) -> Iterator[str]:
+        """What must be readable even if it lies in a folder that is emptied."""
+        yield from (self.original, self.home, os.path.realpath("/etc/resolv.conf"))
+        for folder in filter(os.path.isabs, os.get_exec_path()):
+            yield os.path.realpath(folder)
+            if folder.startswith("/run/user/"):  # a version manager's link
+                yield folder
+
+
+def _overlay(folder: str) -> list[str]:
+    return ["--overlay-src", folder, "--tmp-overlay", folder]
+
+
+def _nearest(path: str, folders: Iterable[str]) -> str | None:
+    return max((each for each in folders if f"{path}/".startswith(f"{each}/")), key=len, default=None)
+
+
+def _subfolders(folder: str) -> list[str]:
+    """The newest, if there are very many."""
+    found = {}
+    for path in _entries(folder):
+        with suppress(OSError):
+            if stat.S_ISDIR((info := os.lstat(path)).st_mode) and os.access(path, os.X_OK):
+                found[path] = info.st_mtime
+    return sorted(found, key=found.__getitem__)[-_MOST_MOUNTS:]
+
+
+def _entries(folder: str) -> list[str]:
+    try:
+        return [os.path.join(folder, name) for name in os.listdir(folder)]
+    except OSError:
+        return []
+
+
+def _mount_points() -> list[str]:
+    lines = os.fsdecode(Path("/proc/self/mountinfo").read_bytes()).split("\n")[:-1]
+    return [re.sub(r"\\(\d{3})", lambda code: chr(int(code[1], 8)), line.split(" ")[4]) for line in lines]
+
+
+def _free_of_mounts(folder: str, mounts: list[str]) -> Iterator[str]:
+    """The kernel allows no overlay of a folder in which something else is mounted."""
+    if any(mount.startswith(f"{folder}/") for mount in mounts):
+        for each in _subfolders(folder):
+            yield from _free_of_mounts(each, mounts)
+    else:
+        yield folder
+
+
+def _sockets(folders: Iterable[str]) -> set[str]:
+    """The sockets and pipes in `folders` and beside any socket that is open, which may have been renamed."""
+    places, relative = set(folders), set[str]()
+    for line in os.fsdecode(Path("/proc/net/unix").read_bytes()).split("\n")[1:]:
+        for name in line.split(None, 7)[7:]:
+            if not name.startswith("@"):  # an abstract one belongs to the network
+                (places if name.startswith("/") else relative).add(os.path.dirname(name))
+    places |= {os.path.join(cwd, folder) for folder in relative for cwd in glob("/proc/[0-9]*/cwd")}
+    real = set()
+    for place in places:
+        with suppress(OSError):  # another user's process, or one that has ended
+            real.add(os.path.realpath(place, strict=True))
+    paths = (path for place in real for path in _entries(place) if not re.match(r"/dev/(?!shm/)", path))
+    return set(filter(_is_channel, paths))
+
+
+def _is_channel(path: str) -> bool:
+    try:
+        return stat.S_IFMT(os.lstat(path).st_mode) in (stat.S_IFSOCK, stat.S_IFIFO)
+    except OSError:
+        return False

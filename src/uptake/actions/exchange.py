@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from uptake.actions.gates import check_write
-from uptake.core.errors import UptakeError
 from uptake.core.files import write_whole
+from uptake.core.plain_text import count
 from uptake.lessons.edit import prepare_later
 from uptake.project import Project
 from uptake.store import research
@@ -29,6 +28,7 @@ class Output:
     path: str | None
     stream: Callable[[bytes], object]  # takes the bytes if there is no path
     plan_approved: bool
+    force: bool
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,11 @@ def bring_in(
 def export(project: Project, form: str, output: Output, now: float) -> Exported:
     """In any form but csv."""
     done = Exported(Counter(), [output.path] if output.path else [])
-    _check(project, done.files, output.plan_approved)
     parts = _parts(project, form, done.rows, now)
     if output.path:
+        _check(project, form, output.path, output)
         write_whole(output.path, parts, private=True)
+        _note(project, form, output.path)
     else:
         for part in parts:
             output.stream(part)
@@ -82,12 +83,16 @@ def export_tables(
     names = TABLES if to_folder and not table else (table or TABLES[0],)
     files = {name: str(Path(path, f"{name}.csv") if to_folder else Path(path)) for name in names if path}
     done = Exported(Counter(), list(files.values()))
-    _check(project, done.files, output.plan_approved)
     refresh(project.store, now)
+    texts = {}
     for name in names:
-        text, done.rows[name] = as_csv(project.store, name, with_text)
+        texts[name], done.rows[name] = as_csv(project.store, name, with_text)
+    for name, file in files.items():  # all of them, before any is written
+        _check(project, "csv", file, output, texts[name])
+    for name, text in texts.items():
         if files:
             write_whole(files[name], text.encode())
+            _note(project, "csv", files[name])
         else:
             output.stream(text.encode())
     return done
@@ -112,17 +117,29 @@ def _parts(project: Project, form: str, rows: Counter[str], now: float) -> Itera
         yield from engram.parts(project, now, rows)
 
 
-def _check(project: Project, files: Iterable[str], plan_approved: bool) -> None:
-    """All of them, before any is written."""
+def _check(project: Project, form: str, path: str, output: Output, table: str = "") -> None:
+    from uptake.actions.output_files import FOREIGN, OutputFile
     from uptake.context.workspace import Workspace
+    from uptake.exchange.exporters import earlier
 
-    for file in files:
-        check_write(Workspace.of(project), plan_approved, file)
-        if file.endswith(("/", "\\")):
-            raise UptakeError("bad_output", f"{file} is a folder.", "Give --output a file's name.")
-        if Path(file).exists() and not Path(file).is_file():  # a device or a pipe would be replaced
-            hint = "Leave out --output for stdout."
-            raise UptakeError("bad_output", f"{file} is not an ordinary file.", hint)
+    def loss(file: Path) -> str | None:
+        if form == "jsonl":  # it may be the last copy of a record, so each line is looked up
+            lacking = earlier.records_lacking(project, file)
+            if lacking is None:
+                return FOREIGN
+            return f"holds {count(lacking, 'record')} that this store lacks" if lacking else None
+        if earlier.is_as_written(project, form, file) or (table and earlier.rows_are_in(file, table)):
+            return None
+        return "exists, and is not an unedited export of what this store still holds"
+
+    OutputFile(path, output.plan_approved, output.force).check(Workspace.of(project), loss)
+
+
+def _note(project: Project, form: str, path: str) -> None:
+    from uptake.exchange.exporters import earlier
+
+    if form != "jsonl":
+        earlier.note(project, form, path)
 
 
 def _is_folder(name: str) -> bool:

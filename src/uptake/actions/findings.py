@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import os
+from pathlib import Path
 
-from uptake.actions.gates import check_write
+from uptake.actions.output_files import EDITED, FOREIGN, OutputFile
 from uptake.actions.workspace import limits_of
 from uptake.context.chunks import Chunk
 from uptake.context.findings import Ingested, ingest
@@ -12,6 +14,10 @@ from uptake.context.select.packing import pack
 from uptake.context.workspace import Workspace
 from uptake.core.errors import UptakeError
 from uptake.core.files import write_whole
+from uptake.core.ids import fingerprint
+
+_CHECKSUM = "uptake_checksum"
+_MAX_BYTES = 100_000_000  # of an earlier output that is read
 
 
 def ingest_report(
@@ -19,18 +25,36 @@ def ingest_report(
     source: str,
     status_filter: str,
     most: int,
-    output: str | None,
-    plan_approved: bool,
+    output: OutputFile | None,
     now: float,
 ) -> Ingested:
     if output:
-        check_write(workspace, plan_approved, output)
-        if os.path.realpath(output) == os.path.realpath(source):
-            raise UptakeError("bad_output", f"{output} is the report itself.", "Give --output another name.")
+        if os.path.realpath(output.path) == os.path.realpath(source):
+            message = f"{output.path} is the report itself."
+            raise UptakeError("bad_output", message, "Give --output another name.")
+        output.check(workspace, _loss)
     ingested = ingest(source, status_filter, most, workspace.root, now)
     if output:
-        write_whole(output, f"{ingested.document}\n".encode())
+        output.check(workspace, _loss)
+        document = {"chunks": ingested.chunks}
+        text = json.dumps(document | {_CHECKSUM: _checksum(document)}, indent=2)
+        write_whole(output.path, f"{text}\n".encode())
     return ingested
+
+
+def _checksum(document: object) -> str:
+    """Of the content, so that a formatter may lay the file out anew."""
+    return fingerprint(json.dumps(document, sort_keys=True).encode())
+
+
+def _loss(file: Path) -> str | None:
+    try:
+        document = json.loads(file.read_bytes()) if file.stat().st_size < _MAX_BYTES else None
+    except (ValueError, RecursionError):
+        return FOREIGN
+    if not isinstance(document, dict) or _CHECKSUM not in document:
+        return FOREIGN
+    return None if document.pop(_CHECKSUM) == _checksum(document) else EDITED
 
 
 def missed_gates(

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from uptake.actions.gates import check_write
+from uptake.actions.output_files import OutputFile, page_loss
 from uptake.code.pool import Progress
 from uptake.context.workspace import Workspace
 from uptake.core.errors import UptakeError
 from uptake.core.files import write_whole
 from uptake.project import Project
+from uptake.project.guidance import stamp
 
 if TYPE_CHECKING:
     from uptake.report.gather import Report
@@ -28,18 +29,25 @@ class WrittenReport:
 
 
 def write_report(
-    project: Project, output: str | None, plan_approved: bool, now: float, progress: Progress
+    project: Project, output: OutputFile | None, now: float, progress: Progress
 ) -> WrittenReport:
     from uptake.report.gather import gather
-    from uptake.report.page import render
+    from uptake.report.page import is_report_on, render
 
-    file = project.home / _FILE
+    def loss(file: Path) -> str | None:
+        return page_loss(file, lambda text: is_report_on(project.name, text))
+
+    file, workspace = project.home / _FILE, Workspace.of(project)
     if output:
-        file = Path(os.path.abspath(os.path.expanduser(output)))
-        if output == "-" or output.endswith(os.sep) or (file.exists() and not file.is_file()):
-            raise UptakeError("bad_path", f"{output} is not a file.", f"Name one, such as {_FILE}.")
-        check_write(Workspace.of(project), plan_approved, str(file))
+        named = output.path
+        file = Path(os.path.abspath(os.path.expanduser(named)))
+        if named == "-" or named.endswith(os.sep) or (file.exists() and not file.is_file()):
+            raise UptakeError("bad_path", f"{named} is not a file.", f"Name one, such as {_FILE}.")
+        output = replace(output, path=str(file))
+        output.check(workspace, loss)
     report = gather(project, now, progress)
-    page = render(report).encode()
+    page = stamp(render(report)).encode()
+    if output:
+        output.check(workspace, loss)
     write_whole(file, page)
     return WrittenReport(report, file, len(page))

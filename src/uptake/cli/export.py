@@ -9,7 +9,7 @@ import click
 from uptake.actions import exchange
 from uptake.actions.exchange import FORMS, TABLES
 from uptake.cli.framework import Data, Run, command
-from uptake.cli.safety import plan_option
+from uptake.cli.safety import force_option, plan_option
 from uptake.core.errors import UptakeError
 from uptake.core.plain_text import count
 
@@ -25,9 +25,16 @@ from uptake.core.plain_text import count
 )
 @click.option("--no-text", is_flag=True, help="For csv: leave out every question, answer, path and symbol.")
 @click.option("--output", metavar="PATH", help="A file, or for csv a folder too. Default: stdout.")
+@force_option
 @plan_option
 def export_command(
-    run: Run, form: str, table: str | None, no_text: bool, output: str | None, plan_approved: bool
+    run: Run,
+    form: str,
+    table: str | None,
+    no_text: bool,
+    output: str | None,
+    force: bool,
+    plan_approved: bool,
 ) -> Data:
     """Write your record in another format.
 
@@ -44,7 +51,7 @@ def export_command(
         raise UptakeError("bad_output", "An Anki deck is not text.", "Add --output uptake.apkg.")
     content: list[bytes] = []
     stream = content.append if run.as_json else sys.stdout.buffer.write
-    target = exchange.Output(path, stream, plan_approved)
+    target = exchange.Output(path, stream, plan_approved, force)
     if form == "csv":
         done = exchange.export_tables(run.project, table, not no_text, target, run.now)
         for file, rows in zip(done.files, done.rows.values(), strict=False):

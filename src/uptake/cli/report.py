@@ -6,27 +6,30 @@ import os
 
 import click
 
+from uptake.actions.output_files import OutputFile
 from uptake.actions.report import write_report
 from uptake.cli.coverage import symbol_data
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.progress import progress_bar
-from uptake.cli.safety import plan_option
+from uptake.cli.safety import force_option, plan_option
 from uptake.review.coverage import CAVEAT
 
 
 @command("report")
 @click.option("--output", metavar="FILE", help="Default: a file in uptake's private folder.")
 @click.option("--open", "opens", is_flag=True, help="Open it in your browser.")
+@force_option
 @plan_option
-def report_command(run: Run, output: str | None, opens: bool, plan_approved: bool) -> Data:
+def report_command(run: Run, output: str | None, opens: bool, force: bool, plan_approved: bool) -> Data:
     """Write one HTML page: a map of what you understand, your grades and your lessons.
 
     \b
     uptake report --open
     """
     os.environ["UPTAKE_SEMANTIC"] = "off"  # comparing lessons would load the embedding model, or fetch it
+    named = OutputFile(output, plan_approved, force) if output else None
     with progress_bar(run, "Reading the code") as progress:
-        written = write_report(run.project, output, plan_approved, run.now, progress)
+        written = write_report(run.project, named, run.now, progress)
     file, report = written.file, written.report
     run.say(str(file))
     if report.left_out:

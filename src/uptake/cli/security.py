@@ -5,9 +5,10 @@ from __future__ import annotations
 import click
 
 from uptake.actions import findings
+from uptake.actions.output_files import OutputFile
 from uptake.actions.workspace import open_workspace
 from uptake.cli.framework import Data, Run, Shortfall, command
-from uptake.cli.safety import plan_option
+from uptake.cli.safety import force_option, plan_option
 from uptake.context.findings import FILTERS
 from uptake.core.plain_text import count
 
@@ -36,6 +37,7 @@ from uptake.core.plain_text import count
 @click.option(
     "--min-priority", type=click.FloatRange(0, 1), default=0, help="Fail if none has this priority."
 )
+@force_option
 @plan_option
 def ingest_security_command(
     run: Run,
@@ -46,6 +48,7 @@ def ingest_security_command(
     min_findings: int,
     min_selected: int,
     min_priority: float,
+    force: bool,
     plan_approved: bool,
 ) -> Data:
     """Turn security findings into chunks for `select --input` and `teach --input`.
@@ -54,9 +57,8 @@ def ingest_security_command(
     uptake ingest-security --input scan.json | uptake select --input - --focus "public buckets"
     """
     workspace, output = open_workspace(run, None), None if output == "-" else output
-    ingested = findings.ingest_report(
-        workspace, source, status_filter, max_findings, output, plan_approved, run.now
-    )
+    file = OutputFile(output, plan_approved, force) if output else None
+    ingested = findings.ingest_report(workspace, source, status_filter, max_findings, file, run.now)
     run.warnings += ingested.warnings
     if not output:
         run.say(ingested.document)

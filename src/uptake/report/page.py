@@ -8,7 +8,7 @@ from datetime import date
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from uptake.core.plain_text import count
 from uptake.core.times import roughly
@@ -32,6 +32,10 @@ def percent(part: int, whole: int) -> str:
     """Never rounded to none or to all."""
     share = round(100 * part / whole)
     return "<1%" if part and not share else f"{min(share, 100 - (part < whole))}%"
+
+
+def is_report_on(project: str, text: str) -> bool:
+    return f"<title>{escape(project)} · uptake report</title>" in text
 
 
 def _joined(names: tuple[str, ...]) -> str:

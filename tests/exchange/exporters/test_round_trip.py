@@ -88,7 +88,7 @@ def test_only_its_owner_can_read_the_file(repo, form):
     repo.remember(LOCKFILE)
     file = repo.write("out", "old")
     file.chmod(0o644)
-    assert "to out." in repo.uptake("export", "--to", form, "--output", "out").stdout
+    assert "to out." in repo.uptake("export", "--to", form, "--output", "out", "--force").stdout
     assert stat.S_IMODE(file.stat().st_mode) == 0o600 and file.stat().st_size > 100
 
 
@@ -97,7 +97,8 @@ def test_an_export_that_fails_leaves_the_earlier_file(repo, home):
     [store] = home.rglob("uptake/record.db")
     store.write_bytes(b"not a database" * 100)
     repo.write("out/record.jsonl", "earlier")
-    assert repo.json("export", "--to", "jsonl", "--output", "out/record.jsonl")["status"] == "error"
+    failed = repo.json("export", "--to", "jsonl", "--output", "out/record.jsonl", "--force")
+    assert failed["status"] == "error"
     assert [file.read_text() for file in (repo.root / "out").iterdir()] == ["earlier"]
 
 

@@ -82,7 +82,7 @@ def test_an_export_can_be_replaced_once_it_is_imported(write, repo, home):
 def test_what_was_purged_is_no_loss(write, repo, name):
     lesson = repo.remember("The launch is on Monday.")
     write(name)
-    repo.data("forget", lesson, "--purge", "--yes")
+    repo.data("forget", lesson, "--purge")
     assert write(name) is None
     assert "Monday" not in repo.read(OUT)
 

@@ -36,11 +36,11 @@ def test_defaults(repo):
         "questions.min_gap_minutes": 20,
         "questions.unattended": False,
         "model.backend": "builtin",
-        "model.calls_per_hour": 10,
-        "model.calls_per_day": 60,
+        "model.calls_per_hour": 30,
+        "model.calls_per_day": 180,
         "model.timeout_seconds": 45,
-        "context.max_paths": 20,
-        "context.max_chars": 12000,
+        "context.max_paths": 40,
+        "context.max_chars": 40000,
     }
     assert repo.data("config", "list")["settings"].items() >= documented.items()
 

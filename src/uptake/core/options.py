@@ -126,8 +126,10 @@ OPTIONS = {
         local_only=True,
         about="The environment variable that holds that server's key.",
     ),
-    "model.calls_per_hour": Option(default=10, about="Model calls in any hour, over all sessions."),
-    "model.calls_per_day": Option(default=60, about="Model calls in any 24 hours."),
+    "model.calls_per_hour": Option(
+        default=30, about="Model calls in any hour, over all sessions. Background work gets a third."
+    ),
+    "model.calls_per_day": Option(default=180, about="Model calls in any 24 hours, shared in the same way."),
     "model.timeout_seconds": Option(default=45.0, low=0.1, high=3600, about="Time limit of one model call."),
     "context.max_paths": Option(default=40, low=1, about="Files that a model sees for one question."),
     "context.max_chars": Option(default=40000, low=200, about="Characters of code that it sees."),

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class JobKind(StrEnum):
-    """In order of priority: quick local work, then grading, which has first claim on the call budget."""
+    """In order of priority: quick local work, then grading, which someone is waiting for."""
 
     READ_SNAPSHOT = "read_snapshot"
     TRACK_CHANGES = "track_changes"

@@ -14,6 +14,7 @@ from uptake import project
 from uptake.actions import lessons, operation, recall
 from uptake.actions.lesson_view import LessonView
 from uptake.core.files import file_error
+from uptake.core.git_fetch import for_a_command
 from uptake.core.repo import require_repo
 from uptake.core.settings import require_plan
 
@@ -121,7 +122,7 @@ class Project:
         warnings: list[str] = []
         self.warnings = warnings
         try:
-            with operation.opened(self._repo, warnings, time.time()) as opened:
+            with for_a_command(warnings), operation.opened(self._repo, warnings, time.time()) as opened:
                 yield opened, time.time()
         except OSError as error:
             raise file_error(error) from error

@@ -157,3 +157,37 @@ def test_a_moved_file_is_no_change_and_a_deleted_function_is_one(chat, repo):
     chat.bash(f"git mv {sample.PATH} moved.py && rm old.py")
     assert recorded(chat) == {("old.py", "theirs"): "agent"}
     assert repo.rows("SELECT digest FROM change") == [{"digest": ""}]
+
+
+@pytest.mark.parametrize("is_waited_for", [True, False])
+@pytest.mark.parametrize("pop", ["git stash pop -q", "git stash pop -q && sh -c true"])
+def test_work_that_is_stashed_in_one_turn_and_popped_in_the_next(chat, repo, pop, is_waited_for):
+    repo.write("draft.py", THEIRS)
+    chat.prompt()
+    chat.edit()
+    chat.write("wait.py", "def wait(n):\n    return 2**n\n")
+    chat.bash("git stash -qu")
+    chat.stop()
+    if is_waited_for:
+        chat.settle()
+    chat.prompt()
+    chat.bash(pop)
+    assert recorded(chat) == BY_AGENT | {("wait.py", "wait"): "agent"}
+
+
+def test_one_edit_among_many_formatted_files(chat, repo):
+    repo.commit({f"a{n}.py": f"def f{n}(x):\n    return x+{n}\n" for n in range(310)})
+    chat.prompt()
+    chat.edit()
+    chat.bash("sed -i.bak 's/x+/x + /' a[0-9]*.py && rm a*.bak")
+    assert recorded(chat) == BY_AGENT
+    assert sample.SYMBOL in str(repo.data("quiz", "--dry-run"))
+
+
+def test_work_that_git_copies_in_from_an_old_branch(chat, repo):
+    land_upstream(repo, {"pulled.py": THEIRS})
+    for n in range(12):
+        repo.git("branch", f"a{n}", repo.git("commit-tree", "-m", n, "-p", "HEAD", "HEAD^{tree}"))
+    chat.prompt()
+    chat.bash("git checkout upstream -- pulled.py && sh -c true")
+    assert recorded(chat) == {}

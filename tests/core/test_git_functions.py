@@ -13,7 +13,6 @@ def test_a_repository_with_no_commit_has_an_empty_past(repo):
     assert git_history.log(root, "HEAD") == []
     assert git_history.first_commit(root, "HEAD") is None
     assert git_history.edits_under(root, "notes", ["HEAD"]) == []
-    assert git.contents(root, "HEAD:./a.py") == b""
     assert git_refs.tips(root) == git_refs.stashes(root) == []
 
 
@@ -37,8 +36,13 @@ def test_commits_and_their_edits_are_read_whatever_the_names(repo):
     assert git_history.changed_paths(root, first, second, containing="more") == ["new.py"]
     assert [entry.commit for entry in git_history.reflog(root, 5)] == [second, first]
     assert git.contents(root, f"HEAD^:./{odd}") == BODY.encode()
-    assert git.contents(root, "HEAD^:./z.py") == git.contents(root, "HEAD^^:./z.py") == b""
-    assert git.contents(root, "0" * 40) == git.contents(root, "1" * 40) == b""
+    assert git.contents(root, "0" * 40) == b""
+    for name in ("HEAD^:./z.py", "HEAD^^:./z.py", "1" * 40):
+        with pytest.raises(UptakeError):
+            git.contents(root, name)
+    with pytest.raises(UptakeError):
+        git_history.log(root, "1" * 40)
+    assert git_history.log(root, "HEAD", f"^{'1' * 40}") == found
     assert git_files.ids_at(root, [first, second], "z.py") == [None, *git_files.ids_now(root, ["z.py"])]
 
 
@@ -65,6 +69,7 @@ def test_a_tracked_file_is_not_ignored(repo):
         lambda root: git_history.blame(root, "a.py", None),
         lambda root: git_history.log(root, "HEAD"),
         lambda root: git_refs.commit_named(root, "HEAD"),
+        lambda root: git_refs.commit_named(root, "@{u}"),
         lambda root: git_refs.merge_base(root, "HEAD", "HEAD"),
     ],
 )
@@ -75,14 +80,14 @@ def test_a_failure_of_git_is_not_an_empty_answer(repo, ask):
         ask(str(repo.root))
 
 
-def test_a_partial_clone_gives_what_it_has_and_fetches_nothing(repo, tmp_path):
+def test_a_partial_clone_gives_no_part_for_the_whole(repo, tmp_path):
     first = repo.commit({"a.py": BODY})
     second = repo.commit({"a.py": f"{BODY}more\n"})
     repo.git("config", "uploadpack.allowFilter", "true")
     clone = str(tmp_path / "partial")
     repo.git("clone", "-q", "--filter=blob:none", repo.root.as_uri(), clone)
 
-    assert git_history.counted_edits(clone, [second]).keys() <= {second}
-    assert first not in git_history.blame(clone, "a.py", None).values()
-    assert RepoView(clone, []).text("a.py", first) is None
-    assert git.contents(clone, "HEAD^:./a.py") == b""
+    with pytest.raises(git.Unreadable):
+        git_history.counted_edits(clone, [second])
+    view = RepoView(clone, [])
+    assert view.read(["a.py", "b.py"], first) == {"a.py": None} and view.gaps

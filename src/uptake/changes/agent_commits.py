@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from uptake.code.symbol_index import SymbolIndex
 from uptake.code.versions import digest_of
-from uptake.core.git_history import changed_paths, counted_edits, edits_between, log
-from uptake.core.git_refs import commit_named, merge_base
+from uptake.core.git_history import authors, changed_paths, counted_edits, edits_between, log
+from uptake.core.git_refs import SHALLOW, commit_named, merge_base
 from uptake.store import symbol_cache as cache
 
-MAX_COMMITS = 20_000
 ID_LENGTH = 16
 
 # By address or a product's whole name: people are called Claude and Devin too, and work at these companies.
@@ -39,16 +37,17 @@ class Signed:
     whole: dict[str, bool] = field(default_factory=dict)  # whether one signed commit wrote all of it
 
 
+def is_agent(author: str) -> bool:
+    """For `Name <address>`, as an author or in a trailer."""
+    return bool(_AGENT.search(author))
+
+
 def signed(index: SymbolIndex, head: str) -> Signed:
-    """From the cache, with any commits that have been added since."""
-    shallow = Path(index.project.repo.common, "shallow")
-    # The first commits of a shallow clone seem to have written everything.
-    cut = set(shallow.read_text().split()) if shallow.exists() else set()
+    """From the cache, with any commits that have been added since. Raises `Unreadable`."""
+    cut = set(index.view.cut_off)
     if cut:
-        index.project.warn(
-            "This clone is shallow, so less is inferred. `git fetch --unshallow` gets the rest."
-        )
-    stamp = digest_of(sorted(cut))
+        index.project.warn(SHALLOW)
+    stamp = digest_of([sorted(cut), _AGENT.pattern])
     found = Signed(**cache.memo(index.store, "signed", "", stamp) or {})
     if found.head != head:
         root, earlier = index.root, found.head
@@ -62,12 +61,12 @@ def signed(index: SymbolIndex, head: str) -> Signed:
 def _extend(found: Signed, root: str, head: str, cut: set[str]) -> None:
     span = f"{found.head}..{head}" if found.head else head
     theirs: dict[str, bool] = {}  # from the first signed commit on
-    for made in reversed(log(root, span, limit=MAX_COMMITS, merges=False, by_ancestry=True)):
-        by_agent = made.id not in cut and any(
-            map(_AGENT.search, [made.author, *_TRAILER.findall(made.message)])
-        )
+    with_trailers = log(root, span, merges=False, mentioning=("co-authored-by:", "assisted-by:"))
+    helped = {made.id for made in with_trailers if any(map(is_agent, _TRAILER.findall(made.message)))}
+    for commit, author in authors(root, span).items():
+        by_agent = commit not in cut and (commit in helped or is_agent(author))
         if by_agent or theirs or found.commits:
-            theirs[made.id] = by_agent
+            theirs[commit] = by_agent
     found.head = head
     found.commits += [commit[:ID_LENGTH] for commit, by_agent in theirs.items() if by_agent]
     left: set[str] = set()  # paths that a commit was seen to delete or rename

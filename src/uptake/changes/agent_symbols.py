@@ -15,7 +15,7 @@ from uptake.code.symbol_diff import symbol_changes
 from uptake.code.symbol_index import SymbolIndex
 from uptake.code.symbols import unnumbered
 from uptake.code.versions import Trace, digest_of
-from uptake.core.git_history import changed_paths, log
+from uptake.core.git_history import log
 from uptake.store import cards, change_log
 
 # Strongest first. A symbol of unknown authorship is listed because the person answered a question on it.
@@ -71,8 +71,8 @@ def _changed_in(index: SymbolIndex, span: history.Span) -> set[Located]:
     root, new = index.root, str(span.new)
     if log(root, new, "^HEAD", limit=1):
         index.project.warn(f"Only code in the work tree counts, and {span.title} is not checked out here.")
-    paths = list(filter(index.is_code, changed_paths(root, span.old, new)))
-    files = history.pair_up(root, history.read_at(root, span.old, paths), history.read_at(root, new, paths))
+    paths = list(filter(index.is_code, history.paths_in(index.view, span)))
+    files = history.pair_up(root, *history.both_sides(index.view, span, paths))
     traces = (
         Trace(each.path, each.name, each.after.body_digest) for each in symbol_changes(files) if each.after
     )

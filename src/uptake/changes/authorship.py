@@ -4,27 +4,28 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from uptake.changes.touches import line_mark, word_marks
 from uptake.code import history
+from uptake.code.history import Span, Texts
+from uptake.code.repo_view import RepoView
 from uptake.code.symbol_diff import FileChange, SymbolChange, symbol_changes
-from uptake.code.symbols import symbols
 from uptake.core.files import changed_at, read_source
-from uptake.core.git_history import changed_paths, log, reflog
-from uptake.core.git_refs import STASH, commit_named, tips
+from uptake.core.git import Unreadable
+from uptake.core.git_history import ReflogEntry, changed_paths, log, reflog
+from uptake.core.git_refs import STASH, commit_named, stashes, tips
 from uptake.store.change_log import Snapshot, Touch
 
 AGENT, UNCERTAIN = "agent", "uncertain"
 
 _SLACK = 2.0  # seconds round a command in which a file's change may be its doing
-_REFLOG_ENTRIES = 500
+_REFLOG_ENTRIES = 500  # read at first
 _COPYING = "checkout cherry-pick merge pull restore"
-_BRANCHES = 10  # the latest ones, searched for copied work
 _OWN_COMMIT = re.compile(r"commit( \((amend|initial)\))?:")
 
-Texts = dict[str, str | None]
+Step = tuple[Texts, Texts, list[str]]  # the files before and after, and the paths that were looked at
 
 
 @dataclass(frozen=True)
@@ -45,19 +46,51 @@ class WorkPeriod:
     after: Snapshot
     touches: list[Touch]
     blob: Callable[[str], str | None]
+    is_stashed: bool = False  # the work is in a stash, so the files on the disk say nothing of it
+
+    @property
+    def began(self) -> float:
+        return self.before.at if self.before else min(touch.started for touch in self.touches)
 
 
 def agent_changes(period: WorkPeriod, ignore: Sequence[str]) -> list[tuple[SymbolChange, str]]:
     """Each change with its authorship. The person's own, and those that git brought in, are left out."""
-    root, before, after = period.root, period.before, period.after
-    moves = _moves(period)
-    dirty_before = before.files if before else {}
+    view, moves = RepoView(period.root, ignore), _moves(period)
+    # The agent's possible work, as steps: each commit, then what is still uncommitted or was stashed.
+    commits = [_step(view, move.old, move.new) for move in moves if move.is_commit]
+    lines_of_work = [(period, [*commits, _uncommitted(period, view)])]
+    lines_of_work += [(replace(period, is_stashed=True), [step]) for step in _stashed(period, view, moves)]
+    if view.gaps:
+        raise Unreadable("a file that changed in this turn is missing from it")
+    found: dict[tuple[str, str, str], tuple[SymbolChange, str]] = {}
+    for each, steps in lines_of_work:
+        for change, authorship in _judged(each, view, moves, steps):
+            found.setdefault((change.path, change.name, change.symbol.digest), (change, authorship))
+    return list(found.values())
 
-    # The agent's possible work, as steps: each commit, then what is still uncommitted.
-    steps: list[tuple[Texts, Texts, list[str]]] = []
-    for move in (move for move in moves if move.is_commit):
-        paths = history.followed(changed_paths(root, move.old, move.new), ignore)
-        steps.append((history.read_at(root, move.old, paths), history.read_at(root, move.new, paths), paths))
+
+def _step(view: RepoView, old: str | None, new: str) -> Step:
+    paths = history.followed(history.paths_in(view, Span(old, new)), view.ignore)
+    return view.read(paths, old) if old else {}, view.read(paths, new), paths
+
+
+def _stashed(period: WorkPeriod, view: RepoView, moves: Sequence[Move]) -> Iterator[Step]:
+    """What was put in the stash during the period, on a commit that this work tree had checked out."""
+    earlier = period.before.stashes if period.before else ()
+    listed = sorted({*period.after.stashes, *stashes(period.root)}.difference(earlier))
+    heads = {period.after.head, period.before and period.before.head, *(move.new for move in moves)}
+    started = min(touch.started for touch in period.touches)
+    for stash in (commit for id in filter(view.commit_named, listed) for commit in view.log(id, limit=1)):
+        if int(started) <= stash.committed_at <= period.after.at and stash.parent in heads:
+            old, new, paths = _step(view, stash.parent, stash.id)
+            if untracked := view.commit_named(f"{stash.id}^3"):
+                _, added, more = _step(view, None, untracked)
+                new, paths = new | added, paths + more
+            yield old, new, paths
+
+
+def _uncommitted(period: WorkPeriod, view: RepoView) -> Step:
+    after, dirty_before = period.after, period.before.files if period.before else {}
     moved = [
         path
         for path, entry in after.files.items()
@@ -65,17 +98,23 @@ def agent_changes(period: WorkPeriod, ignore: Sequence[str]) -> list[tuple[Symbo
     ]
     edited = [touch.path for touch in period.touches if touch.path in dirty_before]  # perhaps back to HEAD
     paths = history.followed(
-        [*(p for p in moved if dirty_before.get(p) != after.files[p]), *filter(None, edited)], ignore
+        [*(p for p in moved if dirty_before.get(p) != after.files[p]), *filter(None, edited)], view.ignore
     )
-    committed = history.read_at(root, after.head, paths)
-    steps.append((committed, _overlay(period, after, committed, paths), paths))
+    committed = view.read(paths, after.head) if after.head else {}
+    return committed, _overlay(period, after, committed, paths), paths
 
+
+def _judged(
+    period: WorkPeriod, view: RepoView, moves: Sequence[Move], steps: Sequence[Step]
+) -> list[tuple[SymbolChange, str]]:
+    root, before = period.root, period.before
+    dirty_before = before.files if before else {}
     first: Texts = {}
     last: Texts = {}
     seen: set[str] = set()
     for old, new, paths in steps:
         first |= {path: old[path] for path in paths if path in old and path not in seen}
-        last = {path: text for path, text in last.items() if path not in paths} | new
+        last = {path: last[path] for path in last.keys() - paths} | new
         seen.update(paths)
     unknown = {
         path
@@ -90,7 +129,7 @@ def agent_changes(period: WorkPeriod, ignore: Sequence[str]) -> list[tuple[Symbo
         files = [FileChange(p, old.get(p), new.get(p)) for old, new, paths in steps for p in paths]
         own = {(change.path, change.name) for file in files for change in symbol_changes([file])}
         changes = [change for change in changes if (change.path, change.name) in own]
-    copied = _on_other_branches(period, moves, sorted({change.path for change in changes}))
+    copied = _on_other_branches(period, view, moves, sorted({change.path for change in changes}))
     judged = (
         (c, _authorship(period, c, has_baseline=bool(before) and c.path not in unknown))
         for c in changes
@@ -100,20 +139,27 @@ def agent_changes(period: WorkPeriod, ignore: Sequence[str]) -> list[tuple[Symbo
 
 
 def _on_other_branches(
-    period: WorkPeriod, moves: Sequence[Move], paths: Sequence[str]
+    period: WorkPeriod, view: RepoView, moves: Sequence[Move], paths: Sequence[str]
 ) -> set[tuple[str, str]]:
-    """Paths and digests that git may have copied in without moving HEAD, as a squash merge does."""
+    """Paths and digests that git may have copied in without moving HEAD, as a squash or a stash does."""
     words = {mark for touch in period.touches if touch.path is None for mark in touch.marks or ()}
-    if not paths or line_mark("git") not in words or words.isdisjoint(word_marks(_COPYING)):
+    if not paths or line_mark("git") not in words:
         return set()
-    listed = tips(period.root, without=[move.new for move in moves if move.is_commit])
-    branches = [tip for tip in listed if tip.ref != STASH][:_BRANCHES]
-    return {
-        (path, symbol.digest)
-        for tip in {tip.commit for tip in branches if not tip.is_checked_out}
-        for path, text in history.read_at(period.root, tip, paths).items()
-        for symbol in symbols(path, text or "")
-    }
+    sources: set[str | None] = set()
+    if not words.isdisjoint(word_marks(_COPYING)):
+        listed = tips(period.root, without=[move.new for move in moves if move.is_commit])
+        sources.update(tip.commit for tip in listed if tip.ref != STASH and not tip.is_checked_out)
+    if line_mark("stash") in words and period.before:
+        # A stash keeps untracked files in its third parent.
+        sources.update(view.commit_named(id + part) for id in period.before.stashes for part in ("", "^3"))
+    branches = tuple(filter(None, sources))
+    found: set[tuple[str, str]] = set()
+    for path in paths if branches else ():
+        # One branch for each version of the file. In a partial clone, what git has copied in is here.
+        ids = [] if "\n" in path else view.ids_at(branches, path)
+        for commit in dict(zip(ids, branches, strict=True)).values() if ids else branches:
+            found.update((path, symbol.digest) for symbol in view.symbols(path, commit).values())
+    return found
 
 
 def _overlay(period: WorkPeriod, snapshot: Snapshot, committed: Texts, paths: Sequence[str]) -> Texts:
@@ -142,8 +188,7 @@ def _moves(period: WorkPeriod) -> list[Move]:
     root, before, after = period.root, period.before, period.after
     if after.head is None:
         return []
-    began = before.at if before else min(touch.started for touch in period.touches)
-    entries = reflog(root, _REFLOG_ENTRIES)
+    began, entries = period.began, _reflog_since(root, period.began)
     if not entries and before and before.head != after.head:
         # With no reflog, a commit made since the period began is the nearest evidence.
         made = log(root, after.head, first_parent=True, merges=False, since=int(began))
@@ -165,6 +210,14 @@ def _moves(period: WorkPeriod) -> list[Move]:
             continue
         moves.append(Move(None if "(initial)" in message and is_commit else old, new, is_commit))
     return [move for move in reversed(moves) if move.old != move.new]
+
+
+def _reflog_since(root: str, began: float) -> list[ReflogEntry]:
+    """With at least one entry from before, if there is one."""
+    limit = _REFLOG_ENTRIES
+    while len(entries := reflog(root, limit)) == limit and entries[-1].at >= int(began):
+        limit *= 4
+    return entries
 
 
 def _by_edit(period: WorkPeriod, change: SymbolChange) -> bool:
@@ -194,7 +247,9 @@ def _by_command(period: WorkPeriod, path: str) -> str | None:
     """A command that names the file and ran when it changed surely wrote it. With one of the two, maybe."""
     entry = period.after.files.get(path)
     stamp = (entry[0] if entry[1] is not None else None) if entry else _stamp(period.root, path)
-    when = stamp / 1e9 if stamp and stamp / 1e9 <= period.after.at + _SLACK else None
+    when = (
+        stamp / 1e9 if stamp and not period.is_stashed and stamp / 1e9 <= period.after.at + _SLACK else None
+    )
     name = word_marks(os.path.basename(path))
     verdict = None
     for touch in (touch for touch in period.touches if touch.path is None):

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from contextvars import copy_context
 
 from uptake.changes.agent_commits import ID_LENGTH, Signed, signed
 from uptake.code.index_rows import Located
 from uptake.code.similarity import telling_lines
 from uptake.code.symbol_index import SymbolIndex
-from uptake.code.versions import Trace
+from uptake.code.versions import Trace, digest_of
 from uptake.core import git_history
+from uptake.core.git import Unreadable
 from uptake.store import symbol_cache as cache
 
 _BATCH = 50
@@ -21,7 +23,11 @@ def inferred(index: SymbolIndex) -> dict[Located, int]:
     head, dirty = index.view.head, index.view.dirty
     if head is None:
         return {}
-    past, modified = signed(index, head), set(dirty)
+    try:
+        past, modified = signed(index, head), set(dirty)
+    except Unreadable:  # the person has been warned, and nothing is cached
+        return {}
+    index.warn_of_left_out(past.latest)
     paths = [path for path in past.latest if path in index.stamps]
     whole = {path for path in paths if past.whole[path] and path not in modified}
     stamps = {p: f"{index.stamps[p]} {past.latest[p]} {past.commits[0]}" for p in paths if p not in whole}
@@ -51,13 +57,19 @@ def _blamed(
     """For each file, in `commit` or else the work tree: its agent-written symbols, with body and commits."""
     kind = "blame-commit" if commit else "blame"
     known = cache.memos(index.store, kind) if stamps else {}
+    depth = digest_of(index.view.cut_off)
+    stamps = {path: f"{stamp} {depth}" for path, stamp in stamps.items()}
     changed = [path for path, stamp in stamps.items() if known.get(path, ("",))[0] != stamp]
     theirs = set(past.commits)
 
-    def blame(path: str) -> dict[int, str]:
+    def blame(path: str) -> dict[int, str] | None:
         if os.path.isdir(os.path.join(index.root, path)):  # a submodule can have a name like highlight.js
             return {}
-        return {line: id[:ID_LENGTH] for line, id in git_history.blame(index.root, path, commit).items()}
+        try:
+            lines = git_history.blame(index.root, path, commit, along_with=changed)
+        except Unreadable:
+            return None
+        return {line: id[:ID_LENGTH] for line, id in lines.items()}
 
     def owned(path: str, lines: dict[int, str]) -> dict[str, tuple[str, int]]:
         symbols = {} if theirs.isdisjoint(lines.values()) else index.view.symbols(path, commit)
@@ -72,10 +84,12 @@ def _blamed(
 
         batch = changed[start : start + _BATCH]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            blames = zip(batch, pool.map(blame, batch), strict=True)
-            found = {path: (stamps[path], owned(path, lines)) for path, lines in blames}
+            # The context carries the command's leave to fetch, and its warnings.
+            running = {path: pool.submit(copy_context().run, blame, path) for path in batch}
+            blames = ((path, job.result()) for path, job in running.items())
+            found = {path: (stamps[path], owned(path, lines)) for path, lines in blames if lines is not None}
         cache.put_memos(index.store, kind, found)
-        known |= found
+        known |= dict.fromkeys(batch, ("", {})) | found
         if index.progress:
             index.progress(start + len(batch), len(changed))
     return {path: known[path][1] for path in stamps}

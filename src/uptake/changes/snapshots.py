@@ -8,6 +8,7 @@ import time
 from uptake.core import git
 from uptake.core.files import MAX_SOURCE_BYTES, changed_at, read_bytes, source_text
 from uptake.core.ids import fingerprint, new_id
+from uptake.core.repo import stash_commits
 from uptake.store import change_log, jobs
 from uptake.store.change_log import Snapshot
 from uptake.store.jobs import JobKind
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
     from uptake.agents.turn import Turn
     from uptake.store.database import Store
 
-# How much is redacted at a time, newest first. What a hook has no time for is left to the worker.
+# How much is redacted at a time: the agent's edits, then the newest files. What a hook has no time for is
+# left to the worker.
 _HOOK_BYTES = 80_000
 _WORKER_BYTES = 20_000_000
 _BYTES_PER_FILE = 2_000  # as slow as opening one
@@ -36,7 +38,7 @@ def _load_rules() -> None:
 def take_snapshot(store: Store, worktree: str, ignore: Sequence[str]) -> Taken:
     at = time.time()
     head, dirty = git.status(worktree, meanwhile=_load_rules)
-    snapshot = Snapshot(at=at, head=head, files={})
+    snapshot = Snapshot(at=at, head=head, files={}, stashes=stash_commits(worktree))
     earlier = change_log.latest_snapshot(store, worktree) if dirty else None
     for path in dirty:
         from uptake.core.paths import FOLLOWED, may_read
@@ -67,8 +69,9 @@ def _unread(snapshot: Snapshot) -> list[str]:
 
 def _read(store: Store, worktree: str, snapshot: Snapshot, allowance: int) -> dict[str, str]:
     """Fill in the snapshot's files that are still as it found them, and return their blobs."""
-    blobs = {}
-    for path in _unread(snapshot):
+    blobs, unread = {}, _unread(snapshot)
+    edited = change_log.touched_paths(store, worktree) if len(unread) > 1 else set()
+    for path in sorted(unread, key=lambda path: path not in edited):
         if allowance <= 0:
             break
         entry, data = snapshot.files[path], read_bytes(worktree, path) or b""

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from uptake.agents.event import Event
     from uptake.core.repo import Repo
 
-_MAX_MARKS = 2000
+_COMMAND_END = 50_000  # characters; what lies between the two ends is a file's text, and names no file
 _READERS = frozenset(
     "cat cd diff echo file grep head ls printf pwd rg sleep stat tail tree true wc which".split()
 )
@@ -39,12 +39,15 @@ def touches_of(event: Event, repo: Repo, now: float) -> list[Touch]:
         # A subagent may work in another worktree of the same repository.
         holder = find_repo(os.path.dirname(os.path.realpath(path)))
         if holder and holder.common == repo.common and (relative := holder.relative(path)):
-            marks = None if lines is None or len(lines) > _MAX_MARKS else sorted(set(map(line_mark, lines)))
+            marks = None if lines is None else sorted(set(map(line_mark, lines)))
             found.append(
                 Touch(worktree=holder.root, started=started, at=now, path=storable(relative), marks=marks)
             )
     if event.command is not None and may_write(event.command):
-        marks = sorted(word_marks(event.command[:50_000]))
+        marks = sorted(
+            word_marks(event.command[:_COMMAND_END])
+            | word_marks(event.command[_COMMAND_END:][-_COMMAND_END:])
+        )
         found.append(Touch(worktree=repo.root, started=started, at=now, path=None, marks=marks))
     return found
 

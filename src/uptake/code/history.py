@@ -5,20 +5,25 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from os.path import splitext
 
+from uptake.code.moves import renamed_files
+from uptake.code.repo_view import RepoView
 from uptake.code.symbol_diff import FileChange
 from uptake.core.errors import UptakeError
-from uptake.core.files import MAX_SOURCE_BYTES, read_source, source_text
-from uptake.core.git import status
-from uptake.core.git_files import bytes_at, marked_generated
-from uptake.core.git_history import Commit, changed_paths, log
-from uptake.core.git_refs import commit_named, merge_base
+from uptake.core.files import read_source
+from uptake.core.git_fetch import warn
+from uptake.core.git_files import marked_generated
+from uptake.core.git_history import Commit, log
+from uptake.core.git_refs import SHALLOW, commit_named, cut_off, merge_base
 from uptake.core.paths import FOLLOWED, looks_generated, may_read, role_of
 from uptake.core.redaction import redact
 
-MAX_CHANGED_FILES = 300  # past this a change is bulk, and only its first files are read
+MAX_CHANGED_FILES = 5000  # a command reads no more of one change, and says so
 
 _LATEST_COMMITS = 50
+
+Texts = dict[str, str | None]
 
 
 @dataclass(frozen=True)
@@ -36,20 +41,25 @@ def resolve(root: str, revision: str) -> Span:
     def commit(name: str) -> str:
         if found := commit_named(root, name or "HEAD"):
             return found
-        raise UptakeError(
-            "bad_revision", f"{name or 'HEAD'!r} is not a commit here.", "See `git log --oneline`."
-        )
+        hint = SHALLOW if cut_off(root) else "See `git log --oneline`."
+        raise UptakeError("bad_revision", f"{name or 'HEAD'!r} is not a commit here.", hint)
 
     first, dots, second = revision.replace("...", "..").partition("..")
     if not dots:
-        return _span_of(log(root, commit(first), limit=1)[0])
+        return _span_of(root, log(root, commit(first), limit=1)[0])
     old, new = commit(first), commit(second)
-    return Span(merge_base(root, old, new) or old, new, revision)
+    base = merge_base(root, old, new)
+    if base is None and cut_off(root):
+        raise UptakeError("shallow", f"Where the two sides of {revision} parted is not known here.", SHALLOW)
+    return Span(base or old, new, revision)
 
 
-def _span_of(commit: Commit) -> Span:
-    title = redact(f"{commit.short_id} {commit.subject}")
-    return Span(commit.parent, commit.id, f"commit {title[:200]}")
+def _span_of(root: str, commit: Commit) -> Span:
+    title = f"commit {redact(f'{commit.short_id} {commit.subject}')[:200]}"
+    if commit.parent is None and commit.id in cut_off(root):
+        warn(SHALLOW)
+        return Span(commit.id, commit.id, title)  # what it changed is not known
+    return Span(commit.parent, commit.id, title)
 
 
 def latest(root: str) -> Iterator[Span]:
@@ -57,13 +67,12 @@ def latest(root: str) -> Iterator[Span]:
     head = commit_named(root, "HEAD")
     yield Span(head, None)
     if head:
-        yield from map(_span_of, log(root, head, limit=_LATEST_COMMITS, merges=False))
+        yield from (_span_of(root, each) for each in log(root, head, limit=_LATEST_COMMITS, merges=False))
 
 
 def read_at(root: str, commit: str | None, paths: Sequence[str]) -> dict[str, str | None]:
     """Redacted text of those `paths` that exist in `commit`: None for a link, a binary or a large file."""
-    found = bytes_at(root, commit, paths, MAX_SOURCE_BYTES) if commit else {}
-    return {path: source_text(data) for path, data in found.items()}
+    return RepoView(root, ()).read(paths, commit) if commit else {}
 
 
 def read_now(root: str, paths: Iterable[str]) -> dict[str, str | None]:
@@ -77,13 +86,11 @@ def read_in(root: str, commit: str | None, paths: Sequence[str]) -> dict[str, st
 
 def followed(paths: Iterable[str], ignore: Sequence[str]) -> list[str]:
     """The paths worth reading, code first."""
-    kept = sorted(
-        {path for path in paths if may_read(path, ignore, FOLLOWED)}, key=lambda p: (role_of(p) != "code", p)
-    )
-    return kept[:MAX_CHANGED_FILES]
+    kept = {path for path in paths if may_read(path, ignore, FOLLOWED)}
+    return sorted(kept, key=lambda path: (role_of(path) != "code", path))
 
 
-def pair_up(root: str, before: dict[str, str | None], after: dict[str, str | None]) -> list[FileChange]:
+def pair_up(root: str, before: Texts, after: Texts) -> list[FileChange]:
     """Files that differ, without those that are unreadable on either side or generated."""
     files = [
         FileChange(path, before.get(path), after.get(path))
@@ -96,5 +103,31 @@ def pair_up(root: str, before: dict[str, str | None], after: dict[str, str | Non
 
 
 def file_changes(root: str, span: Span, ignore: Sequence[str]) -> list[FileChange]:
-    paths = followed(changed_paths(root, span.old, span.new) if span.new else status(root)[1], ignore)
-    return pair_up(root, read_at(root, span.old, paths), read_in(root, span.new, paths))
+    view = RepoView(root, ignore)
+    paths = followed(paths_in(view, span), ignore)
+    if len(paths) > MAX_CHANGED_FILES:
+        warn(f"Only the first {MAX_CHANGED_FILES:,} of {len(paths):,} files in {span.title} were read.")
+    return pair_up(root, *both_sides(view, span, paths[:MAX_CHANGED_FILES]))
+
+
+def paths_in(view: RepoView, span: Span) -> list[str]:
+    """All that the span changes, private ones too."""
+    return view.changed_paths(span.old, span.new) if span.new else view.dirty
+
+
+def both_sides(view: RepoView, span: Span, paths: Sequence[str]) -> tuple[Texts, Texts]:
+    """The files before and after, without any that was moved to a private path."""
+    before, after = view.read(paths, span.old) if span.old else {}, view.read(paths, span.new)
+    gone = {path: text for path, text in before.items() if text and path not in after}
+    if gone and (endings := {splitext(path)[1] for path in _new_private_files(view, span)}):
+        # A private file is not read to compare it. So any that went without a trace may have gone there.
+        added = {path: text for path, text in after.items() if text and path not in before}
+        for path in gone.keys() - renamed_files(gone, added).keys():
+            if splitext(path)[1] in endings:
+                del before[path]
+    return before, after
+
+
+def _new_private_files(view: RepoView, span: Span) -> set[str]:
+    private = {path for path in paths_in(view, span) if not view.may_read(path)}
+    return private.difference(view.paths(span.old)) if private and span.old else private

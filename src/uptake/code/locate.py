@@ -6,7 +6,6 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import islice
 from typing import NamedTuple
 
 from uptake.code import citations, moves
@@ -18,9 +17,7 @@ from uptake.core.anchor import Anchor
 from uptake.core.paths import role_of
 from uptake.store import change_log
 
-_HOPS = 5
-_COMPARED = 30  # candidates for one symbol that has left its place
-_MAX_PARSED = 200  # files, for one anchor
+_COMPARED = 30  # of the symbols in other files that share nothing but a name with one that has left its place
 
 
 class Location(NamedTuple):
@@ -57,7 +54,9 @@ def locate(versions: Versions, anchor: Anchor) -> Location | None:
     return Location(heir.path, symbol, citations.has_logic(anchor, symbol, list(there.values())))
 
 
-def follow(versions: Versions, search: Search, traces: set[Trace], hops: int = _HOPS) -> dict[Trace, Located]:
+def follow(
+    versions: Versions, search: Search, traces: set[Trace], passed: frozenset[Trace] = frozenset()
+) -> dict[Trace, Located]:
     """Where each is now: in its place, or moved or renamed. A deleted one is left out."""
     beside = _grouped(search.in_files({trace.path for trace in traces}), "path")
     placed = {(each.path, each.name): each for inside in beside.values() for each in inside}
@@ -81,9 +80,9 @@ def follow(versions: Versions, search: Search, traces: set[Trace], hops: int = _
             if (heir := versions.remembered("move", digest_of(trace), choose, stamp)) >= 0:
                 found[trace] = candidates[heir]
     # One that has moved and then changed no longer looks like its record, but history joins the two.
-    later = {trace: hop for trace in lost - found.keys() if hops and (hop := versions.successor(trace))}
+    later = {trace: hop for trace in lost - found.keys() - passed if (hop := versions.successor(trace))}
     if later:
-        reached = follow(versions, search, set(later.values()), hops - 1)
+        reached = follow(versions, search, set(later.values()), passed.union(later))
         found |= {trace: reached[hop] for trace, hop in later.items() if hop in reached}
     return found
 
@@ -98,16 +97,23 @@ def _heir(versions: Versions, trace: Trace, candidates: list[Located]) -> int:
         same_name = each.name.rpartition(".")[2] == trace.name.rpartition(".")[2]
         return each.body_digest == trace.body_digest, same_name, each.path == trace.path, same_file
 
-    recent = candidates
-    if base:
-        changed, old = set(view.changed_since(base)), view.symbols(trace.path, base)
-        recent = [s for s in candidates if s.path in changed and not (s.path == trace.path and s.name in old)]
-    for each in sorted(recent, key=clues, reverse=True)[:_COMPARED]:
-        if base and each.name in view.symbols(each.path, base):
-            continue
-        if at and change_log.stood_by(versions.record, each.path, each.name, at):
-            continue
+    def stood_beside(each: Located) -> bool:
+        if base and (earlier := view.symbols(each.path, base).get(each.name)):
+            # Unless the symbol has moved onto that name, and replaced what it held.
+            return not each.body_digest == trace.body_digest != earlier.body_digest
+        return bool(at and change_log.stood_by(versions.record, each.path, each.name, at))
+
+    changed = set(view.changed_since(base)) if base else None
+    recent = [each for each in candidates if changed is None or each.path in changed]
+    compared = 0
+    for each in sorted(recent, key=clues, reverse=True):
         same_body, same_name, same_path, same_file = clues(each)
+        if not (same_body or same_path or same_file or trace.is_cited):
+            compared += 1
+            if compared > _COMPARED:
+                continue
+        if stood_beside(each):
+            continue
         long_enough = each.size > 2 or trace.is_cited  # a body of one line is no proof of anything
         if same_body:
             is_heir = same_name or same_path or long_enough
@@ -133,7 +139,7 @@ def _parsed_alike(versions: Versions, anchor: Anchor, traces: set[Trace]) -> Ite
     view = versions.view
     for trace in traces:
         base = versions.last_seen_in(trace)
-        for path in islice(_receivers(versions, anchor, trace, base), _MAX_PARSED):
+        for path in _receivers(versions, anchor, trace, base):
             there = list(view.symbols(path).values())
             alike = [s for s in there if s.name == trace.name or s.body_digest == trace.body_digest]
             yield from (row_of(path, s) for s in alike if citations.could_be(anchor, path, s, there))
@@ -145,14 +151,19 @@ def _parsed_alike(versions: Versions, anchor: Anchor, traces: set[Trace]) -> Ite
 def _receivers(versions: Versions, anchor: Anchor, trace: Trace, base: str | None) -> Iterator[str]:
     """The files that the symbol could have moved to, those that name it first."""
     name, clue = unnumbered(trace.name).rpartition(".")[2].encode(), anchor.get("clue", "").encode()
-    later = []
-    for path in versions.view.changed_since(base):
-        if path != trace.path and language_of(path) and role_of(path) != "generated":
-            data = versions.view.data(path) or b""
-            if name in data:
-                yield path
-            elif data and clue in data:
-                later.append(path)
+    view, later = versions.view, []
+    paths = [
+        p
+        for p in view.changed_since(base)
+        if p != trace.path and language_of(p) and role_of(p) != "generated"
+    ]
+    outside = view.texts(filter(view.is_left_out, paths))
+    for path in paths:
+        data = outside[path].encode() if path in outside else view.data(path) or b""
+        if name in data:
+            yield path
+        elif data and clue in data:
+            later.append(path)
     yield from later
 
 

@@ -5,16 +5,11 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Mapping
-from itertools import islice
 
 from uptake.code.repo_view import RepoView, is_inside
 from uptake.core.anchor import Anchor
-from uptake.core.files import decoded
-from uptake.core.git import contents
 from uptake.core.ids import fingerprint
 
-_MAX_COMPARED = 2000
-_MAX_HOPS = 20
 _FOLDER_SAMPLE = 10
 _SIMILAR = 0.5  # git's own bar for a rename
 
@@ -27,9 +22,9 @@ def is_there(view: RepoView, anchor: Anchor, path: str) -> bool:
 
 def moved_to(view: RepoView, anchor: Anchor) -> str | None:
     path: str | None = anchor["path"]
-    for _ in range(_MAX_HOPS):
-        if path is None:
-            break
+    passed = set()
+    while path and path not in passed:
+        passed.add(path)
         if is_there(view, anchor, path):
             return path
         path = _renamed(view, path)
@@ -62,11 +57,8 @@ def _folder_of(path: str, inside: str) -> str:
 
 def _uncommitted_renames(view: RepoView, head: str, gone: list[str]) -> dict[str, str]:
     """git sees no rename to a file that has not been added."""
-    before = {old: decoded(contents(view.root, f"{head}:{old}")) for old in gone if view.may_read(old)}
     committed = set(view.paths(head))
-    added = islice((path for path in view.dirty if path not in committed), _MAX_COMPARED)
-    after = {path: decoded(data) for path in added if (data := view.data(path)) is not None}
-    return renamed_files(before, after)
+    return renamed_files(view.texts(gone, head), view.texts(p for p in view.dirty if p not in committed))
 
 
 def renamed_files(gone: Mapping[str, str], added: Mapping[str, str]) -> dict[str, str]:
@@ -95,7 +87,7 @@ def _never_committed(view: RepoView, anchor: Anchor) -> str | None:
     """With no history to follow, only the very same bytes will do."""
     if "fingerprint" not in anchor:
         return None
-    for path in view.changed_since(view.known_commit(anchor.get("commit")))[:_MAX_COMPARED]:
+    for path in view.changed_since(view.known_commit(anchor.get("commit"))):
         place = _folder_of(path, anchor["witness"]) if "witness" in anchor else path
         if place and (data := view.data(path)) and fingerprint(data) == anchor["fingerprint"]:
             return place

@@ -9,20 +9,26 @@ from uptake.code.languages import language_of
 from uptake.code.moves import is_there
 from uptake.code.repo_view import RepoView, is_inside
 from uptake.core.anchor import Anchor
-from uptake.core.git_files import ids_at
-from uptake.core.git_refs import STASH, Tip
+from uptake.core.git_refs import STASH, Tip, tips
 
-_MAX_TIPS = 200
-_SEARCHED_TIPS = 5  # the newest are also searched for code that has moved on them
-_MAX_FILES = 20
-_MAX_COMMITS = 50
+_NEWEST_TIPS = 5
 
 
 def only_elsewhere(view: RepoView, anchor: Anchor) -> str | None:
     """Where the cited code is, such as "on the branch retry", if it has never been here."""
-    for where, commit, path in _holders(view, anchor) if is_inside(anchor["path"]) else ():
+    if not is_inside(anchor["path"]) or _was_cited_here(view, anchor):
+        return None
+    for where, commit, path in _holders(view, anchor):
         return None if _was_here(view, anchor, commit, {path, anchor["path"]}) else where
     return None
+
+
+def _was_cited_here(view: RepoView, anchor: Anchor) -> bool:
+    """The usual case, which needs nothing of any other branch."""
+    cited = view.known_commit(anchor.get("commit"))
+    if not (cited and view.head and view.merge_base(cited, view.head) == cited):
+        return False
+    return _has(view, anchor, cited, anchor["path"])
 
 
 def _holders(view: RepoView, anchor: Anchor) -> Iterator[tuple[str, str | None, str]]:
@@ -34,21 +40,30 @@ def _holders(view: RepoView, anchor: Anchor) -> Iterator[tuple[str, str | None, 
         if is_in(anchor, path, other.text(path)) if "symbol" in anchor else is_there(other, anchor, path):
             yield "in another work tree", other.head, path
     if "symbol" in anchor and view.head:
-        for commit, ref, _ in view.tips[:_SEARCHED_TIPS]:
+        for commit, ref, _ in _likely_tips(view, anchor):
             base = view.merge_base(view.head, commit)
             naming = view.changed_paths(base, commit, short_name(anchor)) if base else []
-            for moved in list(filter(language_of, naming))[:_MAX_FILES]:
+            for moved in view.texts(filter(language_of, naming), commit):
                 if _has(view, anchor, commit, moved):
                     yield _named(ref), commit, moved
 
 
+def _likely_tips(view: RepoView, anchor: Anchor) -> list[Tip]:
+    """Where moved code is looked for: the newest, and all that grew from where it was cited."""
+    cited = view.known_commit(anchor.get("commit"))
+    if not (cited and view.head) or view.merge_base(cited, view.head) == cited:
+        return view.tips[:_NEWEST_TIPS]
+    return list(dict.fromkeys([*view.tips[:_NEWEST_TIPS], *tips(view.root, view.head, holding=cited)]))
+
+
 def _distinct_tips(view: RepoView, path: str) -> list[Tip]:
     """One branch for each version of `path`, local ones first."""
-    tips = sorted(view.tips[:_MAX_TIPS], key=lambda tip: not tip.ref.startswith("refs/heads/"))
-    if not tips or "\n" in path:
-        return tips
+    listed = sorted(view.tips, key=lambda tip: not tip.ref.startswith("refs/heads/"))
+    ids = view.ids_at(tuple(tip.commit for tip in listed), path) if listed and "\n" not in path else []
+    if not ids:
+        return listed
     versions: dict[str, Tip] = {}
-    for version, tip in zip(ids_at(view.root, [tip.commit for tip in tips], path), tips, strict=True):
+    for version, tip in zip(ids, listed, strict=True):
         if version:
             versions.setdefault(version, tip)
     return list(versions.values())
@@ -68,6 +83,8 @@ def _was_here(view: RepoView, anchor: Anchor, holder: str | None, paths: set[str
     """It was if the two lines had it when they parted, or it came later by a squash or a cherry-pick."""
     if not (view.head and holder):
         return False
-    since = view.log(f"{holder}..{view.head}", paths=tuple(sorted(paths)), limit=_MAX_COMMITS)
-    commits = filter(None, [view.merge_base(holder, view.head), *(commit.id for commit in since)])
+    since = view.log(f"{holder}..{view.head}", paths=tuple(sorted(paths)))
+    commits = list(filter(None, [view.merge_base(holder, view.head), *(commit.id for commit in since)]))
+    for path in paths:
+        view.expect(path, commits)
     return any(_has(view, anchor, commit, path) for commit in commits for path in paths)

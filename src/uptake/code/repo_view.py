@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
-from uptake.core import git, git_files, git_history, git_refs
+from uptake.core import git, git_fetch, git_files, git_history, git_refs
 from uptake.core.files import MAX_SOURCE_BYTES, changed_at, read_bytes, source_text
 from uptake.core.ids import fingerprint
 from uptake.core.paths import may_read
@@ -16,26 +16,52 @@ from uptake.core.plain_text import storable
 if TYPE_CHECKING:
     from uptake.code.symbols import Symbol
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
 
 class RepoView:
-    """Wherever a method takes a commit, None is the work tree. A private file is never read."""
+    """Wherever a method takes a commit, None is the work tree. A private file is never read.
+
+    A file that a sparse checkout leaves out counts as there, with the text that it has in HEAD.
+
+    What git cannot read of the past is left out, and a command warns of it. `gaps` then goes up, and
+    nothing that was worked out meanwhile may be kept.
+    """
 
     def __init__(self, root: str, ignore: Sequence[str]) -> None:
         self.root, self.ignore = root, ignore
+        self.gaps = 0
         self._texts: dict[tuple[str | None, str], str | None] = {}
+        self._absent: set[tuple[str | None, str]] = set()
         self._fingerprints: dict[str, str | None] = {}
         self.commit_named = cache(partial(git_refs.commit_named, root))
-        self.changed_paths = cache(partial(git_history.changed_paths, root))
-        self.edits_between = cache(partial(git_history.edits_between, root))
         self.merge_base = cache(partial(git_refs.merge_base, root))
-        self.log = cache(partial(git_history.log, root))
-        self._files_at = cache(partial(git_files.files_at, root))
+        self.changed_paths = self._of_the_past(partial(git_history.changed_paths, root))
+        self.edits_between = self._of_the_past(partial(git_history.edits_between, root))
+        self.log = self._of_the_past(partial(git_history.log, root))
+        self.ids_at = self._of_the_past(partial(git_files.ids_at, root))
+        self._files_at = self._of_the_past(partial(git_files.files_at, root))
         self._files_now = cache(partial(git.work_tree_files, root))
+        self._fetch_versions = cache(partial(git_files.fetch_versions, root))
+
+    def _of_the_past(self, ask: Callable[P, list[T]]) -> Callable[P, list[T]]:
+        remembered: Callable[..., list[T]] = cache(ask)
+
+        def answer(*args: P.args, **options: P.kwargs) -> list[T]:
+            try:
+                return remembered(*args, **options)
+            except git.Unreadable:
+                self.gaps += 1
+                return []
+
+        return answer
 
     def may_read(self, path: str) -> bool:
         return is_inside(path) and may_read(path, self.ignore)
 
     def data(self, path: str) -> bytes | None:
+        """What is on the disk."""
         return read_bytes(self.root, path) if self.may_read(path) else None
 
     def text(self, path: str, commit: str | None = None) -> str | None:
@@ -44,17 +70,47 @@ class RepoView:
 
     def texts(self, paths: Iterable[str], commit: str | None = None) -> dict[str, str]:
         """Those that have a `text`, in the order given. Git is asked for all of them at once."""
-        paths = list(paths)
-        wanted = [path for path in paths if (commit, path) not in self._texts and self.may_read(path)]
-        committed = (
-            git_files.bytes_at(self.root, commit, wanted, MAX_SOURCE_BYTES, past=True) if commit else {}
-        )
-        for path in wanted:
-            data = committed.get(path) if commit else read_bytes(self.root, path)
-            self._texts[commit, path] = source_text(data)
-            if not commit:
+        return {path: text for path, text in self.read(paths, commit).items() if text is not None}
+
+    def read(self, paths: Iterable[str], commit: str | None = None) -> dict[str, str | None]:
+        """The `text` of those that exist. None is for a file that cannot be read, which is no deleted one."""
+        paths = list(filter(self.may_read, paths))
+        wanted = [p for p in paths if (commit, p) not in self._texts and (commit, p) not in self._absent]
+        if commit:
+            self._read_committed(wanted, commit)
+        else:
+            self._read_work_tree(wanted)
+        return {path: self._texts.get((commit, path)) for path in paths if (commit, path) not in self._absent}
+
+    def _read_committed(self, paths: Sequence[str], commit: str) -> None:
+        try:
+            found = git_files.bytes_at(self.root, commit, paths, MAX_SOURCE_BYTES)
+        except git.Unreadable:
+            self.gaps += 1
+            for path in paths if len(paths) > 1 else ():  # the others may still be there
+                self._read_committed([path], commit)
+            return
+        self._texts |= {(commit, path): source_text(data) for path, data in found.items()}
+        self._absent |= {(commit, path) for path in paths if path not in found}
+
+    def _read_work_tree(self, paths: Sequence[str]) -> None:
+        outside = []
+        for path in paths:
+            if self.on_disk(path):
+                data = read_bytes(self.root, path)
+                self._texts[None, path] = source_text(data)
                 self._fingerprints[path] = None if data is None else fingerprint(data)
-        return {path: text for path in paths if (text := self._texts.get((commit, path))) is not None}
+            elif path in self.left_out:
+                outside.append(path)
+            else:
+                self._absent.add((None, path))
+        if outside:
+            self._texts |= {(None, path): text for path, text in self.texts(outside, "HEAD").items()}
+
+    def expect(self, path: str, commits: Iterable[str]) -> None:
+        """These versions of a file may be read, so a partial clone fetches them at one go."""
+        if self._is_partial:
+            self._fetch_versions(tuple(commits), path)
 
     def symbols(self, path: str, commit: str | None = None) -> dict[str, Symbol]:
         """By name, in source order."""
@@ -68,6 +124,15 @@ class RepoView:
         return self._fingerprints.get(path)
 
     def exists(self, path: str) -> bool:
+        return self.on_disk(path) or self.is_left_out(path)
+
+    def is_left_out(self, path: str) -> bool:
+        """Whether a sparse checkout leaves out this file, or a file of this folder/."""
+        if path.endswith("/"):
+            return any(each.startswith(path) for each in self.left_out)
+        return path in self.left_out
+
+    def on_disk(self, path: str) -> bool:
         return os.path.lexists(os.path.join(self.root, path))
 
     def paths(self, commit: str | None = None) -> list[str]:
@@ -96,6 +161,20 @@ class RepoView:
         return self.commit_named("HEAD")
 
     @cached_property
+    def left_out(self) -> set[str]:
+        """The tracked files that a sparse checkout leaves out."""
+        return git_files.left_out(self.root)
+
+    @cached_property
+    def cut_off(self) -> list[str]:
+        """Where a shallow clone's history ends. What is worked out from history holds until it moves."""
+        return git_refs.cut_off(self.root)
+
+    @cached_property
+    def _is_partial(self) -> bool:
+        return bool(git_fetch.promisors(self.root))
+
+    @cached_property
     def dirty(self) -> list[str]:
         return git.status(self.root)[1]
 
@@ -112,7 +191,7 @@ class RepoView:
     @cached_property
     def mark(self) -> str:
         """Changes whenever missing code could have come back, here or on another branch."""
-        facts: list[object] = [self.head, self.tips, list(self.ignore)]
+        facts: list[object] = [self.head, self.tips, list(self.ignore), self.cut_off]
         for path in self.dirty:
             try:
                 info = os.lstat(os.path.join(self.root, path))

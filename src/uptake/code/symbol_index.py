@@ -16,7 +16,7 @@ from uptake.code.symbols import parser_version
 from uptake.code.versions import Trace, Versions
 from uptake.core.files import changed_at
 from uptake.core.git import work_tree_files
-from uptake.core.git_files import NOT_GENERATED
+from uptake.core.git_files import NOT_GENERATED, SPARSE
 from uptake.core.ids import fingerprint
 from uptake.core.paths import may_read
 from uptake.project import Project
@@ -67,7 +67,17 @@ class SymbolIndex:
     def follow(self, traces: Iterable[Trace]) -> dict[Trace, Located]:
         """Where each is now: in its place, or moved or renamed. A deleted one is left out."""
         search, wanted = Search(partial(self._with, "path"), self._alike), set(traces)
+        # Code that is only outside a sparse checkout has not moved, whatever here may look like it.
+        outside = self.warn_of_left_out(trace.path for trace in wanted)
+        wanted = {trace for trace in wanted if trace.path not in outside}
         return self.read(lambda: follow(self.versions, search, wanted))
+
+    def warn_of_left_out(self, paths: Iterable[str]) -> set[str]:
+        """Those that a sparse checkout leaves out. Their symbols are not in the index."""
+        outside = set(filter(self.is_code, self.view.left_out.intersection(paths)))
+        if outside:
+            self.project.warn(SPARSE)
+        return outside
 
     def _alike(self, traces: set[Trace]) -> list[Located]:
         twins = self._with("body_digest", {trace.body_digest for trace in traces})

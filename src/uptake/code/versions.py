@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from os.path import splitext
@@ -12,12 +13,13 @@ from uptake.code.similarity import Similarity
 from uptake.code.symbols import MODULE, Symbol, symbols, unnumbered
 from uptake.core.git_history import Commit
 from uptake.core.ids import fingerprint
+from uptake.core.times import DAY
 from uptake.store import change_log, symbol_cache
 from uptake.store.database import Store
 
-_DEPTH = 20  # commits of one file
+_DEPTH = 20  # the latest commits of one file; older ones are found by a time or a name
 _SNAPSHOTS = 10
-_RECEIVERS = 12
+_WORD = re.compile(r"\w+")
 
 
 class Trace(NamedTuple):
@@ -43,11 +45,15 @@ class Versions:
         self.view, self.record, self._cache = view, record, cache
 
     def remembered(self, kind: str, key: str, work_out: Callable[[], Any], stamp: str = "") -> Any:
-        """Worked out once for each `stamp`. It passes through JSON, and None is not kept."""
+        """Worked out once for each `stamp`. It passes through JSON, and None is not kept.
+
+        Nor is what was worked out while some history could not be read.
+        """
         if self._cache is None:
             return work_out()
+        stamp, gaps = stamp + "".join(self.view.cut_off), self.view.gaps
         found = symbol_cache.memo(self._cache, kind, key, stamp)
-        if found is None and (found := work_out()) is not None:
+        if found is None and (found := work_out()) is not None and self.view.gaps == gaps:
             symbol_cache.put_memos(self._cache, kind, {key: (stamp, found)})
         return found
 
@@ -67,20 +73,20 @@ class Versions:
 
     def committed_by(self, path: str, name: str, at: float) -> Iterator[Symbol]:
         """The symbol's versions in this branch's commits up to a time, the latest first."""
-        for commit in self._commits(path):
-            if commit.committed_at <= at:
-                if (symbol := self.view.symbols(path, commit.id).get(name)) is None:
-                    return
-                yield symbol
+        for commit in self._commits(path, until=int(at)):
+            if (symbol := self.view.symbols(path, commit.id).get(name)) is None:
+                return
+            yield symbol
 
     def last_seen_in(self, trace: Trace) -> str | None:
         """The record's commit, or the last that had the symbol in its place, or the one it was written on."""
         if trace.commit:
             return trace.commit
-        head, log = self.view.head, self._commits(trace.path)
-        for commit in (head, *(each.parent for each in log)) if log else ():
-            if self._had(commit, trace):
-                return commit
+        head = self.view.head
+        if self._had(head, trace):
+            return head
+        if removal := self._removal(trace):
+            return removal.parent
         at = change_log.last_recorded_at(self.record, trace.path, trace.name)
         # Commits count whole seconds, and one of the same second may already hold the move.
         before = self.view.log(head, limit=1, until=int(at) - 1) if head and at else []
@@ -95,25 +101,38 @@ class Versions:
         view = self.view
         if view.head is None or self._had(view.head, trace):
             return None  # no commit has taken it yet
-        commit = next((each for each in self._commits(trace.path) if self._had(each.parent, trace)), None)
+        commit = self._removal(trace)
         if not (commit and commit.parent):
             return ()
         old = view.symbols(trace.path, commit.parent)[trace.name]
         # A body of one line is no proof of anything.
-        for path in self._receivers(commit.parent, commit.id, trace.path) if len(old.code_lines) > 2 else ():
+        for path in (
+            self._receivers(commit.parent, commit.id, trace.path, old) if len(old.code_lines) > 2 else ()
+        ):
             for name, new in view.symbols(path, commit.id).items():
                 if new.body_digest == old.body_digest and name not in view.symbols(path, commit.parent):
                     return path, name, new.body_digest
         return ()
 
-    def _receivers(self, parent: str, commit: str, source: str) -> list[str]:
-        """The files of a commit that are likeliest to have taken code from `source`."""
+    def _removal(self, trace: Trace) -> Commit | None:
+        """The last commit whose parent had the symbol in its place."""
+        commits = self._commits(trace.path)
+        found = next((each for each in commits if self._had(each.parent, trace)), None)
+        if found or len(commits) < _DEPTH or trace.name == MODULE:
+            return found
+        commits = self._commits(trace.path, containing=unnumbered(trace.name).rpartition(".")[2])
+        return next((each for each in commits if self._had(each.parent, trace)), None)
+
+    def _receivers(self, parent: str, commit: str, source: str, old: Symbol) -> list[str]:
+        """The files of a commit that may have taken `old` from `source`, the likeliest first."""
         found = [
             (edit.source != source, edit.change != "A", edit.path)
             for edit in self.view.edits_between(parent, commit)
             if edit.change != "D" and (splitext(edit.path)[1] == splitext(source)[1] or edit.source == source)
         ]
-        return [path for *_, path in sorted(found)[:_RECEIVERS]]
+        words = {word for n, line in old.own_lines if n in old.code_lines for word in _WORD.findall(line)}
+        texts = self.view.texts((path for *_, path in sorted(found)), commit)
+        return [path for path, text in texts.items() if 2 * sum(word in text for word in words) >= len(words)]
 
     def _namesakes(self, trace: Trace) -> Iterator[Symbol]:
         view, name = self.view, unnumbered(trace.name)
@@ -125,12 +144,20 @@ class Versions:
         word = name.rpartition(".")[2].replace(MODULE, "")
         for text in change_log.blobs_with(self.record, word, at, _SNAPSHOTS):
             yield from (s for s in symbols(trace.path, text) if s.base_name == name)
-        for commit in self._commits(trace.path, "--all"):
-            yield from (s for s in view.symbols(trace.path, commit.id).values() if s.base_name == name)
+        # The latest versions, and then those up to a day after the record.
+        for until in (None, int(at + DAY)) if at else (None,):
+            for commit in self._commits(trace.path, "--all", until):
+                yield from (s for s in view.symbols(trace.path, commit.id).values() if s.base_name == name)
 
     def _had(self, commit: str | None, trace: Trace) -> bool:
         return commit is not None and trace.name in self.view.symbols(trace.path, commit)
 
-    def _commits(self, path: str, tips: str = "HEAD") -> list[Commit]:
+    def _commits(
+        self, path: str, tips: str = "HEAD", until: int | None = None, containing: str = ""
+    ) -> list[Commit]:
         """The latest that changed the file."""
-        return self.view.log(tips, paths=(path,), limit=_DEPTH) if self.view.may_read(path) else []
+        if not self.view.may_read(path):
+            return []
+        found = self.view.log(tips, paths=(path,), limit=_DEPTH, until=until, containing=containing)
+        self.view.expect(path, (id for each in found for id in (each.id, each.parent) if id))
+        return found

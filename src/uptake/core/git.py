@@ -1,6 +1,7 @@
 """Start git, and ask it what hooks and `select` need. Only this module and the `git_*` ones beside it run it.
 
 Git's failure is an error, never an empty answer: each call names the exit codes that it expects.
+Nothing here reaches a remote: see `git_fetch`.
 """
 
 from __future__ import annotations
@@ -9,50 +10,91 @@ import os
 import sys
 
 from uptake.core.errors import UptakeError
+from uptake.core.repo import find_repo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Container, Sequence
+    from collections.abc import Callable, Container, Mapping, Sequence
 
 _KEPT = ("GIT_CONFIG", "GIT_EXEC_PATH")
 LITERAL = "--literal-pathspecs"
 PATH_ONLY = "NODEFAULTCURRENTDIRECTORYINEXEPATH"
 
+_VARIABLES = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",  # for a git that does not know the one above
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LANGUAGE": "en",  # its complaints are read
+}
+# In place of the person's own, which would change what git finds or how it prints it.
+_SETTINGS = (
+    "core.quotepath=false",
+    "diff.indentHeuristic=true",
+    "diff.orderFile=/dev/null",
+    "diff.renameLimit=0",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.diffMerges=separate",
+    "log.showSignature=false",
+)
+_LOST_OBJECT = (
+    "from promisor remote",
+    "unable to read",
+    "could not read",
+    "cannot read blob",
+    "bad object",
+    "bad tree object",
+    "not a tree object",
+    "is corrupt",
+    "is empty",
+    "unable to unpack",
+    "unable to parse commit",
+)
+
 if sys.platform == "win32":  # or a `git.exe` in the repository would be found before the real one
     os.environ[PATH_ONLY] = "1"
+
+
+class Unreadable(UptakeError):
+    """An object is not in this clone, or is damaged. What git did print is no answer."""
+
+    def __init__(self, cause: str) -> None:
+        hint = "A partial clone needs its remote. In any other, run `git fsck`."
+        super().__init__("git_failed", f"git cannot read part of this repository: {cause}.", hint)
 
 
 def _environment() -> dict[str, str]:
     # An inherited GIT_DIR or GIT_INDEX_FILE would point git at another repository.
     kept = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(_KEPT)}
-    return kept | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
+    return kept | _VARIABLES
 
 
 def _argv(root: str, args: tuple[str, ...]) -> list[str]:
-    return ["git", "-C", root, "-c", "core.quotepath=false", "-c", "log.showSignature=false", *args]
+    return ["git", "-C", root, *(word for setting in _SETTINGS for word in ("-c", setting)), *args]
 
 
-def git(root: str, *args: str, stdin: bytes = b"", ok: Container[int] = (0,), past: bool = False) -> bytes:
-    """Git's output, if it exits with one of the codes in `ok`.
-
-    A partial clone lacks old files, and uptake never fetches them. There, a look at the `past` gives as
-    much as git could print.
-    """
+def git(
+    root: str, *args: str, stdin: bytes = b"", ok: Container[int] = (0,), env: Mapping[str, str] | None = None
+) -> bytes:
+    """Git's output, if it read every object that it needed and exits with one of the codes in `ok`."""
     import subprocess
 
+    variables = {**_environment(), **(env or {})}
     try:
-        done = subprocess.run(_argv(root, args), input=stdin, capture_output=True, env=_environment())
+        done = subprocess.run(_argv(root, args), input=stdin, capture_output=True, env=variables)
     except FileNotFoundError:
         raise UptakeError("no_git", "git was not found.", "Install it, or add it to PATH.") from None
-    if done.returncode not in ok and not (past and _is_partial(root)):
-        cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+    complaints = done.stderr.decode(errors="replace").strip().split("\n")
+    errors = [line for line in complaints if line.startswith(("error:", "fatal:"))]
+    # Some commands, such as grep, pass over an object that they cannot read, and exit as if all were well.
+    if lost := [line for line in errors if any(sign in line.lower() for sign in _LOST_OBJECT)]:
+        raise Unreadable(lost[0].partition(" ")[2])
+    if done.returncode not in ok:
         command = args[1] if args[0] == LITERAL else args[0]
-        raise UptakeError("git_failed", f"git {command} failed: {cause}", "Check it with `git status`.")
+        message = f"git {command} failed: {(errors or complaints)[0]}"
+        raise UptakeError("git_failed", message, "Check it with `git status`.")
     return done.stdout
-
-
-def _is_partial(root: str) -> bool:
-    return bool(git(root, "config", "--get-regexp", r"^remote\..*\.promisor$|\.partialclone$", ok=(0, 1)))
 
 
 def split_z(output: bytes) -> list[str]:
@@ -93,8 +135,17 @@ def uncommitted(root: str, paths: Sequence[str]) -> list[str]:
 
 
 def contents(root: str, name: str) -> bytes:
-    """The bytes of a blob, named by its id or as COMMIT:PATH. Empty if there is none. Not redacted."""
-    return git_quickly(root, ("show", "--ignore-missing", "--no-textconv", name, "--"), past=True)
+    """The bytes of a blob that is in this clone, named by its id or as COMMIT:PATH. Not redacted."""
+    if not name.strip("0"):  # git's id for no file
+        return b""
+    return git_quickly(root, ("cat-file", "blob", name))
+
+
+def is_link(folder: str, name: str) -> bool:
+    """Whether git has it as a symlink, however it is checked out. False outside a repository."""
+    if find_repo(folder) is None:
+        return False
+    return git(folder, LITERAL, "ls-files", "--stage", "--", name).startswith(b"120000 ")
 
 
 def is_ignored(root: str, path: str) -> bool:
@@ -107,23 +158,21 @@ def version(root: str) -> str:
     return git(root, "--version").decode().strip()
 
 
-def git_quickly(
-    root: str, args: tuple[str, ...], meanwhile: Callable[[], object] = lambda: None, past: bool = False
-) -> bytes:
+def git_quickly(root: str, args: tuple[str, ...], meanwhile: Callable[[], object] = lambda: None) -> bytes:
     """Like `git`, without the import of `subprocess`, which takes longer than git itself."""
     if sys.platform == "win32":
-        return git(root, *args, past=past)
+        return git(root, *args)
     reader, writer = os.pipe()
     redirections = [(os.POSIX_SPAWN_DUP2, writer, 1), (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
     with open(reader, "rb") as pipe:
         try:
             child = os.posix_spawnp("git", _argv(root, args), _environment(), file_actions=redirections)
         except FileNotFoundError:
-            return git(root, *args, past=past)  # for its message
+            return git(root, *args)  # for its message
         finally:
             os.close(writer)
         try:
             meanwhile()
         finally:
             output, failed = pipe.read(), os.waitpid(child, 0)[1]
-    return git(root, *args, past=past) if failed else output
+    return git(root, *args) if failed else output

@@ -4,14 +4,21 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 
+from uptake.core import git_fetch, git_history
 from uptake.core.batching import batched
-from uptake.core.git import LITERAL, git, split_z
+from uptake.core.git import LITERAL, Unreadable, git, split_z
+from uptake.core.git_fetch import Need, in_full
+from uptake.core.repo import is_sparse
 
 _PATHS_PER_CALL = 100  # keeps a command line short
 _REGULAR_FILE = ("100644", "100755")
 _GENERATED = ("linguist-generated", "linguist-vendored")
-_GREP = ("grep", "-z", "-I", "--no-color", "--no-recurse-submodules")
+_GREP = ("grep", "-z", "--no-color", "--no-recurse-submodules")
+
+SPARSE = "Files outside this sparse checkout are left out. `git sparse-checkout add` gets them."
 
 # Pathspecs that leave out what `marked_generated` finds.
 NOT_GENERATED = [f":(exclude,attr:{mark}{value})" for mark in _GENERATED for value in ("", "=true")]
@@ -19,7 +26,8 @@ NOT_GENERATED = [f":(exclude,attr:{mark}{value})" for mark in _GENERATED for val
 
 def files_at(root: str, commit: str, path: str) -> list[str]:
     """Those at or under `path`."""
-    return split_z(git(root, LITERAL, "ls-tree", "-r", "-z", "--name-only", commit, "--", path, past=True))
+    ask = partial(git, root, LITERAL, "ls-tree", "-r", "-z", "--name-only", commit, "--", path)
+    return split_z(in_full(root, ask, git_fetch.trees_at(root, [commit])))
 
 
 def ignored(root: str) -> set[str]:
@@ -28,10 +36,17 @@ def ignored(root: str) -> set[str]:
     return {path.rstrip("/") for path in split_z(listed)}
 
 
-def left_out(root: str, folder: str) -> set[str]:
+def left_out(root: str, folder: str = ".") -> set[str]:
     """The files of a folder that a sparse checkout leaves out."""
-    listed = split_z(git(root, "ls-files", "-tz", "--", folder))
-    return {entry[2:] for entry in listed if entry.startswith("S ")}
+    listed = split_z(git(root, "ls-files", "-tz", "--", folder)) if is_sparse(root) else []
+    skipped = (entry[2:] for entry in listed if entry.startswith("S "))
+    return {path for path in skipped if not os.path.lexists(os.path.join(root, path))}
+
+
+def warn_if_sparse(root: str, folder: str) -> None:
+    """For a command that reads only the files on the disk."""
+    if left_out(root, folder):
+        git_fetch.warn(SPARSE)
 
 
 def marked_generated(root: str, paths: Sequence[str]) -> set[str]:
@@ -43,29 +58,58 @@ def marked_generated(root: str, paths: Sequence[str]) -> set[str]:
 def bytes_at(
     root: str, commit: str, paths: Sequence[str], most: int, past: bool = False
 ) -> dict[str, bytes | None]:
-    """Of those `paths` that the commit has; None for a link, or over `most` bytes. See `git` for `past`."""
-    found: dict[str, bytes | None] = {}
-    wanted: dict[str, str] = {}
-    for batch in batched(paths, _PATHS_PER_CALL):
-        for entry in split_z(git(root, LITERAL, "ls-tree", "-z", "-l", commit, "--", *batch, past=past)):
-            facts, _, path = entry.partition("\t")
-            mode, _, blob, size = facts.split()
-            found[path] = None
-            if mode in _REGULAR_FILE and size.isdigit() and int(size) <= most:
-                wanted[path] = blob
-    if wanted:
-        output, at = git(root, "cat-file", "--batch", stdin="\n".join(wanted.values()).encode()), 0
-        for path in wanted:
-            start = output.index(b"\n", at) + 1
-            at = start + int(output[at:start].split()[2]) + 1
-            found[path] = output[start : at - 1]
+    """Of those `paths` that the commit has; None for a link, or over `most` bytes."""
+
+    def listed(*options: str) -> Iterator[tuple[str, list[str]]]:
+        for batch in batched(paths, _PATHS_PER_CALL):
+            for entry in split_z(git(root, LITERAL, "ls-tree", "-z", *options, commit, "--", *batch)):
+                facts, _, path = entry.partition("\t")
+                yield path, facts.split()
+
+    def read() -> dict[str, bytes | None]:
+        entries = dict(listed("-l"))
+        files = {path: facts[2:] for path, facts in entries.items() if facts[0] in _REGULAR_FILE}
+        # A blob that cannot be read has no size. It is asked for all the same, so that it fails.
+        wanted = {path: id for path, (id, size) in files.items() if not size.isdigit() or int(size) <= most}
+        return {
+            **dict.fromkeys(entries),
+            **dict(zip(wanted, _blobs(root, list(wanted.values())), strict=True)),
+        }
+
+    def lacking() -> list[str]:
+        return git_fetch.not_here(root, (id for _, (_, kind, id) in listed() if kind == "blob"))
+
+    return in_full(root, read, git_fetch.trees_at(root, [commit]), lacking)
+
+
+def blobs(root: str, ids: Sequence[str]) -> list[bytes]:
+    """In the order given. Not redacted."""
+    return in_full(root, partial(_blobs, root, ids), partial(git_fetch.not_here, root, ids))
+
+
+def _blobs(root: str, ids: Sequence[str]) -> list[bytes]:
+    output = git(root, "cat-file", "--batch", stdin=git_fetch.one_a_line(ids)) if ids else b""
+    found, at = [], 0
+    for id in ids:
+        start = output.index(b"\n", at) + 1
+        if not (size := output[at:start].split()[-1]).isdigit():
+            raise Unreadable(f"{id} is missing")
+        at = start + int(size) + 1
+        found.append(output[start : at - 1])
     return found
+
+
+def fetch_versions(root: str, commits: Sequence[str], path: str) -> None:
+    """Saves a partial clone from fetching them one at a time."""
+    for need in _needs(root, commits, [f":(literal){path}"]):
+        git_fetch.fetch(root, need)
 
 
 def ids_at(root: str, commits: Sequence[str], path: str) -> list[str | None]:
     """The id of a file or folder in each of the commits. `path` has no line break."""
-    asked = "".join(f"{commit}:{path.rstrip('/')}\n" for commit in commits)
-    answers = git(root, "cat-file", "--batch-check=%(objectname)", stdin=os.fsencode(asked)).split(b"\n")
+    asked = git_fetch.one_a_line(f"{commit}:{path.rstrip('/')}" for commit in commits)
+    ask = partial(git, root, "cat-file", "--batch-check=%(objectname)", stdin=asked)
+    answers = in_full(root, ask, *_needs(root, commits, [f":(literal){path}"])).split(b"\n")
     return [answer.decode() if answer.isalnum() else None for answer in answers[:-1]]
 
 
@@ -76,33 +120,57 @@ def ids_now(root: str, paths: Sequence[str]) -> list[str]:
 
 
 def files_with_word(root: str, commit: str | None, word: str, pathspecs: Sequence[str]) -> list[str]:
-    """In a commit, or with None in the work tree."""
-    args = ("-l", "-w", "-F", "-e", word, commit or "--untracked", "--", *pathspecs)
-    hits = split_z(git(root, *_GREP, *args, ok=(0, 1), past=bool(commit)))
-    return [hit.removeprefix(f"{commit}:") for hit in hits]
+    """In a commit, or with None in the work tree, with what a sparse checkout leaves out of it."""
+    hits = split_z(_search(root, commit, ("-l", "-w", "-F", "-e", word), pathspecs))
+    if commit:
+        return [hit.removeprefix(f"{commit}:") for hit in hits]
+    if absent := left_out(root):
+        hits += sorted(absent.intersection(files_with_word(root, "HEAD", word, pathspecs)))
+    return hits
 
 
 def files_mentioning(root: str, texts: Sequence[str]) -> list[str]:
     """The tracked files that have one of the texts, in any case."""
-    return split_z(git(root, *_GREP, "-liF", *(f"-e{text}" for text in texts), ok=(0, 1)))
+    return split_z(git(root, *_GREP, "-IliF", *(f"-e{text}" for text in texts), ok=(0, 1)))
 
 
 def word_matches(
     root: str, commit: str | None, pattern: str, paths: Sequence[str]
 ) -> Iterator[tuple[str, str]]:
     """The path and text of each whole-word match of an extended regular expression."""
-    args = ("-o", "-w", "-E", "--no-line-number", "--no-column", "-e", pattern, commit or "--untracked")
+    args = ("-o", "-w", "-E", "--no-line-number", "--no-column", "-e", pattern)
     for batch in batched(paths, _PATHS_PER_CALL):
-        output = git(root, LITERAL, *_GREP, *args, "--", *batch, ok=(0, 1), past=bool(commit))
+        output = _search(root, commit, args, [f":(literal){path}" for path in batch])
         for line in output.decode(errors="replace").split("\n"):
             place, _, match = line.partition("\0")
             if (path := place.removeprefix(f"{commit}:")) in batch:
                 yield path, match
+    if not commit and (absent := left_out(root).intersection(paths)):
+        yield from word_matches(root, "HEAD", pattern, sorted(absent))
+
+
+def _search(root: str, commit: str | None, args: Sequence[str], pathspecs: Sequence[str]) -> bytes:
+    """Nothing, with a warning, if the commit's files cannot be had. No search is cached."""
+    # As text, since .gitattributes may call a source file binary.
+    ask = partial(git, root, *_GREP, "--text", *args, commit or "--untracked", "--", *pathspecs, ok=(0, 1))
+    if commit is None:
+        return ask()
+    with suppress(Unreadable):
+        return in_full(root, ask, *_needs(root, [commit], pathspecs))
+    return b""
+
+
+def _needs(root: str, commits: Sequence[str], pathspecs: Sequence[str]) -> tuple[Need, Need]:
+    return git_fetch.trees_at(root, commits), git_fetch.files(root, commits, pathspecs)
 
 
 def clone_without_files(root: str, target: str, commit: str | None) -> None:
     """A repository at `commit` that borrows the objects of `root`, and has no remote by which to reach it."""
-    git(root, "clone", "-q", "--shared", "--no-checkout", "--template=", "--origin=origin", ".", target)
+    if commit:
+        for need in git_history.needed_to_compare(root, "HEAD", commit):
+            git_fetch.fetch(root, need)
+    args = ("-q", "--shared", "--no-checkout", "--template=", "--origin=origin")
+    git(root, "clone", *args, ".", target, env={"GIT_ALLOW_PROTOCOL": "file"})
     git(target, "remote", "remove", "origin")
     if commit:
         git(target, "update-ref", "--no-deref", "HEAD", commit)

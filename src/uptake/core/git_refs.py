@@ -6,9 +6,11 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from uptake.core.git import git
+from uptake.core.git import Unreadable, git
+from uptake.core.repo import require_repo
 
 STASH = "refs/stash"
+SHALLOW = "This clone is shallow, so its older history is not seen. `git fetch --unshallow` gets the rest."
 
 
 class Tip(NamedTuple):
@@ -18,12 +20,20 @@ class Tip(NamedTuple):
 
 
 def commit_named(root: str, name: str) -> str | None:
+    """None if there is no such commit. For HEAD, that means before the first."""
     if "\0" in name:
         return None
+    verify = ("rev-parse", "--verify", "--quiet", "--end-of-options")
     # Git stops, even when told to be quiet, at a missing upstream or reflog entry, or at a bad path.
-    ok = (0, 1, 128) if "@{" in name or ":" in name else (0, 1)
-    found = git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}", ok=ok)
-    return found.decode().strip() if found[:1].isalnum() else None
+    may_stop = "@{" in name or ":" in name
+    found = git(root, *verify, f"{name}^{{commit}}", ok=(0, 1, 128) if may_stop else (0, 1))
+    if found[:1].isalnum():
+        return found.decode().strip()
+    if may_stop:
+        commit_named(root, "HEAD")  # fails if the fault was the repository's, and not the name's
+    elif name == "HEAD" and (git(root, *verify, name, ok=(0, 1)) or not branch(root)):
+        raise Unreadable("the commit that is checked out is missing")
+    return None
 
 
 def merge_base(root: str, one: str, other: str) -> str | None:
@@ -35,9 +45,13 @@ def branch(root: str) -> str:
     return os.fsdecode(git(root, "symbolic-ref", "-q", "HEAD", ok=(0, 1))).strip()
 
 
-def tips(root: str, not_merged_in: str | None = None, without: Sequence[str] = ()) -> list[Tip]:
+def tips(
+    root: str, not_merged_in: str | None = None, without: Sequence[str] = (), holding: str | None = None
+) -> list[Tip]:
     """Each local and remote branch, and the stash, newest first. None holds a commit of `without`."""
     filters = [f"--no-contains={commit}" for commit in without]
+    if holding:
+        filters.append(f"--contains={holding}")
     if not_merged_in:
         filters.append(f"--no-merged={not_merged_in}")
     form = ("--sort=-committerdate", "--format=%(HEAD)%(objectname) %(refname)")
@@ -64,3 +78,12 @@ def other_worktrees(root: str) -> list[str]:
 
 def is_shallow(root: str) -> bool:
     return git(root, "rev-parse", "--is-shallow-repository").strip() == b"true"
+
+
+def cut_off(root: str) -> list[str]:
+    """The commits at which a shallow clone ends. Each seems to have no parent, and to add every file."""
+    try:
+        with open(os.path.join(require_repo(root).common, "shallow"), encoding="ascii") as file:
+            return sorted(file.read().split())
+    except FileNotFoundError:
+        return []

@@ -74,6 +74,20 @@ def git_folder(root: str) -> str:
     return _follow(marker, "gitdir: ") if os.path.isfile(marker) else marker
 
 
+def is_sparse(root: str) -> bool:
+    """Whether this work tree may leave out some tracked files."""
+    return os.path.exists(os.path.join(git_folder(root), "info", "sparse-checkout"))
+
+
+def stash_commits(root: str) -> list[str]:
+    """Oldest first. Each can still be read after it has been popped."""
+    repo = find_repo(root)
+    if repo is None or not os.path.isfile(log := os.path.join(repo.common, "logs", "refs", "stash")):
+        return []  # or git keeps its refs in a table, which the worker asks it for
+    with open(log, "rb") as file:
+        return [fields[1].decode() for line in file if len(fields := line.split()) > 1]
+
+
 def _follow(pointer: str, prefix: str) -> str:
     with open(pointer, "rb") as file:
         target = os.fsdecode(file.read()).rstrip("\r\n").removeprefix(prefix)

@@ -7,6 +7,9 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from uptake.code.repo_view import RepoView
+from uptake.core.git_fetch import warn
+from uptake.core.git_refs import SHALLOW
+from uptake.core.paths import is_private
 from uptake.core.plain_text import first_few
 from uptake.lessons.anchor_status import TRUSTED, is_unchanged, mark_of
 from uptake.project import Project
@@ -88,11 +91,14 @@ def _notice(news: list[tuple[str, str]]) -> str:
 
 def _work_out(view: RepoView, store: Store, lesson: Lesson, now: float) -> AnchorCheck:
     marks: Marks = {}
-    checkout = mark_of(view.root, CHECKOUT, False)
+    checkout, gaps = mark_of(view.root, CHECKOUT, False), view.gaps
     verdicts = [_judge(view, store, *each, marks) for each in zip(lesson.anchors, lesson.places, strict=True)]
     verdict, reason = min(verdicts, key=lambda each: _PRECEDENCE.index(each[0]))
-    if verdict != AnchorState.HOLDS:
-        marks |= {CHECKOUT: [False, checkout], TREE: [False, view.mark]}
+    # What a sparse checkout leaves out can change with a pull, and leave no trace on the disk.
+    if verdict != AnchorState.HOLDS or view.left_out:
+        marks[CHECKOUT] = [False, checkout]
+    if verdict != AnchorState.HOLDS and view.gaps == gaps:  # or the next command works it out again
+        marks[TREE] = [False, view.mark]
     return AnchorCheck(lesson=lesson.n, worktree=view.root, at=now, state=verdict, reason=reason, marks=marks)
 
 
@@ -101,20 +107,28 @@ def _judge(view: RepoView, store: Store, anchor: Anchor, place: str, marks: Mark
     from uptake.code.other_branches import only_elsewhere
     from uptake.code.versions import Versions
 
-    found = locate(Versions(view, store), anchor)
+    if "symbol" in anchor and is_private(anchor["path"], view.ignore) and view.exists(anchor["path"]):
+        marks[anchor["path"]] = [False, view.on_disk(anchor["path"])]
+        return AnchorState.ELSEWHERE, f"{place} is private, so it cannot be checked"
+    gaps, found = view.gaps, locate(Versions(view, store), anchor)
     for path in {anchor["path"], found.path if found else anchor["path"]}:
         if "symbol" in anchor and view.may_read(path):
             marks[path] = [True, view.fingerprint(path)]
         else:
-            marks.setdefault(path, [False, view.exists(path)])
+            marks.setdefault(path, [False, view.on_disk(path)])
     if found and "witness" in anchor:
         for file in view.files_in(found.path)[:1]:
-            marks.setdefault(file, [False, True])
+            marks.setdefault(file, [False, view.on_disk(file)])
     if found and found.intact:
         return AnchorState.HOLDS, ""
     if where := only_elsewhere(view, anchor):
         cited = f"the cited version of {place}" if found else place
         return AnchorState.ELSEWHERE, f"{cited} is only {where}"
+    if not found and view.cut_off and not view.known_commit(anchor.get("commit")):
+        view.gaps += 1  # it may have been renamed before this clone's history begins
+        warn(SHALLOW)
+    if view.gaps != gaps:
+        return AnchorState.ELSEWHERE, f"{place} cannot be checked without history that this clone lacks"
     if found:
         return AnchorState.STALE, f"{place} has changed"
     if "symbol" in anchor and view.exists(anchor["path"]) and view.text(anchor["path"]) is None:

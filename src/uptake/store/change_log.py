@@ -9,7 +9,7 @@ from uptake.core.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Mapping, Sequence
     from typing import Any
 
     from uptake.store.database import Store
@@ -21,6 +21,7 @@ class Snapshot(Record):
     # For each file that differs from `head`: [time of change in ns, size, blob]. The size of a
     # deleted file is None, and so is the blob of one that was not read.
     files: dict[str, list[Any]]
+    stashes: Sequence[str] = ()  # their commits
 
 
 class Touch(Record):
@@ -44,8 +45,11 @@ class Subject(Record):
 
 
 def _snapshot(store: Store, where: str, *values: object) -> Snapshot | None:
-    row = store.row(f"SELECT at, head, files FROM baseline WHERE {where} ORDER BY at DESC LIMIT 1", *values)
-    return Snapshot(at=row["at"], head=row["head"], files=json.loads(row["files"])) if row else None
+    row = store.row(f"SELECT * FROM baseline WHERE {where} ORDER BY at DESC LIMIT 1", *values)
+    if row is None:
+        return None
+    files, stashes = json.loads(row["files"]), json.loads(row["stashes"])
+    return Snapshot(at=row["at"], head=row["head"], files=files, stashes=stashes)
 
 
 def baseline(store: Store, session: str, worktree: str) -> Snapshot | None:
@@ -57,8 +61,8 @@ def latest_snapshot(store: Store, worktree: str) -> Snapshot | None:
 
 
 def set_baseline(store: Store, session: str, worktree: str, snapshot: Snapshot) -> None:
-    fields = vars(snapshot) | {"session": session, "worktree": worktree, "files": json.dumps(snapshot.files)}
-    store.insert("baseline", fields, "REPLACE")
+    lists = {"files": json.dumps(snapshot.files), "stashes": json.dumps(snapshot.stashes)}
+    store.insert("baseline", vars(snapshot) | lists | {"session": session, "worktree": worktree}, "REPLACE")
 
 
 def add_blobs(store: Store, texts: Mapping[str, str], now: float) -> None:
@@ -82,6 +86,10 @@ def add_touch(store: Store, session: str, touch: Touch) -> None:
 
 def touched_worktrees(store: Store, session: str) -> list[str]:
     return store.column("SELECT DISTINCT worktree FROM touch WHERE session = ?", session)
+
+
+def touched_paths(store: Store, worktree: str) -> set[str]:
+    return set(store.column("SELECT path FROM touch WHERE worktree = ? AND path IS NOT NULL", worktree))
 
 
 def touches(store: Store, session: str, worktree: str) -> list[Touch]:

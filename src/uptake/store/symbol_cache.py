@@ -12,6 +12,7 @@ from uptake.core.files import remove
 from uptake.store.database import Store, connect, is_busy
 
 FILE = "atlas-2.db"  # a new layout takes a new name
+_RULES = 1  # goes up when what an earlier version cached may be wrong
 _TABLES = """
 CREATE TABLE IF NOT EXISTS file (
   path TEXT PRIMARY KEY, stamp TEXT NOT NULL, calls TEXT NOT NULL
@@ -34,9 +35,9 @@ def open_cache(path: Path) -> Store:
 
 
 def prepare(store: Store, parser: str) -> None:
-    """Empty it if another version of the parser filled it. Another run may be doing the same."""
+    """Empty it if another version of the parser, or of the rules, filled it. Another run may do the same."""
     store.execute("PRAGMA synchronous = OFF")
-    version = int(parser, 16) >> 1 or 1  # SQLite keeps a signed number, which is 0 in a new file
+    version = (int(parser, 16) >> 1) ^ _RULES or 1  # SQLite keeps a signed number, 0 in a new file
     if store.value("PRAGMA user_version") != version:
         with store.writing():
             if store.value("PRAGMA user_version") != version:

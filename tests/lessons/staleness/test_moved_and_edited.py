@@ -61,3 +61,24 @@ def test_another_function_is_not_taken_for_it(repo, before, after):
     repo.commit({"cart.py": after})
     assert withheld(repo, id) == "cart.py::total was deleted"
     assert repo.json("confirm", id)["error"]["code"] == "anchor_gone"
+
+
+@pytest.mark.parametrize("path", ["cart.py", "pay.py"])
+def test_it_is_followed_onto_a_name_that_held_something_else(repo, path):
+    other = "def grand_total(items):\n    raise NotImplementedError\n"
+    repo.commit({"pay.py": other})
+    id = cited(repo, CART + other)
+    repo.commit({"cart.py": other, path: RENAMED})
+    assert not withheld(repo, id)
+
+
+def test_it_is_followed_past_many_files_that_name_it_and_many_renames(repo):
+    id = cited(repo, CART)
+    users = {f"a{n}.py": f"print(total({n}))\n" for n in range(210)}
+    repo.commit(users | {"cart.py": "", "z.py": CART})
+    assert not withheld(repo, id)
+    id = repo.remember("Totals are rounded once.", "--file", "z.py")
+    for n in range(22):
+        repo.git("mv", f"z{n or ''}.py", f"z{n + 1}.py")
+        repo.git("commit", "-qm", "Rename")
+    assert not withheld(repo, id)

@@ -28,6 +28,7 @@ from uptake.context.select.scanning import Policy, scan
 from uptake.context.select.selection import select
 from uptake.context.workspace import Workspace, place_of
 from uptake.core.files import read_bytes
+from uptake.core.git_files import warn_if_sparse
 from uptake.core.paths import role_of
 from uptake.core.plain_text import storable
 from uptake.core.redaction import redact
@@ -54,6 +55,8 @@ class _WithoutPages(Workspace):
 
 def gather(workspace: Workspace, focus: str, now: float, warnings: list[str], progress: Progress) -> Facts:
     root, policy, paths = workspace.root, Policy.of(workspace.settings), sorted(set(workspace.paths()))
+    if workspace.project:
+        warn_if_sparse(workspace.project.root, root)
     declaring = [path for path in paths if not is_aside(path)]
     manifests = read_manifests(root, declaring, policy, warnings)
     sources = read_sources(root, paths, policy, progress)

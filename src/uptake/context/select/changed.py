@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 from uptake.code.related_tests import related_tests, shared_among
 from uptake.context.chunks import CODE, TEST
@@ -10,7 +11,8 @@ from uptake.context.select.indexing import Index
 from uptake.context.select.ranking import named_after
 from uptake.context.workspace import place_of
 from uptake.core import git
-from uptake.core.files import decoded
+from uptake.core.errors import UptakeError
+from uptake.core.files import MAX_SOURCE_BYTES, decoded
 from uptake.store import workspace_index as tables
 from uptake.store.workspace_index import FileRow, PieceRow
 from uptake.text.terms import terms_of
@@ -31,7 +33,9 @@ def uncommitted(index: Index, paths: Sequence[str]) -> set[str]:
 def changed_pieces(index: Index, file: FileRow, lines: Sequence[str]) -> list[PieceRow]:
     """Those that differ from the last commit or, in a file that is committed, from the one before."""
     for commit in ("HEAD", "HEAD^") if index.workspace.project else ():
-        text = decoded(git.contents(index.workspace.root, f"{commit}:./{file.path}"))
+        if (data := _committed(index.workspace.root, commit, file.path)) is None:
+            break
+        text = decoded(data)
         text = index.policy.redacted(text)[0] if file.redactions else text
         padded = f"\n{text}\n"
         found = [
@@ -42,6 +46,23 @@ def changed_pieces(index: Index, file: FileRow, lines: Sequence[str]) -> list[Pi
         if found or text.split("\n") != lines:
             return found
     return []
+
+
+def _committed(root: str, revision: str, path: str) -> bytes | None:
+    """Empty if the file was not there yet. None, with a warning, if this clone cannot tell."""
+    with suppress(UptakeError):  # the slower way below finds out why
+        return git.contents(root, f"{revision}:./{path}")
+    from uptake.core import git_fetch, git_files, git_refs
+
+    if commit := git_refs.commit_named(root, revision):
+        try:
+            return git_files.bytes_at(root, commit, [path], MAX_SOURCE_BYTES).get(path) or b""
+        except git.Unreadable:
+            return None
+    if git_refs.cut_off(root):
+        git_fetch.warn(git_refs.SHALLOW)
+        return None
+    return b""
 
 
 def tests_of(index: Index, file: FileRow, names: Collection[str]) -> list[str]:

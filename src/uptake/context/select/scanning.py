@@ -15,6 +15,7 @@ from uptake.context.workspace import patterns_of, place_of
 from uptake.core.files import MAX_SOURCE_BYTES, decoded, read_bytes
 from uptake.core.paths import is_private, looks_generated, role_of
 from uptake.core.plain_text import inert
+from uptake.core.privacy_rules import is_covered
 from uptake.core.redaction import redact_counted
 from uptake.core.settings import Settings
 
@@ -58,7 +59,7 @@ class Policy(NamedTuple):
             return False
         if self.skip_sensitive and not _matches(self.allow, path):
             return True
-        return _matches([each for each in self.ignore if not each.strip().startswith("!")], path)
+        return is_covered(path, self.ignore)
 
     def excludes(self, path: str) -> bool:
         """Whether it is left out for being generated, going by its name."""

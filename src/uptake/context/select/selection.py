@@ -13,6 +13,7 @@ from uptake.context.select.noise import faint_among, is_withdrawn, why_unwanted
 from uptake.context.select.packing import is_among, pack
 from uptake.context.select.ranking import Ranked, rank
 from uptake.context.select.task import Task, read_task
+from uptake.core.repo import is_sparse
 from uptake.store.workspace_index import FileRow, PieceRow
 from uptake.text.terms import terms_of, words_in
 
@@ -31,6 +32,10 @@ def select(
     index: Index, focus: str, changed: Sequence[str], limits: Limits, lessons: Sequence[Chunk] = ()
 ) -> Selection:
     """`changed` files and their tests come first, whatever the task says."""
+    if (project := index.workspace.project) and is_sparse(project.root):
+        from uptake.core.git_files import warn_if_sparse
+
+        warn_if_sparse(project.root, index.workspace.root)
     chooser = _Chooser(index, read_task(focus))
     chooser.note_changed(changed)
     selection = pack([*chooser.candidates(), *lessons], limits)

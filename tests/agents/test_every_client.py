@@ -30,8 +30,10 @@ def test_edit_question_answer_lesson_and_signal(agent, repo, request):
         client.will(*client.edit(sample.PATH, sample.OLD, sample.NEW), slowly("Retries now stop sooner."))
         assert sample.QUESTION in send("Stop retrying sooner").person
         client.will(slowly("Noted."))
-        assert sample.FEEDBACK in send(sample.ANSWER).person
+        feedback = send(sample.ANSWER).person
+        assert sample.FEEDBACK in feedback and sample.KEY in feedback
         assert LOCKFILE not in client.latest()
+        assert not any(sample.KEY in each.text for each in client.requests())
         client.will(*client.shell("true"), Reply("The dates are now local."))
         send(LOCKFILE_PROMPT)
         assert LOCKFILE in client.latest()
@@ -41,6 +43,5 @@ def test_edit_question_answer_lesson_and_signal(agent, repo, request):
 
     assert repo.rows("SELECT score, grader FROM grade") == [{"score": 3, "grader": agent}]
     assert sample.KEY in client.requests("grading")[0].text
-    assert not any(sample.KEY in each.text for each in client.requests())
     assert repo.rows("SELECT agent FROM session") == [{"agent": agent}]
     assert repo.git("status", "--porcelain") == f" M {sample.PATH}"

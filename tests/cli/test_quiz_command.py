@@ -10,6 +10,7 @@ from contextlib import contextmanager
 import pytest
 
 from support import sample
+from support.replies import grades
 from support.processes import wait_until
 
 
@@ -147,6 +148,33 @@ def test_at_a_terminal_the_person_answers_and_grades(changed):
     assert all(word.encode() in screen.output for word in record["question"].split())
 
 
+def test_at_a_terminal_the_person_asks_why_and_disputes_the_grade(changed, model):
+    changed.init()
+    model.script("grading", grades(1, "It gives up."))
+    model.script(
+        "explanation", {"explanation": "Line two\x1b[2J compares."}, {"explanation": "You are right."}
+    )
+    with terminal(changed, "quiz") as screen:
+        screen.reply("later.", "It returns True.\r")
+        screen.reply("Ask a follow-up", "Why?\r")
+        screen.reply("compares.", "I disagree\r")
+        screen.reply("You are right.", "3\r")
+        screen.wait_for("It comes back in")
+    assert b"1/3, not there yet" in screen.output and b"\x1b[2J" not in screen.output
+    sent = model.calls("explanation")[-1].stdin
+    assert all(part in sent for part in (sample.NEW, sample.KEY, "returns True", "Why?", "I disagree"))
+    assert shown(changed)["attempts"][0]["grade"] == 3
+
+
+@pytest.mark.parametrize("has_model", [True, False])
+def test_not_knowing_gets_0_and_the_key(changed, model, has_model):
+    if has_model:
+        changed.init()
+    done = changed.data("answer", ask(changed)["id"], "I don\u2019t know.")
+    assert done["grade"] == 0 and done["key"]
+    assert not model.calls("grading")
+
+
 def test_a_pasted_answer_of_several_lines_is_one_answer(changed):
     if "libedit" in pytest.importorskip("readline").__doc__:
         pytest.skip("libedit does not tell a paste from typing")
@@ -158,7 +186,7 @@ def test_a_pasted_answer_of_several_lines_is_one_answer(changed):
 
 
 @pytest.mark.parametrize(
-    ("typed", "said", "status"), [("Skip.\r", "Skipped", "skipped"), ("\r", "It stays open", "open")]
+    ("typed", "said", "status"), [("Skip.\r", "skipped.", "skipped"), ("\r", "It stays open", "open")]
 )
 def test_at_a_terminal_a_question_can_be_skipped_or_left(changed, typed, said, status):
     with terminal(changed, "quiz") as screen:

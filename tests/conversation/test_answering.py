@@ -18,10 +18,10 @@ def attempts(repo, handle):
 
 
 def test_only_the_real_answer_is_recorded(chat, repo, model, handle):
-    model.script("grading", not_an_answer(), not_an_answer(), grades(2))
+    model.script("grading", not_an_answer(asks_about_it=True), not_an_answer(asks_about_it=True), grades(2))
     for text in ("<task-notification>done</task-notification>", "/compact", "/uptake:status"):
         assert not chat.prompt(text)
-    for text in ("now run the tests and commit", "what do you mean by hop?", sample.ANSWER):
+    for text in ("a hint, please", "what do you mean by hop?", sample.ANSWER):
         told = chat.prompt(text)
         assert sample.QUESTION in told.agent and sample.KEY not in told.agent
     feedback = chat.finish().person
@@ -30,6 +30,7 @@ def test_only_the_real_answer_is_recorded(chat, repo, model, handle):
     assert not repo.rows("SELECT * FROM candidate")
     sent = model.calls("grading")[-1].stdin
     assert all(part in sent for part in (sample.NEW, sample.QUESTION, sample.KEY, sample.ANSWER))
+    assert sample.KEY in chat.prompt("Why?").agent
     assert not chat.prompt("Carry on.")
 
 
@@ -42,7 +43,7 @@ def test_after_three_prompts_it_takes_an_id(chat, repo, model, handle):
     chat.prompt(f"/uptake:answer {handle.upper()}: {sample.ANSWER}")
     assert "3/3" in chat.finish().person
     assert attempts(repo, handle) == [(sample.ANSWER, 3)]
-    assert len(model.calls("grading")) == 4
+    assert len(model.calls("grading")) == 2
 
 
 @pytest.mark.parametrize("text", ["Pass None as the timeout and it waits.", "Skip lists are not used here."])

@@ -1,5 +1,6 @@
-"""The budget of model calls: charged first, shared by all, and grading has first claim."""
+"""The budget of model calls: charged first, shared by all, with most of it kept for the person."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -12,7 +13,7 @@ from support.replies import declines
 from support.repository import EAGER
 from uptake.core.times import DAY, HOUR
 from uptake.models.backend import ModelError, Request
-from uptake.models.call import call_model
+from uptake.models.call import GRACE_PER_HOUR, call_model
 from uptake.project import Project
 from uptake.store import calls
 
@@ -34,6 +35,7 @@ def test_sixteen_sessions_get_ten_calls(chat, repo, model):
 
 def test_calls_in_flight_are_already_charged(chat, repo, model):
     model.script("selection", says(declines(), held=True))
+    repo.configure({"model.calls_per_hour": 10})
 
     def call(_):
         with Project.at(repo.root) as project:
@@ -52,7 +54,7 @@ def test_calls_in_flight_are_already_charged(chat, repo, model):
     assert sorted(future.result() for future in futures) == ["budget"] * 6 + ["ok"] * 10
 
 
-def test_the_last_call_is_kept_for_the_open_questions_answer(chat, repo, model):
+def test_another_session_cannot_spend_the_last_call(chat, repo, model):
     repo.configure(EAGER | {"model.calls_per_hour": 2})
     repo.commit({"other.py": sample.SOURCE})
     assert chat.turn().handle
@@ -63,16 +65,67 @@ def test_the_last_call_is_kept_for_the_open_questions_answer(chat, repo, model):
     assert sample.FEEDBACK in chat.finish().person
 
 
-def test_an_answer_past_the_budget_waits_and_the_person_is_told(chat, repo, model):
-    repo.configure({"model.calls_per_hour": 1})
+def test_background_work_leaves_two_thirds_for_what_is_typed(chat, repo, model):
+    repo.configure({"model.calls_per_hour": 6})
+
+    def calls_allowed(background):
+        with Project.at(repo.root) as project:
+            for number in range(9):
+                try:
+                    call_model(project, REQUEST, dict, background=background)
+                except ModelError as error:
+                    assert error.code == "budget"
+                    return number
+
+    assert (calls_allowed(background=True), calls_allowed(background=False)) == (2, 4)
+
+
+def test_a_typed_call_is_not_taken_from_the_backgrounds_share(chat, repo, model):
+    repo.configure({"model.calls_per_hour": 3})
+    with Project.at(repo.root) as project:
+        call_model(project, REQUEST, dict)
+    assert chat.turn().handle
+
+
+def test_a_quiz_is_served_after_a_busy_hour(chat, repo, model):
+    with Project.at(repo.root) as project:
+        for number in range(14):
+            calls.charge(project.store, "capture", "claude", None, time.time(), background=number < 10)
+    repo.write(sample.PATH, sample.SOURCE.replace(sample.OLD, sample.NEW))
+    [question] = repo.data("quiz")["questions"]
+    assert question["question"] == sample.QUESTION
+    assert repo.data("answer", question["id"], sample.ANSWER)["grade"] == 3
+
+
+@pytest.mark.parametrize("command", ["", "/uptake:answer "])
+def test_a_shown_questions_answer_is_graded_past_the_budget(chat, repo, model, command):
+    repo.configure({"model.calls_per_hour": 1, "model.calls_per_day": 1})
     chat.turn()
+    chat.prompt(f"{command}{sample.ANSWER}")
+    assert sample.FEEDBACK in chat.finish().person
+
+
+@pytest.mark.parametrize(("limit", "spent"), [(0, 0), (1, GRACE_PER_HOUR)])
+def test_even_grading_has_a_limit(chat, repo, model, limit, spent):
+    handle = chat.turn().handle
+    repo.configure({"model.calls_per_hour": limit})
+    with Project.at(repo.root) as project:
+        for _ in range(spent):
+            calls.charge(project.store, "grading", "claude", None, time.time())
+    assert repo.data("answer", handle, sample.ANSWER)["grade"] is None
+    assert not model.calls("grading")
+
+
+def test_a_second_answer_past_the_budget_waits_and_the_person_is_told(chat, repo, model):
+    repo.configure({"model.calls_per_hour": 1})
+    repo.data("answer", chat.turn().handle, "True.")
     chat.prompt(f"/uptake:answer {sample.ANSWER}")
     assert "budget" in chat.finish().person
     chat.prompt("/status")
     assert not chat.finish()
-    assert model.calls("grading") == []
+    assert len(model.calls("grading")) == 1
 
-    repo.data("config", "set", "model.calls_per_hour", "2")
+    repo.data("config", "set", "model.calls_per_hour", "3")
     chat.prompt("/status")
     assert sample.FEEDBACK in chat.finish().person
 

@@ -24,5 +24,5 @@ def prepares(*lessons):
     return {"lessons": [{"id": id, "category": category, "cues": cues} for id, category, cues in lessons]}
 
 
-def not_an_answer():
-    return {"is_answer": False, "grade": 0, "feedback": ""}
+def not_an_answer(**more):
+    return {"is_answer": False, "grade": 0, "feedback": "", **more}

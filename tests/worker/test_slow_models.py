@@ -25,7 +25,7 @@ def test_no_hook_waits_for_the_model(chat, repo, model):
 
 
 def test_fifty_turns_with_a_hanging_model_have_one_worker_and_leave_nothing(chat, repo, model):
-    repo.configure({"model.timeout_seconds": 3, "model.calls_per_hour": 2})
+    repo.configure({"model.timeout_seconds": 3, "model.calls_per_hour": 6})
     model.script("selection", hangs())
     for limit in range(3, 53):
         chat.prompt()

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from uptake.core.errors import UptakeError
 from uptake.core.provider import current_provider
 from uptake.core.spawn_worker import wake
 from uptake.project import Project
-from uptake.questions.answering import model_may_see, record_answer, record_skip
+from uptake.questions.answering import model_may_see, needs_model, record_answer, record_skip
 from uptake.store import cards, jobs, questions
 from uptake.store.jobs import JobKind
 from uptake.store.questions import MAX_ANSWER_CHARS as MAX_ANSWER_CHARS
@@ -29,7 +30,7 @@ def answer(project: Project, id: str, text: str, confidence: int | None, now: fl
 
     store, provider = project.store, current_provider()
     question = answerable(project, questions.require(store, id), now)
-    by_model = not question.is_proved and model_may_see(question, project.backend, project.settings)
+    by_model = needs_model(question, text, project.backend, project.settings)
     patience = project.settings["model.timeout_seconds"] + 15  # then the worker takes over from this process
     attempt = record_answer(
         store, question, text, confidence, now, for_worker=by_model, provider=provider, delay=patience
@@ -44,6 +45,19 @@ def answer(project: Project, id: str, text: str, confidence: int | None, now: fl
     if jobs.pending(store, JobKind.GRADE_ANSWER):
         wake(project.repo)
     return Answered(question, questions.find_attempt(store, attempt.id) or attempt)
+
+
+def takes_follow_ups(project: Project, question: Question) -> bool:
+    return model_may_see(question, project.backend, project.settings)
+
+
+def follow_up(project: Project, done: Answered, text: str, earlier: Sequence[tuple[str, str]]) -> str:
+    """A model's reply to what the person asks about the key. Neither is stored."""
+    from uptake.questions.follow_up import reply_to
+
+    if not takes_follow_ups(project, done.question):
+        raise UptakeError("no_model", "No model may see this question.", "`uptake doctor` names the model.")
+    return reply_to(project, done.question, done.attempt, text, earlier)
 
 
 def skip(project: Project, id: str, now: float) -> Question:

@@ -58,6 +58,12 @@ def render(event: Event, reply: Reply) -> dict[str, Any]:
     return hook_output(event, "\n".join(reply.to_person), to_agent)
 
 
+def uses_tool(row: dict[str, Any]) -> bool:
+    if row.get("type") != "assistant":
+        return False
+    return any(block["type"].endswith("tool_use") for block in row["message"]["content"])
+
+
 def _attended() -> bool:
     if stated := os.environ.get("CLAUDE_CODE_SESSION_ATTENDED"):
         return stated != "0"

@@ -15,6 +15,8 @@ START, PROMPT, TOOL, TURN_END, COMPACTING, END = "start", "prompt", "tool", "tur
 PROBE = "UptakeProbe"  # an event name by which `doctor` sees that the installed command runs
 # Codex and Gemini CLI send a command's text even where no hook has run. By this the agent can tell.
 RECEIPT = "uptake has received this command."
+# The agent says this when it takes a prompt for an answer, which costs no call to find out.
+VOUCHING = "uptake will grade that."
 
 
 class Event(Record):
@@ -33,11 +35,14 @@ class Event(Record):
     # A start.
     compacted: bool = False
     resumed: bool = False  # with its earlier context
+    launch: dict[str, str] | None = None  # the client's options that choose a provider, if they can be seen
     # A prompt.
     text: str = ""
     typed: bool = False  # by the person, as plain text
     slash: str | None = None  # one of our commands; `text` is then its arguments
     with_output: bool = False  # the hook runs that command, since its file does not
+    # The end of a turn.
+    vouched: bool = False  # the agent's reply has `VOUCHING`
     # A tool.
     edits: dict[str, list[str] | None] | None = None  # path -> lines added or removed; None if written whole
     command: str | None = None  # empty for a tool that could change anything
@@ -68,7 +73,13 @@ def event_of(payload: dict[str, Any], agent: str, moments: dict[str, str]) -> Ev
     )
     if event.moment == START:
         event.compacted, event.resumed = payload.get("source") == "compact", payload.get("source") == "resume"
+    elif event.moment == TURN_END:
+        event.vouched = vouches(payload.get("last_assistant_message"))
     return event
+
+
+def vouches(message: object) -> bool:
+    return VOUCHING.rstrip(".") in str(message).lower()
 
 
 def hook_output(event: Event, to_person: str, to_agent: str) -> dict[str, Any]:

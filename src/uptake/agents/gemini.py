@@ -18,6 +18,7 @@ from uptake.agents.event import (
     Reply,
     event_of,
     hook_output,
+    vouches,
 )
 
 TYPE_CHECKING = False
@@ -59,6 +60,8 @@ def parse(payload: dict[str, Any]) -> Event | None:
         _read_prompt(event, str(payload.get("prompt") or ""))
     elif event.moment == TOOL:
         _read_tool(event, payload)
+    elif event.moment == TURN_END:
+        event.vouched = vouches(payload.get("prompt_response"))
     return event
 
 
@@ -67,6 +70,10 @@ def render(event: Event, reply: Reply) -> dict[str, Any]:
     to_agent = [f"{RECEIPT} SESSION is {event.session}.", *reply.to_agent] if event.slash else reply.to_agent
     context = _escapable("\n\n".join(to_agent)) if event.moment in (PROMPT, TOOL) else ""
     return hook_output(event, _verbatim(to_person) if event.attended else to_person, context)
+
+
+def uses_tool(row: dict[str, Any]) -> bool:
+    return bool(row.get("toolCalls"))
 
 
 def marked(name: str, words: str, with_output: bool) -> str:

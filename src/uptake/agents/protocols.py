@@ -24,6 +24,9 @@ class Adapter(Protocol):
 
     def render(self, event: Event, reply: Reply) -> dict[str, Any]: ...
 
+    def uses_tool(self, row: dict[str, Any]) -> bool:
+        """Whether this row of its transcript is the agent calling a tool, of any kind."""
+
 
 class Reader(Protocol):
     """`NAME_transcript.py`. It is also given the rows of other clients."""

@@ -34,6 +34,7 @@ class Turn(Record):
     provider: str
     now: float
     live: bool = True  # False when replayed from the inbox: nobody is waiting for the reply
+    is_mid_turn: bool = False  # a prompt that was typed while the agent was working
 
     @property
     def session(self) -> str:

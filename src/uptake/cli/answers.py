@@ -5,10 +5,10 @@ from __future__ import annotations
 import click
 
 from uptake.actions import answers
-from uptake.cli.asking import conclude
+from uptake.cli.asking import conclude, say_skipped
 from uptake.cli.framework import Data, Run, command, text_from
 from uptake.cli.questions import attempt_data, question_data
-from uptake.questions.labels import grade_text
+from uptake.questions.labels import SCALE, grade_text
 
 
 @command("answer", free_text=True)
@@ -31,15 +31,13 @@ def answer_command(run: Run, id: str, text: tuple[str, ...], confidence: int | N
 def skip_command(run: Run, id: str) -> Data:
     """Pass on a question. It can still be answered later."""
     question = answers.skip(run.project, id, run.now)
-    run.say(f"{question.handle}: skipped.")
+    say_skipped(run, question)
     return {"id": question.handle, "outcome": "skipped"}
 
 
 @command("override")
 @click.argument("id")
-@click.option(
-    "--grade", type=click.IntRange(0, 3), required=True, help="0 missed, 1 vague, 2 mostly right, 3 right."
-)
+@click.option("--grade", type=click.IntRange(0, 3), required=True, help=f"{SCALE}.")
 @click.option("--note", default="", help="Why, for your own record.")
 def override_command(run: Run, id: str, grade: int, note: str) -> Data:
     """Correct the grade of your latest answer, or give the first one."""

@@ -16,13 +16,14 @@ from uptake.cli.questions import show_question
 from uptake.core.errors import UptakeError
 from uptake.core.options import BUILTIN
 from uptake.core.times import roughly
-from uptake.questions.answering import is_skip, split_confidence
-from uptake.questions.labels import GRADE_NAMES, grade_text, is_worth_a_lesson, lesson_hint
+from uptake.questions.answering import is_skip, read_grade, split_confidence
+from uptake.questions.labels import SCALE, grade_text, is_worth_a_lesson
+from uptake.questions.outcome import NEXT_STEP, VERDICT, outcome
 
 if TYPE_CHECKING:
     from uptake.store.questions import Question
 
-_SCALE = ", ".join(f"{score} {name}" for score, name in enumerate(GRADE_NAMES))
+_FOLLOW_UP = "Ask a follow-up, type 0-3 to change the grade, or press Enter: "
 _HOW = (
     'Two sentences are enough. Type "skip", or press Enter to leave it for later.\n'
     "If you like, end with !1 for a guess, !2 if fairly sure or !3 if certain."
@@ -61,7 +62,9 @@ class Asker:
         if self.asked:
             run.say()
         self.asked.append(question)
-        show_question(run, question, with_code=self.with_code and not self.session)
+        show_question(
+            run, question, with_code=self.with_code or bool(self.session), briefly=bool(self.session)
+        )
         if self.session or not run.interactive:
             run.say(how_to_answer(run, question, self.session), dim=True)
             return True
@@ -86,7 +89,7 @@ def _take_answer(run: Run, question: Question) -> bool:
         try:
             if is_skip(text):
                 answers.skip(run.project, question.id, time.time())
-                run.say("Skipped.")
+                say_skipped(run, question)
                 return True
             answered = answers.answer(run.project, question.id, *split_confidence(text), time.time())
         except UptakeError as error:
@@ -100,29 +103,59 @@ def _take_answer(run: Run, question: Question) -> bool:
     return False
 
 
+def say_skipped(run: Run, question: Question) -> None:
+    run.paragraph(f"{question.handle}: " + "\n".join(part.text for part in outcome(question, None, False)))
+
+
 def conclude(run: Run, answered: answers.Answered) -> None:
-    """Show the grade and the key. With no grade, the person gives their own."""
+    """Show the grade and the key. Someone who is there can then grade themselves, or ask about it."""
     question, grade = answered.question, answered.attempt.grade
     run.show_warnings()
-    if grade is not None:
-        verdict = f"{grade_text(grade)}. {answered.attempt.feedback or ''}"
-        run.paragraph(verdict.strip(), fg="green" if grade >= 2 else "yellow")
-    run.paragraph(f"Key: {question.key}")
-    while grade is None and run.interactive and (typed := _read(f"Your grade ({_SCALE}): ")):
-        if typed.removesuffix("/3") in ("0", "1", "2", "3"):
-            grade = int(typed[0])
-            answers.override(run.project, question.id, grade, time.time())
-            run.say(f"Recorded: {grade_text(grade)}.")
-    if grade is None:
-        run.say(f"Grade yourself ({_SCALE}): uptake override {question.handle} --grade 0-3")
+    parts = outcome(question, answered.attempt, in_conversation=False)
+    for part in parts:
+        if part.kind == VERDICT:
+            colour = None if grade is None else "green" if grade >= 2 else "yellow"
+            run.paragraph(part.text[:1].upper() + part.text[1:], fg=colour)
+        elif part.kind != NEXT_STEP:
+            run.paragraph(part.text)
+    if run.interactive:
+        while grade is None and (typed := _read(f"Your grade ({SCALE}): ")):
+            grade = _take_grade(run, question, typed)
+        if grade is not None and answers.takes_follow_ups(run.project, question):
+            grade = _take_follow_ups(run, answered, grade)
+    if grade is None or not run.interactive:
+        for part in parts:
+            if part.kind == NEXT_STEP:
+                run.say(part.text, dim=True)
     elif is_worth_a_lesson(question, grade):
         _offer_lesson(run, question)
 
 
+def _take_grade(run: Run, question: Question, typed: str) -> int | None:
+    if (grade := read_grade(typed)) is not None:
+        answers.override(run.project, question.id, grade, time.time())
+        run.say(f"Recorded: {grade_text(grade)}.")
+    return grade
+
+
+def _take_follow_ups(run: Run, answered: answers.Answered, grade: int) -> int:
+    """Returns the grade that stands."""
+    earlier: list[tuple[str, str]] = []
+    while typed := _read(_FOLLOW_UP):
+        if (own := _take_grade(run, answered.question, typed)) is not None:
+            return own
+        try:
+            reply = answers.follow_up(run.project, answered, typed, earlier)
+        except UptakeError as error:
+            run.say(str(error), fg="yellow")
+        else:
+            earlier.append((typed, reply))
+            run.paragraph(reply)
+    return grade
+
+
 def _offer_lesson(run: Run, question: Question) -> None:
-    if not run.interactive:
-        run.say(lesson_hint(question), dim=True)
-    elif _read("Keep the key as a lesson for the agent? [y/N] ").lower() in ("y", "yes"):
+    if _read("Keep the key as a lesson for the agent? [y/N] ").lower() in ("y", "yes"):
         from uptake.actions.lessons import draft_of, remember
 
         project, now = run.project, time.time()

@@ -11,6 +11,7 @@ import click
 from uptake.cli.framework import Data, Run
 from uptake.core.plain_text import inert
 from uptake.core.times import timestamp
+from uptake.questions.excerpt import excerpt
 from uptake.questions.labels import place
 
 if TYPE_CHECKING:
@@ -40,12 +41,16 @@ def attempt_data(attempt: Attempt) -> Data:
     return {name: getattr(attempt, name) for name in fields} | {"at": timestamp(attempt.at)}
 
 
-def show_question(run: Run, question: Question, with_code: bool = True) -> None:
+def show_question(run: Run, question: Question, with_code: bool = True, briefly: bool = False) -> None:
+    """`briefly` is for a conversation, where only a few lines of the code fit."""
     commit = f" · commit {question.revision[:8]}" if question.revision else ""
     run.say(f"{question.handle} · {question.kind} · {place(question)}{commit}", fg="cyan")
     if with_code and question.code and not run.as_json:
         run.say()
-        _show_code(run, question)
+        if briefly:
+            run.say("\n".join(excerpt(question)))
+        else:
+            _show_code(run, question)
     run.say()
     run.paragraph(question.text, bold=True)
 

@@ -10,19 +10,23 @@ import os
 from uptake.agents.event import COMPACTING, END, PROMPT, START, TOOL, TURN_END
 from uptake.core.plain_text import storable
 from uptake.core.repo import LESSONS_FOLDER
-from uptake.store import change_log, jobs, sessions, state
+from uptake.store import change_log, jobs, question_queue, sessions, state, turns
 from uptake.store.jobs import JobKind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from uptake.agents.turn import Turn
+    from uptake.changes.snapshots import Taken
     from uptake.lessons.delivery import Wanted
 
 _SETTLE = 0.5  # edits come in bursts
 
 
 def handle(turn: Turn) -> None:
-    """All of an event's writes are one transaction, so one that fails can be replayed."""
+    """All of an event's writes are one transaction, so one that fails can be replayed.
+
+    Those round the wait for a grade stand apart, and do no harm if they are repeated.
+    """
     if turn.event.moment == TOOL:
         _tool(turn)
         return
@@ -35,8 +39,15 @@ def handle(turn: Turn) -> None:
         return  # a client may say so several times
     from uptake.changes.snapshots import set_boundary, take_snapshot
 
-    ignore = turn.settings["privacy.ignore"]
-    taken = {worktree: take_snapshot(turn.store, worktree, ignore) for worktree in _boundaries(turn)}
+    if turn.event.moment == PROMPT and turn.event.turn:
+        session = sessions.find(turn.store, turn.session)
+        turn.is_mid_turn = bool(session and session.turn == turn.event.turn)
+    elif turn.event.moment == TURN_END:
+        _await_feedback(turn)
+    taken = {}
+    if not turn.settings.closed_by:  # the touches wait, and the next snapshot covers them
+        ignore = turn.settings["privacy.ignore"]
+        taken = {worktree: take_snapshot(turn.store, worktree, ignore) for worktree in _boundaries(turn)}
     watches = bool(turn.event.compaction_mark) and turn.event.typed and turn.live
     if watches:
         from uptake.conversation.compaction import is_context_new, watch_from_here
@@ -44,12 +55,18 @@ def handle(turn: Turn) -> None:
     wanted = _lessons_wanted(turn) if turn.event.typed else []
     with turn.store.writing():
         _see(turn)
+        outgrown = _outgrown(turn, taken)
         for worktree, snapshot in taken.items():
             set_boundary(turn, worktree, snapshot)
         if turn.live and turn.someone_there and turn.event.moment != END:
             _report_settings(turn)
             turn.reply.to_person += state.take_notices(turn.store, turn.session, turn.now)
-        {START: _start, PROMPT: _prompt, TURN_END: _turn_end, END: _end}[turn.event.moment](turn)
+        if turn.event.moment == TURN_END:
+            _turn_end(turn, outgrown)
+        else:
+            {START: _start, PROMPT: _prompt, END: _end}[turn.event.moment](turn)
+        if turn.live and (turn.event.typed or turn.event.compacted):
+            _recap(turn, again=briefs or turn.event.compacted)
         if watches:
             watch_from_here(turn)
         if briefs:
@@ -59,6 +76,37 @@ def handle(turn: Turn) -> None:
         from uptake.conversation.slash_output import add_output
 
         add_output(turn)
+
+
+def _await_feedback(turn: Turn) -> None:
+    running = turns.latest(turn.store, turn.session)
+    if not running or running.ended:
+        return
+    if turn.event.vouched:
+        from uptake.conversation.open_question import hear_agent
+
+        hear_agent(turn, running.at)
+    if running.awaits and turn.live and turn.someone_there:
+        from uptake.conversation.grade_wait import wait_for_grade
+
+        wait_for_grade(turn, running)
+
+
+def _outgrown(turn: Turn, taken: dict[str, Taken]) -> set[str]:
+    if turn.event.moment != TURN_END or not question_queue.waiting(turn.store, turn.session, turn.now):
+        return set()
+    from uptake.conversation.unseen_work import outgrown_questions
+
+    return outgrown_questions(turn, taken)
+
+
+def _recap(turn: Turn, again: bool) -> None:
+    if turn.settings.closed_by:
+        return
+    if attempt := turns.take_recap(turn.store, turn.session, again):
+        from uptake.conversation.recap import give_recap
+
+        give_recap(turn, attempt)
 
 
 def _lessons_wanted(turn: Turn) -> list[Wanted]:
@@ -92,13 +140,14 @@ def _boundaries(turn: Turn) -> set[str]:
     if event.moment in (TURN_END, END):
         return worktrees
     # A prompt typed mid-turn, like one replayed late, may find a tool's work on disk before its touch.
-    session = sessions.find(turn.store, turn.session)
-    mid_turn = event.moment == PROMPT and session and event.turn and session.turn == event.turn
-    return set() if mid_turn or not turn.live else worktrees | {turn.repo.root}
+    return set() if turn.is_mid_turn or not turn.live else worktrees | {turn.repo.root}
 
 
 def _report_settings(turn: Turn) -> None:
-    if problems := turn.settings.problems:
+    if fault := turn.settings.closed_by:
+        text = f"uptake reads no file and calls no model until a setting is fixed. {fault}"
+        state.tell_once(turn.store, "settings", text, turn.now)
+    elif problems := turn.settings.problems:
         text = f"uptake makes no model calls until a setting is fixed. {problems[0]}"
         state.tell_once(turn.store, "settings", text, turn.now)
     else:
@@ -109,9 +158,13 @@ def _tool(turn: Turn) -> None:
     from uptake.changes.touches import touches_of
 
     touches, wanted = touches_of(turn.event, turn.repo, turn.now), _lessons_wanted(turn)
-    if touches or wanted:
+    running = turns.latest(turn.store, turn.session)
+    was_awaiting = running and running.awaits and not turn.event.subagent
+    if touches or wanted or was_awaiting:
         with turn.store.writing():
             _see(turn)
+            if running and was_awaiting:  # a turn that does work is never held up
+                turns.update(turn.store, running.id, awaits=None)
             for touch in touches:
                 change_log.add_touch(turn.store, turn.session, touch)
             if touches and turn.may_ask:
@@ -120,6 +173,10 @@ def _tool(turn: Turn) -> None:
 
 
 def _start(turn: Turn) -> None:
+    if turn.event.launch is not None:
+        state.put(turn.store, f"launch:{turn.session}", turn.event.launch)
+    else:
+        state.drop(turn.store, f"launch:{turn.session}")
     jobs.enqueue(turn.store, JobKind.START_UPKEEP, turn.repo.root, turn.now)
     if turn.may_ask:
         jobs.enqueue(turn.store, JobKind.OFFER_CARD, turn.session, turn.now, "start")
@@ -149,6 +206,7 @@ def _brief(turn: Turn) -> None:
 
 def _prompt(turn: Turn) -> None:
     sessions.update(turn.store, turn.session, turn=turn.event.turn, early_calls=0)
+    _keep_request(turn)
     _notice_lesson_files(turn)
     if turn.event.slash:
         from uptake.conversation.slash_commands import run_slash
@@ -158,7 +216,20 @@ def _prompt(turn: Turn) -> None:
         from uptake.conversation.open_question import catch_up, hear_prompt
 
         hear_prompt(turn)
-        catch_up(turn)
+        if not turn.settings.closed_by:
+            catch_up(turn)
+
+
+def _keep_request(turn: Turn) -> None:
+    store, event = turn.store, turn.event
+    # The person's own slash command is a request too. A notice from the client goes on with the last one.
+    is_request = event.typed or (not event.slash and event.text.startswith("/"))
+    text = event.text if is_request and turn.may_ask else ""
+    if turn.is_mid_turn and (running := turns.latest(store, turn.session)):
+        turns.add_prompt(store, running, text)
+    elif is_request or event.slash:
+        question_queue.drop_held(store, turn.session)
+        turns.begin(store, turn.session, text, turn.now)
 
 
 def _notice_lesson_files(turn: Turn) -> None:
@@ -170,16 +241,19 @@ def _notice_lesson_files(turn: Turn) -> None:
         jobs.enqueue(turn.store, JobKind.CHECK_ANCHORS, turn.repo.root, turn.now)
 
 
-def _turn_end(turn: Turn) -> None:
+def _turn_end(turn: Turn, outgrown: set[str]) -> None:
     from uptake.conversation.open_question import show_question
 
     sessions.update(turn.store, turn.session, turn=None)
-    if turn.live:
-        show_question(turn)
+    if turn.live and not turn.settings.closed_by:
+        show_question(turn, outgrown)
+    if running := turns.latest(turn.store, turn.session):
+        turns.update(turn.store, running.id, ended=True, awaits=None)
 
 
 def _end(turn: Turn) -> None:
     sessions.update(turn.store, turn.session, ended_at=turn.now, turn=None)
+    question_queue.drop_held(turn.store, turn.session)
     # The client may still be writing the transcript's last rows.
     jobs.enqueue(turn.store, JobKind.READ_TRANSCRIPT, turn.session, turn.now, delay=_SETTLE)
     jobs.enqueue(turn.store, JobKind.EXTRACT_LESSONS, turn.repo.root, turn.now)

@@ -7,9 +7,11 @@ from __future__ import annotations
 
 import os
 
+from uptake.agents.event import VOUCHING
 from uptake.core.errors import UptakeError
+from uptake.core.plain_text import clip, one_line
 from uptake.core.times import DAY
-from uptake.store import cards, change_log, jobs, question_queue, questions
+from uptake.store import cards, change_log, jobs, question_queue, questions, turns
 from uptake.store.jobs import JobKind
 
 TYPE_CHECKING = False
@@ -18,8 +20,11 @@ if TYPE_CHECKING:
     from uptake.store.question_queue import Offer
     from uptake.store.questions import Question
 
+_REQUEST_CHARS = 80
 
-def show_question(turn: Turn) -> None:
+
+def show_question(turn: Turn, outgrown: set[str]) -> None:
+    """None of `outgrown`, which were chosen from a small part of this turn."""
     store, settings = turn.store, turn.settings
     waiting = question_queue.waiting(store, turn.session, turn.now)
     if not waiting or not turn.may_ask or settings["questions.observe_only"]:
@@ -28,13 +33,16 @@ def show_question(turn: Turn) -> None:
 
     if question_queue.open_in(store, turn.session) or next_question_at(store, settings, turn.now) > turn.now:
         return
+    from uptake.questions.answering import may_quote
+    from uptake.questions.excerpt import excerpt
     from uptake.questions.labels import place
     from uptake.questions.validity import ready_to_show
 
     for offer in waiting:
-        if offer.is_card and _new_work_may_come(turn, offer):
+        if offer.question in outgrown or (offer.is_card and _new_work_may_come(turn, offer)):
             continue
-        if not (question := ready_to_show(store, offer, turn.now)) or _holds_back(turn, offer):
+        question = ready_to_show(store, offer, turn.now)
+        if not question or not may_quote(question, settings) or _holds_back(turn, offer):
             continue
         question_queue.show(store, offer, True, turn.now)
         remark = ""
@@ -46,10 +54,27 @@ def show_question(turn: Turn) -> None:
         how = "Answer with /uptake:answer <text>" if _is_builtin(turn) else "Type your answer, or carry on"
         turn.reply.to_person += [
             f"uptake {question.handle} · {place(question, offer.line)}{remark}",
+            *_which_change(turn, offer),
+            *excerpt(question, offer.line),
             question.text,
             f'{how}. Type "skip" to skip.',
         ]
         return
+
+
+def _which_change(turn: Turn, offer: Offer) -> list[str]:
+    """Nothing if it is about the turn that is ending."""
+    made, ending = turns.find(turn.store, offer.turn), turns.latest(turn.store, turn.session)
+    if offer.is_card or (made and ending and made.id == ending.id and not ending.ended):
+        return []
+    if not made or not (requests := turns.requests(turn.store, made)):
+        return ["About a change from an earlier turn."]
+    named = clip(one_line(requests[-1]), _REQUEST_CHARS)
+    if len(requests) > 1:
+        return [
+            f'About the earlier change for "{named}", after "{clip(one_line(requests[0]), _REQUEST_CHARS)}".'
+        ]
+    return [f'About the earlier change for "{named}".']
 
 
 def _new_work_may_come(turn: Turn, card: Offer) -> bool:
@@ -103,7 +128,9 @@ def hear_prompt(turn: Turn) -> None:
     offer = question_queue.open_in(store, turn.session)
     if offer is None:
         return
-    from uptake.questions.answering import is_skip, model_may_see
+    from uptake.conversation.grade_wait import expect_grade
+    from uptake.lessons.markup import quoted
+    from uptake.questions.answering import is_dont_know, is_skip, may_quote, model_may_see, split_confidence
     from uptake.questions.labels import place
 
     question = questions.require(store, offer.question)
@@ -115,30 +142,88 @@ def hear_prompt(turn: Turn) -> None:
             "work: acknowledge it in a few words and do nothing else."
         )
         return
+    if is_dont_know(split_confidence(text)[0]):
+        _give_up(turn, question)
+        return
     question_queue.spend_prompt(store, offer)
     has_grader = model_may_see(question, turn.settings["model.backend"], turn.settings)
     if has_grader and not turn.paused and len(text) <= questions.MAX_ANSWER_CHARS:
         question_queue.add_candidate(store, offer, text, turn.now)
-        jobs.enqueue(store, JobKind.GRADE_POSSIBLE_ANSWERS, question.id, turn.now, provider=turn.provider)
-        handling = "uptake grades it in the background, so acknowledge it in a few words, without judging it"
+        if not offer.ignored:
+            _have_judged(turn, question.id)
+        expect_grade(turn, question.id)
+        handling = f'end your reply with exactly "{VOUCHING}" and say no more about it, without judging it'
     else:
         handling = (
             "tell them that uptake records it only when sent as /uptake:answer <text>, without judging it"
         )
+    asked = "a question about their code."
+    if may_quote(question, turn.settings):
+        asked = f"this about {quoted(place(question, offer.line))}:\n> {quoted(question.text)}"
     turn.reply.to_agent.append(
-        f"uptake, a learning tool, has asked the user this about {place(question, offer.line)}:\n"
-        f"> {question.text}\n"
+        f"uptake, a learning tool, has asked the user {asked}\n"
         f"If their message answers it, {handling} or changing code. If they ask what it means, clarify "
         "it without giving the answer. Otherwise do what they ask and do not mention it."
     )
 
 
+def _have_judged(turn: Turn, question: str) -> None:
+    jobs.enqueue(turn.store, JobKind.GRADE_POSSIBLE_ANSWERS, question, turn.now, provider=turn.provider)
+
+
+def hear_agent(turn: Turn, since: float) -> None:
+    """The agent has taken the prompt for an answer, so it is graded even if earlier ones were none."""
+    with turn.store.writing():
+        if question := question_queue.vouch(turn.store, turn.session, since):
+            _have_judged(turn, question)
+
+
+def take_answer(turn: Turn, question: Question, typed: str) -> None:
+    """One that is certainly meant as an answer."""
+    from uptake.conversation.grade_wait import expect_grade
+    from uptake.core.options import BUILTIN
+    from uptake.questions.answering import needs_model, record_answer, split_confidence
+    from uptake.questions.outcome import announce
+    from uptake.questions.validity import is_review, retired_error, untouched_since_shown
+
+    store, backend = turn.store, turn.settings["model.backend"]
+    text, confidence = split_confidence(typed)
+    card, reviewing = cards.find(store, question.id), is_review(store, question, turn.now)
+    if reviewing and card and card.retired:
+        raise retired_error(question)
+    # Then only the worker can tell whether the key still holds, and it looks before it grades.
+    in_doubt = reviewing and not untouched_since_shown(store, question, turn.repo.root, turn.now)
+    later = in_doubt or needs_model(question, text, backend, turn.settings)
+    provider = None if backend == BUILTIN else turn.provider
+    attempt = record_answer(
+        store, question, text, confidence, turn.now, session=turn.session, for_worker=later, provider=provider
+    )
+    if later:
+        expect_grade(turn, attempt.id)
+        turn.reply.to_person.append(f"uptake {question.handle}: answer saved. Feedback follows.")
+    else:
+        turn.reply.to_person.append(announce(store, question, attempt, turn.now))
+
+
+def _give_up(turn: Turn, question: Question) -> None:
+    try:
+        take_answer(turn, question, turn.event.text)
+    except UptakeError as error:
+        question_queue.withdraw(turn.store, question.id)
+        turn.reply.to_person.append(f"uptake: {error}")
+    turn.reply.to_agent.append(
+        "The user's message is their reply to a question from uptake, a learning tool, which shows them the "
+        "key. Acknowledge it in a few words and do nothing else."
+    )
+
+
 def skip(turn: Turn, question: Question) -> None:
     from uptake.questions.answering import record_skip
+    from uptake.questions.outcome import announce
 
     try:
         record_skip(turn.store, question, turn.now, turn.session)
-        turn.reply.to_person.append(f"uptake {question.handle}: skipped.")
+        turn.reply.to_person.append(announce(turn.store, question, None, turn.now))
     except UptakeError as error:
         turn.reply.to_person.append(f"uptake: {error}")
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from uptake.core.errors import UptakeError
 from uptake.core.plain_text import clean
 from uptake.core.times import HOUR, parse_duration, roughly
-from uptake.store import cards, jobs, question_queue, questions, state
+from uptake.store import jobs, question_queue, questions, state, turns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,34 +71,9 @@ def _question(turn: Turn, text: str) -> tuple[Question, str]:
 
 
 def _answer(turn: Turn, text: str) -> None:
-    from uptake.core.options import BUILTIN
-    from uptake.questions.answering import model_may_see, record_answer, split_confidence
-    from uptake.questions.validity import is_review, retired_error, untouched_since_shown
+    from uptake.conversation.open_question import take_answer
 
-    store, backend = turn.store, turn.settings["model.backend"]
-    question, rest = _question(turn, text)
-    card, reviewing = cards.find(store, question.id), is_review(store, question, turn.now)
-    if reviewing and card and card.retired:
-        raise retired_error(question)
-    # Then only the worker can tell whether the key still holds, and it looks before it grades.
-    in_doubt = reviewing and not untouched_since_shown(store, question, turn.repo.root, turn.now)
-    later = in_doubt or (not question.is_proved and model_may_see(question, backend, turn.settings))
-    provider = None if backend == BUILTIN else turn.provider
-    text, confidence = split_confidence(rest)
-    attempt = record_answer(
-        store, question, text, confidence, turn.now, session=turn.session, for_worker=later, provider=provider
-    )
-    if later:
-        turn.reply.to_person.append(f"uptake {question.handle}: answer saved. Feedback follows after a turn.")
-    elif question.is_proved:
-        from uptake.questions.mutation.grade_prediction import outcome_text
-
-        turn.reply.to_person.append(outcome_text(question, attempt))
-    else:
-        turn.reply.to_person += [
-            f"uptake {question.handle} key: {question.key}",
-            "Grade yourself with /uptake:grade 0-3 (0 missed, 1 vague, 2 mostly right, 3 right).",
-        ]
+    take_answer(turn, *_question(turn, text))
 
 
 def _skip(turn: Turn, text: str) -> None:
@@ -108,20 +83,22 @@ def _skip(turn: Turn, text: str) -> None:
 
 
 def _grade(turn: Turn, text: str) -> None:
-    from uptake.questions.labels import verdict
+    from uptake.questions.answering import read_grade
+    from uptake.questions.outcome import announce
 
     question, rest = _question(turn, text)
-    score, note = _first_word(rest)
-    score = score.rstrip(".,:").removesuffix("/3")
-    if score not in ("0", "1", "2", "3"):
+    typed, note = _first_word(rest)
+    if (score := read_grade(typed)) is None:
         raise UptakeError("bad_grade", "A grade is 0, 1, 2 or 3.", "For example: /uptake:grade 2")
     if (offer := question_queue.open_in(turn.store, turn.session)) and offer.question == question.id:
         # A card answered in their head is a new review, and no correction of the one before.
         questions.add_attempt(
             turn.store, question.id, turn.session, questions.AttemptOutcome.ANSWERED, turn.now
         )
-    questions.override(turn.store, question, int(score), note, turn.now)
-    turn.reply.to_person.append(verdict(question, int(score), ""))
+    questions.override(turn.store, question, score, note, turn.now)
+    attempt = questions.answers(turn.store, question.id)[-1]
+    turn.reply.to_person.append(announce(turn.store, question, attempt, turn.now))
+    turns.set_recap(turn.store, turn.session, attempt.id, turn.now)  # it may have been answered elsewhere
 
 
 def _pause(turn: Turn, text: str) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import asdict, replace
@@ -15,8 +16,9 @@ from uptake.core.redaction import redact
 from uptake.core.settings import Settings
 from uptake.core.times import HOUR, roughly
 from uptake.models.backend import Backend, ModelError, Request, Usage, model_for
+from uptake.models.routing import sessions_backend
 from uptake.project import Project
-from uptake.store import calls, jobs, question_queue, state
+from uptake.store import calls, jobs, state
 
 T = TypeVar("T")
 
@@ -25,6 +27,10 @@ TROUBLE = "model_trouble"
 # Faults of the provider and not of one request: every job waits for them to pass.
 OUTAGES = ("not_installed", "logged_out", "rate_limited", "failed")
 
+# Answers that are owed a grade may pass the budget by this many calls: more than a person can give.
+GRACE_PER_HOUR, GRACE_PER_DAY = 60, 240
+
+_BACKGROUND_PARTS = 3  # background work gets one, so that the rest is there for what the person types
 _NOTHING_SPENT = ("not_installed", "logged_out")
 _BACKOFF = (2, 20, 60, 300, 900)
 
@@ -48,8 +54,12 @@ def call_model(
     parse: Callable[[object], T],
     session: str | None = None,
     background: bool = False,
+    owed: bool = False,
 ) -> T:
-    """The reply, as `parse` makes it. `parse` raises ValueError for one that is not valid."""
+    """The reply, as `parse` makes it. `parse` raises ValueError for one that is not valid.
+
+    A call is `owed` if it grades the first answer to a question that the person was shown.
+    """
     settings, store = project.settings, project.store
     if settings.problems:
         raise ModelError(
@@ -61,10 +71,13 @@ def call_model(
     trouble = state.get(store, _trouble_key())
     if background and trouble and trouble["until"] > time.time():
         raise ModelError(trouble["code"], trouble["message"], trouble["hint"], retry_at=trouble["until"])
-    call = _charge(project, request.purpose, session, time.time())
+    own = sessions_backend(project, session, background)
+    name = own[0] if own else project.backend
+    call = _charge(project, request.purpose, name, session, background and request.purpose != GRADING, owed)
     began, usage, outcome = time.monotonic(), Usage(), "interrupted"
     try:
-        backend, model = backend_named(project.backend, settings), model_for(settings, request.purpose)
+        backend = own[1] if own else backend_named(name, settings)
+        model = model_for(settings, request.purpose) if name == project.backend else ""
         response = backend.call(outgoing(request), model, settings["model.timeout_seconds"])
         usage = response.usage
         try:
@@ -92,9 +105,11 @@ def call_model(
 
 
 def has_calls_to_spare(project: Project, now: float) -> bool:
-    """Housekeeping may use half of the budget. The rest is kept for questions and answers."""
-    per_hour, per_day = project.settings["model.calls_per_hour"], project.settings["model.calls_per_day"]
-    return calls.next_call_at(project.store, per_hour // 2, per_day // 2, now) <= now
+    """Housekeeping may use half of the background's share. The rest is kept for choosing questions."""
+    store, limits = project.store, _limits(project.settings)
+    per_hour, per_day = (_background_share(limit) // 2 for limit in limits)
+    own = calls.next_call_at(store, per_hour, per_day, now, background=True)
+    return max(own, calls.next_call_at(store, *limits, now)) <= now
 
 
 def last_trouble(project: Project) -> str | None:
@@ -123,19 +138,28 @@ def _trouble_key() -> str:
     return f"{TROUBLE}:{current_provider()}"
 
 
-def _charge(project: Project, purpose: str, session: str | None, now: float) -> str:
-    store, settings = project.store, project.settings
+def _limits(settings: Settings) -> tuple[int, int]:
+    return settings["model.calls_per_hour"], settings["model.calls_per_day"]
+
+
+def _background_share(limit: int) -> int:
+    return math.ceil(limit / _BACKGROUND_PARTS)
+
+
+def _charge(
+    project: Project, purpose: str, backend: str, session: str | None, background: bool, owed: bool
+) -> str:
+    store, now = project.store, time.time()
+    per_hour, per_day = _limits(project.settings)
+    if owed and per_hour and per_day:  # a limit of 0 means no calls at all
+        per_hour, per_day = per_hour + GRACE_PER_HOUR, per_day + GRACE_PER_DAY
     with store.writing():
-        # Calls are held back for answers that wait to be graded, or are about to be given.
-        held = (
-            0
-            if purpose == GRADING
-            else jobs.pending(store, *jobs.GRADING) or int(question_queue.any_open(store, now))
-        )
-        per_hour, per_day = settings["model.calls_per_hour"] - held, settings["model.calls_per_day"] - held
         at = calls.next_call_at(store, per_hour, per_day, now)
+        if background:
+            share = _background_share(per_hour), _background_share(per_day)
+            at = max(at, calls.next_call_at(store, *share, now, background=True))
         if at <= now:
-            return calls.charge(store, purpose, project.backend, session, now)
+            return calls.charge(store, purpose, backend, session, now, background)
     when = "" if at == float("inf") else f" for another {roughly(at - now)}"
     hint = "See model.calls_per_hour and model.calls_per_day."
     raise ModelError(

@@ -15,9 +15,23 @@ if TYPE_CHECKING:
     from uptake.store.questions import Attempt, Question
 
 
+_DONT_KNOW = ("i dont know", "i do not know", "dont know", "idk", "no idea", "i have no idea", "dunno")
+_MARKS = dict.fromkeys(map(ord, ".!\"'`\u2018\u2019\u201c\u201d\u2026"))
+
+
+def is_dont_know(text: str) -> bool:
+    """Only when that is all that they say. A guess after it is for the grader."""
+    return len(text) < 40 and " ".join(text.lower().translate(_MARKS).split()) in _DONT_KNOW
+
+
 def is_skip(text: str) -> bool:
     """The prompt shows the word in quotation marks, and some people type those too."""
     return text.strip().lower().strip(".!\"'`\u201c\u201d") == "skip"
+
+
+def read_grade(text: str) -> int | None:
+    score = text.rstrip(".,:").removesuffix("/3")
+    return int(score) if score in ("0", "1", "2", "3") else None
 
 
 def split_confidence(text: str) -> tuple[str, int | None]:
@@ -26,13 +40,22 @@ def split_confidence(text: str) -> tuple[str, int | None]:
     return (words[0], int(words[1][1])) if words[1:] and words[1] in ("!1", "!2", "!3") else (text, None)
 
 
-def model_may_see(question: Question, backend: str, settings: Settings) -> bool:
+def may_quote(question: Question, settings: Settings) -> bool:
     """The path may have been made private since the question was asked."""
     from uptake.core.paths import FOLLOWED, may_read
 
-    if backend == BUILTIN:
+    if settings.closed_by:
         return False
     return not question.path or may_read(question.path, settings["privacy.ignore"], FOLLOWED)
+
+
+def model_may_see(question: Question, backend: str, settings: Settings) -> bool:
+    # While the rules cannot be read no call is made: the answer waits with its job, which asks this again.
+    return backend != BUILTIN and bool(settings.closed_by or may_quote(question, settings))
+
+
+def needs_model(question: Question, text: str, backend: str, settings: Settings) -> bool:
+    return not question.is_proved and not is_dont_know(text) and model_may_see(question, backend, settings)
 
 
 def record_answer(
@@ -47,16 +70,23 @@ def record_answer(
     provider: str | None = None,
     delay: float = 0,
 ) -> Attempt:
-    """With `for_worker` its grading is queued. Otherwise only a prediction about tests gets a grade."""
+    """With `for_worker` its grading is queued. Otherwise it gets a grade only if that needs no model."""
     with store.writing():
         attempt = questions.add_answer(store, question.id, session, text, now, confidence)
         if for_worker:
             jobs.enqueue(store, JobKind.GRADE_ANSWER, attempt.id, now, provider=provider, delay=delay)
-        elif question.is_proved:
-            from uptake.questions.mutation.grade_prediction import check
-
-            check(store, question, attempt, now)
+        else:
+            grade_without_model(store, question, attempt, now)
     return attempt
+
+
+def grade_without_model(store: Store, question: Question, attempt: Attempt, now: float) -> None:
+    if is_dont_know(attempt.answer or ""):
+        questions.add_grade(store, attempt.id, 0, questions.PERSON, "", now)
+    elif question.is_proved:
+        from uptake.questions.mutation.grade_prediction import check
+
+        check(store, question, attempt, now)
 
 
 def record_skip(store: Store, question: Question, now: float, session: str | None = None) -> None:

@@ -14,9 +14,14 @@ from uptake.core.times import HOUR
 from uptake.models.backend import ModelError, Request
 from uptake.models.call import GRADING, call_model
 from uptake.project import Project, guidance
-from uptake.questions.answering import model_may_see, record_answer, split_confidence
-from uptake.questions.labels import verdict
-from uptake.questions.mutation.grade_prediction import check, outcome_text
+from uptake.questions.answering import (
+    grade_without_model,
+    model_may_see,
+    needs_model,
+    record_answer,
+    split_confidence,
+)
+from uptake.questions.outcome import announce_later
 from uptake.store import cards, question_queue, questions, state
 from uptake.store.questions import Attempt, Question
 
@@ -33,6 +38,7 @@ _SCHEMA = {
     "type": "object",
     "properties": {
         "is_answer": {"type": "boolean"},
+        "asks_about_it": {"type": ["boolean", "null"], "description": "It asks about the question itself."},
         "feedback": {"type": ["string", "null"]},
         "grade": {"type": ["integer", "null"], "description": "0 to 3; 0 if it is not an answer."},
         "next_wording": {"type": ["string", "null"], "description": _NEXT_WORDING},
@@ -47,6 +53,7 @@ _CANDIDATE = (
 
 class _Decision(msgspec.Struct):
     is_answer: bool
+    asks_about_it: object = None  # a hint
 
 
 class _Reply(msgspec.Struct):
@@ -61,12 +68,11 @@ class Judgement:
     grade: int
     feedback: str
     next_wording: object = None
+    asks_about_it: bool = False
 
 
-def grading_request(project: Project, question: Question, text: str, explicit: bool) -> Request:
-    parts = [
-        "# Task",
-        guidance.read(project.repo, "prompts/rubric.md"),
+def question_sections(project: Project, question: Question) -> list[str]:
+    return [
         "# The developer",
         guidance.read(project.repo, guidance.PROFILE),
         "# The code",
@@ -76,16 +82,29 @@ def grading_request(project: Project, question: Question, text: str, explicit: b
         question.text,
         "# The key",
         question.key,
+    ]
+
+
+def quote(text: str) -> str:
+    return "\n".join(f"> {line}" for line in text.splitlines())
+
+
+def grading_request(project: Project, question: Question, text: str, explicit: bool) -> Request:
+    parts = [
+        "# Task",
+        guidance.read(project.repo, "prompts/rubric.md"),
+        *question_sections(project, question),
         "# The reply",
         _EXPLICIT if explicit else _CANDIDATE,
-        "\n".join(f"> {line}" for line in text.splitlines()),
+        quote(text),
     ]
     return Request(GRADING, _ROLE, "\n\n".join(parts), _SCHEMA)
 
 
 def _parse(data: object) -> Judgement:
-    if not msgspec.convert(data, _Decision).is_answer:
-        return Judgement(False, 0, "")
+    decision = msgspec.convert(data, _Decision)
+    if not decision.is_answer:
+        return Judgement(False, 0, "", asks_about_it=decision.asks_about_it is True)
     reply = msgspec.convert(data, _Reply)
     if reply.grade is None or not 0 <= reply.grade <= 3:
         raise ValueError("its grade is not from 0 to 3")
@@ -109,7 +128,7 @@ def _record(project: Project, question: Question, attempt: Attempt, judgement: J
         if not awaits_probe and (text := usable_wording(judgement.next_wording, question)):
             cards.add_wording(store, question.id, text, now)
         if tell:
-            state.tell(store, attempt.session, verdict(question, judgement.grade, judgement.feedback), now)
+            announce_later(store, question, attempt, now)
 
 
 def _judge(
@@ -117,9 +136,10 @@ def _judge(
 ) -> Judgement:
     entry = LogEntry(at=time.time(), kind="grading", name=project.backend, session=session)
     try:
-        judgement = call_model(
-            project, grading_request(project, question, text, explicit), _parse, session, background
-        )
+        request = grading_request(project, question, text, explicit)
+        owed = questions.is_owed_a_grade(project.store, question.id, entry.at)
+        judgement = call_model(project, request, _parse, session, background, owed)
+        question_queue.set_grader_late(project.store, False)
         entry.outcome = "graded" if judgement.is_answer or explicit else "not_an_answer"
         return judgement
     except ModelError as error:
@@ -138,25 +158,19 @@ def grade(project: Project, question: Question, attempt: Attempt, background: bo
 
 def grade_in_background(project: Project, question: Question, attempt: Attempt) -> None:
     store, now = project.store, time.time()
-    if question.is_proved:
-        with store.writing():
-            check(store, question, attempt, now)
-            state.tell(store, attempt.session, outcome_text(question, attempt), now)
-    elif model_may_see(question, project.backend, project.settings):
+    if needs_model(question, attempt.answer or "", project.backend, project.settings):
         grade(project, question, attempt, background=True)
-    else:
-        hand_back(project, attempt.id, now)
+        return
+    with store.writing():
+        grade_without_model(store, question, attempt, now)
+        announce_later(store, question, attempt, now)
 
 
 def hand_back(project: Project, attempt_id: str, now: float) -> None:
     """No model will grade this answer, so the person gets the key."""
     if attempt := questions.find_attempt(project.store, attempt_id):
         question = questions.require(project.store, attempt.question)
-        text = (
-            f"uptake {question.handle} could not be graded. Key: {question.key}\n"
-            f"Grade yourself with /uptake:grade {question.handle} 0-3."
-        )
-        state.tell(project.store, attempt.session, text, now)
+        announce_later(project.store, question, attempt, now)
 
 
 def judge_possible_answers(project: Project, question: Question, now: float) -> None:
@@ -166,7 +180,7 @@ def judge_possible_answers(project: Project, question: Question, now: float) -> 
         raise ModelError("paused", "uptake is paused.", retry_at=now + HOUR / 6)
     if not model_may_see(question, project.backend, project.settings):
         return
-    for typed in question_queue.candidates(store, question.id):
+    while typed := next(iter(question_queue.candidates(store, question.id)), None):
         # Another prompt, or an explicit answer, may have settled it already.
         shown = questions.shown_at(store, question.id, typed.at)
         settled = any(shown <= each.at <= time.time() for each in questions.answers(store, question.id))
@@ -177,9 +191,11 @@ def judge_possible_answers(project: Project, question: Question, now: float) -> 
             if judgement and judgement.is_answer:
                 attempt = record_answer(store, question, text, confidence, typed.at, session=typed.session)
                 if question.is_proved:  # the model has only told an answer from a task
-                    state.tell(store, typed.session, outcome_text(question, attempt), time.time())
+                    announce_later(store, question, attempt, time.time())
                 else:
                     _record(project, question, attempt, judgement, tell=True)
+            elif judgement and not judgement.asks_about_it:
+                question_queue.note_ignored(store, question.id)
 
 
 def leave_candidates(project: Project, question_id: str, now: float) -> None:

@@ -9,7 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from uptake.store.questions import Question
 
-GRADE_NAMES = ("missed", "vague", "mostly right", "right")
+GRADE_NAMES = ("missed", "not there yet", "mostly right", "right")
+SCALE = ", ".join(f"{score} {name}" for score, name in enumerate(GRADE_NAMES))
 _MODULE = "<module>"
 
 
@@ -27,13 +28,8 @@ def grade_text(score: int) -> str:
 
 
 def verdict(question: Question, score: int, feedback: str) -> str:
-    said = f"uptake {question.handle}: {grade_text(score)}. {feedback}".strip()
-    return f"{said}\n{lesson_hint(question)}" if is_worth_a_lesson(question, score) else said
+    return f"uptake {question.handle}: {grade_text(score)}. {feedback}".strip()
 
 
 def is_worth_a_lesson(question: Question, score: int) -> bool:
     return score < PASS and not question.lesson
-
-
-def lesson_hint(question: Question) -> str:
-    return f"To keep its key as a lesson: uptake remember --question {question.handle}"

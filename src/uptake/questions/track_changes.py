@@ -14,7 +14,7 @@ from uptake.core.options import BUILTIN
 from uptake.project import Project
 from uptake.questions.generate import is_askable
 from uptake.questions.prefetch import recheck
-from uptake.store import cards, change_log, jobs, sessions
+from uptake.store import cards, change_log, jobs, sessions, turns
 from uptake.store.change_log import Snapshot, Subject, Touch
 from uptake.store.jobs import JobKind
 
@@ -35,7 +35,7 @@ def track(project: Project, span: dict[str, Any], now: float) -> None:
         for anchor in anchors:
             change_log.add_change(store, session, *anchor, period.after.at)
     if span["ask"]:
-        _line_up(project, session, found, now)
+        _line_up(project, session, period, found, now)
 
 
 def preview(project: Project, session: str, now: float) -> None:
@@ -51,20 +51,23 @@ def preview(project: Project, session: str, now: float) -> None:
             after, blobs = take_snapshot(store, worktree, ignore)
             with store.writing():
                 change_log.add_blobs(store, blobs, now)
-            found = agent_changes(
-                WorkPeriod(worktree, before, after, touches, partial(change_log.blob, store)), ignore
-            )
+            period = WorkPeriod(worktree, before, after, touches, partial(change_log.blob, store))
+            found = agent_changes(period, ignore)
             # If the turn ended meanwhile, the snapshot may hold the person's work too.
             if _same(before, change_log.baseline(store, session, worktree)):
-                _line_up(there, session, found, now)
+                _line_up(there, session, period, found, now)
 
 
 def _same(one: Snapshot | None, other: Snapshot | None) -> bool:
     return (one and one.at) == (other and other.at)
 
 
-def _line_up(project: Project, session: str, found: list[tuple[SymbolChange, str]], now: float) -> None:
+def _line_up(
+    project: Project, session: str, period: WorkPeriod, found: list[tuple[SymbolChange, str]], now: float
+) -> None:
     store = project.store
+    changed_at = max(touch.at for touch in period.touches)  # by which a subject's turn is known
+    askable = [change for change, _ in found if is_askable(change)]
     blobs: dict[str, str] = {}
     lined_up = []
     for change, authorship in found:
@@ -78,7 +81,7 @@ def _line_up(project: Project, session: str, found: list[tuple[SymbolChange, str
                 symbol=change.name,
                 digest=change.after.digest,
                 authorship=authorship,
-                at=now,
+                at=changed_at,
                 before=key,
                 considered=not is_askable(change),
             )
@@ -88,8 +91,11 @@ def _line_up(project: Project, session: str, found: list[tuple[SymbolChange, str
         change_log.add_blobs(store, blobs, now)
         for subject in lined_up:
             change_log.add_subject(store, subject)
+        if turn := turns.latest(store, session, changed_at):
+            lines = sum(len(change.added) + len(change.removed) for change in askable)
+            turns.update(store, turn.id, looked_at=period.after.at, lines=max(lines, turn.lines))
         if cards.outdated(store)[0] or cards.for_a_session(store, now, 1):
             jobs.enqueue(store, JobKind.OFFER_CARD, session, now)
-        if any(is_askable(change) for change, _ in found) and (owner := sessions.find(store, session)):
+        if askable and (owner := sessions.find(store, session)):
             provider = None if project.backend == BUILTIN else owner.provider
             jobs.enqueue(store, JobKind.CHOOSE_QUESTION, session, now, provider=provider)

@@ -141,7 +141,7 @@ class Answered(Result):
     id: str
     outcome: Literal["answered", "skipped"]
     grade: int | None = Field(
-        None, description="0 missed, 1 vague, 2 mostly right, 3 right. Null if ungraded."
+        None, description="0 missed, 1 not there yet, 2 mostly right, 3 right. Null if ungraded."
     )
     feedback: str | None = None
     key: str | None = Field(None, description="The right answer. Null after a skip.")

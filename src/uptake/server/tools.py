@@ -272,7 +272,9 @@ def answer_question(
 @_tool("Pass on the user's own grade")
 def record_grade(
     id: QuestionId,
-    grade: Annotated[int, Field(ge=0, le=3, description="0 missed, 1 vague, 2 mostly right, 3 right.")],
+    grade: Annotated[
+        int, Field(ge=0, le=3, description="0 missed, 1 not there yet, 2 mostly right, 3 right.")
+    ],
 ) -> results.Graded:
     """Pass on the grade that the user gives their own answer, when no model graded it or they disagree
     with the model. Never choose it for them."""

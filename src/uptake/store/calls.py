@@ -9,15 +9,15 @@ from uptake.core.times import DAY, HOUR
 from uptake.store.database import Store
 
 
-def next_call_at(store: Store, per_hour: int, per_day: int, now: float) -> float:
-    """When the budget next allows a call: `now`, later, or infinity."""
+def next_call_at(store: Store, per_hour: int, per_day: int, now: float, background: bool = False) -> float:
+    """When the budget next allows a call: `now`, later, or infinity. It may count background calls alone."""
+    among = "AND id IN (SELECT id FROM background_call)" if background else ""
     earliest = now
     for limit, window in ((per_hour, HOUR), (per_day, DAY)):
         if limit <= 0:
             return float("inf")
-        sql = (
-            "SELECT at FROM model_call WHERE charged AND at > ? AND at < ? ORDER BY at DESC LIMIT 1 OFFSET ?"
-        )
+        sql = f"""SELECT at FROM model_call WHERE charged AND at > ? AND at < ? {among}
+                  ORDER BY at DESC LIMIT 1 OFFSET ?"""
         if (blocking := store.value(sql, now - window, now + window, limit - 1)) is not None:
             earliest = max(earliest, blocking + window)
     return earliest
@@ -27,11 +27,16 @@ def used_since(store: Store, since: float) -> int:
     return int(store.value("SELECT count(*) FROM model_call WHERE charged AND at > ?", since))
 
 
-def charge(store: Store, purpose: str, backend: str, session: str | None, now: float) -> str:
+def charge(
+    store: Store, purpose: str, backend: str, session: str | None, now: float, background: bool = False
+) -> str:
     id = new_id(now)
     store.insert(
         "model_call", {"id": id, "at": now, "session": session, "purpose": purpose, "backend": backend}
     )
+    if background:
+        store.run("DELETE FROM background_call WHERE at < ?", now - DAY)
+        store.insert("background_call", {"id": id, "at": now})
     return id
 
 

@@ -6,7 +6,7 @@ from uptake.core.ids import new_id
 from uptake.core.plain_text import clean
 from uptake.core.record import Record
 from uptake.core.times import HOUR, MINUTE
-from uptake.store import questions
+from uptake.store import questions, state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ FRESH = HOUR  # an older question is left for `quiz`
 WORTH_PREPARING = 20 * MINUTE  # a question that cannot be shown by then is not worth paying for
 NEARBY_CARD, OTHER_CARD = -1, -2  # values below that of any new question
 PROMPTS = 3  # that may be the answer
+_LATE = "grader_is_late"
 
 
 class Offer(Record):
@@ -28,6 +29,9 @@ class Offer(Record):
     line: int
     fingerprint: str | None = None
     prompts_left: int | None = None
+    turn: int | None = None
+    lines: int = 0
+    ignored: bool = False
 
     @property
     def is_card(self) -> bool:
@@ -55,6 +59,10 @@ def confirm(store: Store, question: str, line: int, fingerprint: str) -> None:
     store.run("UPDATE offer SET line = ?, fingerprint = ? WHERE question = ?", line, fingerprint, question)
 
 
+def set_lines(store: Store, question: str, lines: int) -> None:
+    store.run("UPDATE offer SET lines = ? WHERE question = ?", lines, question)
+
+
 def waiting(store: Store, session: str, now: float) -> list[Offer]:
     """Fresh questions that have not been shown, best first."""
     sql = """SELECT * FROM offer WHERE session = ? AND prompts_left IS NULL AND at > ?
@@ -65,10 +73,6 @@ def waiting(store: Store, session: str, now: float) -> list[Offer]:
 def open_in(store: Store, session: str) -> Offer | None:
     row = store.row("SELECT * FROM offer WHERE session = ? AND prompts_left > 0", session)
     return Offer(**row) if row else None
-
-
-def any_open(store: Store, now: float) -> bool:
-    return bool(store.row("SELECT 1 FROM offer WHERE prompts_left > 0 AND at > ? LIMIT 1", now - FRESH))
 
 
 def show(store: Store, offer: Offer, unasked: bool, now: float) -> None:
@@ -97,15 +101,42 @@ def spend_prompt(store: Store, offer: Offer) -> None:
 
 def add_candidate(store: Store, offer: Offer, text: str, now: float) -> None:
     fields = {"question": offer.question, "session": offer.session, "text": clean(text)}
-    store.insert("candidate", {"id": new_id(now), "at": now, **fields})
+    store.insert("candidate", {"id": new_id(now), "at": now, "held": offer.ignored, **fields})
 
 
 def candidates(store: Store, question: str) -> list[PossibleAnswer]:
-    """Oldest first."""
-    return [
-        PossibleAnswer(**row)
-        for row in store.rows("SELECT * FROM candidate WHERE question = ? ORDER BY id", question)
-    ]
+    """Those for the grader, oldest first."""
+    sql = "SELECT * FROM candidate WHERE question = ? AND NOT held ORDER BY id"
+    return [PossibleAnswer(**row) for row in store.rows(sql, question)]
+
+
+def note_ignored(store: Store, question: str) -> None:
+    """The person went on to something else, so no further call is spent on a mere chance."""
+    store.run("UPDATE offer SET ignored = 1 WHERE question = ?", question)
+    store.run("UPDATE candidate SET held = 1 WHERE question = ? AND NOT vouched", question)
+
+
+def vouch(store: Store, session: str, since: float) -> str | None:
+    """The latest prompt since then is an answer, the agent says. Returns its question if it was held."""
+    sql = "SELECT id, question, held FROM candidate WHERE session = ? AND at >= ? ORDER BY id DESC LIMIT 1"
+    if not (row := store.row(sql, session, since)):
+        return None
+    store.run("UPDATE candidate SET held = 0, vouched = 1 WHERE id = ?", row["id"])
+    return str(row["question"]) if row["held"] else None
+
+
+def drop_held(store: Store, session: str) -> None:
+    store.run("DELETE FROM candidate WHERE session = ? AND held", session)
+
+
+def grader_is_late(store: Store) -> bool:
+    """A turn has waited for it in vain, and it has graded nothing since."""
+    return bool(state.get(store, _LATE))
+
+
+def set_grader_late(store: Store, is_late: bool) -> None:
+    if is_late != grader_is_late(store):
+        state.put(store, _LATE, is_late)
 
 
 def drop_candidate(store: Store, candidate: PossibleAnswer) -> None:

@@ -238,6 +238,12 @@ def answers(store: Store, question: str) -> list[Attempt]:
     return [attempt for attempt in attempts(store, question) if attempt.is_answer]
 
 
+def is_owed_a_grade(store: Store, question: str, now: float) -> bool:
+    """It has been shown, and no answer since then has a grade."""
+    shown = shown_at(store, question, now + _DRIFT)
+    return bool(shown) and all(each.grade is None for each in answers(store, question) if each.at >= shown)
+
+
 def find_attempt(store: Store, id: str) -> Attempt | None:
     row = store.row(f"{GRADED_ATTEMPTS} WHERE attempt.id = ?", id)
     return Attempt(**row) if row else None

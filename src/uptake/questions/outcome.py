@@ -1,0 +1,60 @@
+"""What the person sees after an answer or a skip, in a conversation and at a terminal. Hooks import this."""
+
+from __future__ import annotations
+
+from uptake.core.record import Record
+from uptake.questions.labels import SCALE, grade_text, is_worth_a_lesson
+from uptake.store import questions, state, turns
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from uptake.store.database import Store
+    from uptake.store.questions import Attempt, Question
+
+VERDICT, KEY, NEXT_STEP = "verdict", "key", "next_step"
+
+
+class Part(Record):
+    kind: str  # a terminal styles each kind, and asks for a next step instead of naming its command
+    text: str
+
+
+def outcome(question: Question, attempt: Attempt | None, in_conversation: bool) -> list[Part]:
+    """`attempt` is None for a skip, which keeps the key back: the question can still be answered."""
+    if attempt is None:
+        return [Part(kind=VERDICT, text="skipped.")]
+    handle, grade = question.handle, attempt.grade
+    if grade is None:
+        verdict = "saved, for you to grade."
+    else:
+        verdict = f"{grade_text(grade)}. {attempt.feedback or ''}".strip()
+    regrade = f"/uptake:grade {handle} 0-3" if in_conversation else f"uptake override {handle} --grade 0-3"
+    steps = []
+    if grade is None:
+        steps.append(f"Grade yourself ({SCALE}): {regrade}")
+    elif attempt.grader != questions.PERSON:
+        discuss = "Ask the agent why, or say that you disagree. " if in_conversation else ""
+        steps.append(f"{discuss}To change the grade: {regrade}")
+    if grade is not None and is_worth_a_lesson(question, grade):
+        steps.append(f"To keep the key as a lesson: uptake remember --question {handle}")
+    return [
+        Part(kind=VERDICT, text=verdict),
+        Part(kind=KEY, text=f"Key: {question.key}"),
+        *(Part(kind=NEXT_STEP, text=step) for step in steps),
+    ]
+
+
+def announce(store: Store, question: Question, attempt: Attempt | None, now: float) -> str:
+    """The outcome as a conversation shows it. The agent hears of an answer at the next prompt."""
+    if attempt:
+        attempt = questions.find_attempt(store, attempt.id)  # with its latest grade
+    if attempt and attempt.session:
+        turns.set_recap(store, attempt.session, attempt.id, now)
+    parts = outcome(question, attempt, in_conversation=True)
+    return f"uptake {question.handle}: " + "\n".join(part.text for part in parts)
+
+
+def announce_later(store: Store, question: Question, attempt: Attempt, now: float) -> None:
+    """From the worker: the session's next hook shows it."""
+    with store.writing():
+        state.tell(store, attempt.session, announce(store, question, attempt, now), now)

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 import pytest
 
 from support import sample
-from support.replies import grades
 from support.processes import wait_until
+from support.replies import grades
 
 
 @pytest.fixture

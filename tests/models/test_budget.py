@@ -76,6 +76,7 @@ def test_background_work_leaves_two_thirds_for_what_is_typed(chat, repo, model):
                 except ModelError as error:
                     assert error.code == "budget"
                     return number
+        return None
 
     assert (calls_allowed(background=True), calls_allowed(background=False)) == (2, 4)
 

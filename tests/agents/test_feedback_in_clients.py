@@ -69,7 +69,7 @@ def test_feedback_comes_with_the_reply_to_a_late_answer(agent, repo, request, mo
     if agent == "gemini":
         grader = request.getfixturevalue("model")
         grader.script("grading", not_an_answer(), grades(0, CORRECTION))
-        repo.configure({"model.backend": "claude", "questions.unattended": True})
+        repo.configure({"model.backend": "claude", "model.any_client": True, "questions.unattended": True})
     with client.session() as send:
         asked = send("Stop retrying sooner").person
         assert sample.QUESTION in asked and f"if {sample.NEW}:" in asked

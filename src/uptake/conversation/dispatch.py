@@ -61,12 +61,12 @@ def handle(turn: Turn) -> None:
         if turn.live and turn.someone_there and turn.event.moment != END:
             _report_settings(turn)
             turn.reply.to_person += state.take_notices(turn.store, turn.session, turn.now)
+        if turn.live and (turn.event.typed or turn.event.compacted):
+            _recap(turn, again=briefs or turn.event.compacted)
         if turn.event.moment == TURN_END:
             _turn_end(turn, outgrown)
         else:
             {START: _start, PROMPT: _prompt, END: _end}[turn.event.moment](turn)
-        if turn.live and (turn.event.typed or turn.event.compacted):
-            _recap(turn, again=briefs or turn.event.compacted)
         if watches:
             watch_from_here(turn)
         if briefs:

@@ -9,7 +9,7 @@ import time
 
 from uptake.agents import adapter
 from uptake.core.spawn_worker import wake
-from uptake.store import database, jobs, question_queue, turns
+from uptake.store import database, grading_jobs, turns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def expect_grade(turn: Turn, key: str) -> None:
 def wait_for_grade(turn: Turn, running: StoredTurn) -> None:
     """Call it outside any transaction: the worker needs the store to save the grade."""
     store, key = turn.store, running.awaits or ""
-    if not jobs.is_under_way(store, key) or question_queue.grader_is_late(store) or _used_tool(turn, running):
+    if not grading_jobs.is_under_way(store, key) or grading_jobs.is_late(store) or _used_tool(turn, running):
         return
     wake(turn.repo)
     deadline = time.monotonic() + min(MAX_SECONDS, MAX_SECONDS - (time.time() - turn.now))
@@ -42,14 +42,14 @@ def wait_for_grade(turn: Turn, running: StoredTurn) -> None:
     turn.now = time.time()
     if time.monotonic() >= deadline:
         with store.writing():
-            if jobs.is_under_way(store, key):
-                question_queue.set_grader_late(store, True)
+            if grading_jobs.is_under_way(store, key):
+                grading_jobs.set_late(store, True)
                 turn.reply.to_person.append("uptake: the grader is slow, so any feedback will come later.")
 
 
 def _is_pending(turn: Turn, key: str) -> bool:
     try:
-        return jobs.is_under_way(turn.store, key)
+        return grading_jobs.is_under_way(turn.store, key)
     except sqlite3.OperationalError as error:
         if database.is_busy(error):
             return True

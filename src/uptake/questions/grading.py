@@ -22,7 +22,7 @@ from uptake.questions.answering import (
     split_confidence,
 )
 from uptake.questions.outcome import announce_later
-from uptake.store import cards, question_queue, questions, state
+from uptake.store import cards, grading_jobs, question_queue, questions, state
 from uptake.store.questions import Attempt, Question
 
 _MAX_FEEDBACK_CHARS = 400
@@ -139,7 +139,7 @@ def _judge(
         request = grading_request(project, question, text, explicit)
         owed = questions.is_owed_a_grade(project.store, question.id, entry.at)
         judgement = call_model(project, request, _parse, session, background, owed)
-        question_queue.set_grader_late(project.store, False)
+        grading_jobs.set_late(project.store, False)
         entry.outcome = "graded" if judgement.is_answer or explicit else "not_an_answer"
         return judgement
     except ModelError as error:

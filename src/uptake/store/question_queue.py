@@ -6,7 +6,7 @@ from uptake.core.ids import new_id
 from uptake.core.plain_text import clean
 from uptake.core.record import Record
 from uptake.core.times import HOUR, MINUTE
-from uptake.store import questions, state
+from uptake.store import questions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +17,6 @@ FRESH = HOUR  # an older question is left for `quiz`
 WORTH_PREPARING = 20 * MINUTE  # a question that cannot be shown by then is not worth paying for
 NEARBY_CARD, OTHER_CARD = -1, -2  # values below that of any new question
 PROMPTS = 3  # that may be the answer
-_LATE = "grader_is_late"
 
 
 class Offer(Record):
@@ -127,16 +126,6 @@ def vouch(store: Store, session: str, since: float) -> str | None:
 
 def drop_held(store: Store, session: str) -> None:
     store.run("DELETE FROM candidate WHERE session = ? AND held", session)
-
-
-def grader_is_late(store: Store) -> bool:
-    """A turn has waited for it in vain, and it has graded nothing since."""
-    return bool(state.get(store, _LATE))
-
-
-def set_grader_late(store: Store, is_late: bool) -> None:
-    if is_late != grader_is_late(store):
-        state.put(store, _LATE, is_late)
 
 
 def drop_candidate(store: Store, candidate: PossibleAnswer) -> None:

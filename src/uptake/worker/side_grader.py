@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager, suppress
 from uptake.core.errors import UptakeError
 from uptake.core.provider import current_provider
 from uptake.project import Project
-from uptake.store import database, jobs
+from uptake.store import database, grading_jobs, jobs
 from uptake.store.jobs import Job
 
 _POLL_SECONDS = 0.25
@@ -41,7 +41,7 @@ def _grade_until(done: threading.Event, project: Project, run: RunJob) -> None:
         while not done.wait(_POLL_SECONDS):
             # A connection serves one thread. Unlike a project, a bare one never creates a deleted store.
             with closing(database.connect(project.repo.private(database.FILE))) as store:
-                job = jobs.next_job(store, current_provider(), time.time(), kinds=jobs.GRADING)
+                job = grading_jobs.next_due(store, current_provider(), time.time())
             if job:
                 with Project(project.repo) as own:
                     run(own, job)

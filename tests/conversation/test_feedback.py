@@ -115,6 +115,11 @@ def test_the_agent_is_told_once_and_again_after_compaction(chat, model, handle):
     assert len(model.calls("grading")) == 1
 
 
+def test_the_agent_hears_of_an_answer_given_in_a_terminal(chat, repo, handle):
+    repo.data("answer", handle, sample.ANSWER)
+    assert sample.KEY in chat.prompt("Why?").agent
+
+
 def test_the_agent_hears_nothing_of_code_made_private(chat, repo, handle):
     chat.prompt(sample.ANSWER)
     chat.finish()
@@ -152,7 +157,7 @@ def test_an_ignored_question_costs_one_call(chat, repo, model, handle, in_a_burs
     chat.settle()
     assert len(model.calls("grading")) == 1
     assert not repo.rows("SELECT * FROM attempt")
-    assert not repo.data("show", handle)["question"].get("unjudged")
+    assert not repo.rows("SELECT * FROM candidate")
 
 
 def test_an_answer_after_other_work_is_graded_on_the_agents_word(chat, model, handle):

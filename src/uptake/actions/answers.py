@@ -11,7 +11,7 @@ from uptake.core.provider import current_provider
 from uptake.core.spawn_worker import wake
 from uptake.project import Project
 from uptake.questions.answering import model_may_see, needs_model, record_answer, record_skip
-from uptake.store import cards, jobs, questions
+from uptake.store import cards, jobs, question_queue, questions, turns
 from uptake.store.jobs import JobKind
 from uptake.store.questions import MAX_ANSWER_CHARS as MAX_ANSWER_CHARS
 from uptake.store.questions import Attempt, Question
@@ -32,6 +32,7 @@ def answer(project: Project, id: str, text: str, confidence: int | None, now: fl
     question = answerable(project, questions.require(store, id), now)
     by_model = needs_model(question, text, project.backend, project.settings)
     patience = project.settings["model.timeout_seconds"] + 15  # then the worker takes over from this process
+    asked_in = question_queue.open_where(store, question.id)
     attempt = record_answer(
         store, question, text, confidence, now, for_worker=by_model, provider=provider, delay=patience
     )
@@ -42,6 +43,8 @@ def answer(project: Project, id: str, text: str, confidence: int | None, now: fl
         except UptakeError as error:
             project.warn(f"Your answer is saved, but not graded yet. {error}")
             jobs.enqueue(store, JobKind.GRADE_ANSWER, attempt.id, time.time(), provider=provider, delay=10)
+    if asked_in:  # its agent was last told to keep the answer back
+        turns.set_recap(store, asked_in, attempt.id, now)
     if jobs.pending(store, JobKind.GRADE_ANSWER):
         wake(project.repo)
     return Answered(question, questions.find_attempt(store, attempt.id) or attempt)

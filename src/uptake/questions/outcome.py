@@ -25,7 +25,7 @@ def outcome(question: Question, attempt: Attempt | None, in_conversation: bool) 
         return [Part(kind=VERDICT, text="skipped.")]
     handle, grade = question.handle, attempt.grade
     if grade is None:
-        verdict = "saved, for you to grade."
+        verdict = "not graded, so compare your answer with the key."
     else:
         verdict = f"{grade_text(grade)}. {attempt.feedback or ''}".strip()
     regrade = f"/uptake:grade {handle} 0-3" if in_conversation else f"uptake override {handle} --grade 0-3"

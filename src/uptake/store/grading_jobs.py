@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+
 from uptake.store import state
 from uptake.store.jobs import GRADING, Job, JobKind
 
@@ -13,11 +15,13 @@ _LATE = "grader_is_late"
 
 
 def next_due(store: Store, provider: str, now: float) -> Job | None:
-    """Whatever more urgent jobs there are. A grading job has no payload."""
+    """Whatever more urgent jobs there are."""
     sql = """SELECT * FROM job WHERE coalesce(provider, ?1) = ?1 AND due_at <= ?2 AND kind IN (?3, ?4)
              ORDER BY priority, id LIMIT 1"""
     row = store.row(sql, provider, now, *GRADING)
-    return Job(**{**row, "kind": JobKind(row["kind"]), "payload": None}) if row else None
+    return (
+        Job(**{**row, "kind": JobKind(row["kind"]), "payload": json.loads(row["payload"])}) if row else None
+    )
 
 
 def is_under_way(store: Store, key: str) -> bool:

@@ -74,6 +74,13 @@ def open_in(store: Store, session: str) -> Offer | None:
     return Offer(**row) if row else None
 
 
+def open_where(store: Store, question: str) -> str | None:
+    """The session in which it was shown, and has had no answer."""
+    sql = "SELECT session FROM offer WHERE question = ? AND prompts_left IS NOT NULL"
+    session: str | None = store.value(sql, question)
+    return session
+
+
 def show(store: Store, offer: Offer, unasked: bool, now: float) -> None:
     """Make this the session's one open question."""
     with store.writing():

@@ -1,4 +1,4 @@
-"""Find the callers and tests of a symbol by its name."""
+"""Find the callers and tests of a symbol: the uses of its name that lead to it."""
 
 from __future__ import annotations
 
@@ -7,25 +7,31 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache
+from itertools import islice
 from pathlib import PurePosixPath
 
+from uptake.code.dependencies import Dependencies
 from uptake.code.languages import family_of
+from uptake.code.modules import Dependency, naming_of
 from uptake.code.related_tests import is_named_after
 from uptake.code.repo_view import RepoView
 from uptake.code.sighting import symbol_at
 from uptake.code.symbols import Symbol
 from uptake.core.git_files import files_with_word, word_matches
-from uptake.core.paths import FOLLOWED, looks_generated, may_read, role_of
+from uptake.core.paths import FOLLOWED, may_read, role_of
 
 _FILES_READ = 12  # of code, and as many of tests
+_USES_IN_A_FILE = 12
+_SCANNED = 200  # files, for a definition
+_KEYWORD = r"\b(?:def|fn|fun|func|function|class|struct|interface|enum|type|const|var) (?:\([^)]*\) )?"
 _CONSTRUCTORS = ("__init__", "__new__", "constructor", "initialize", "__construct")
 # Files, lists and maps have these too.
 _COMMON_METHODS = frozenset(
     "add append clear close delete flush get has items keys pop push read remove set update write".split()
 )
 _NOT_CODE = re.compile(r"\s*(#|//|/?\*|--|import\b|from\s+\S+\s+import\b|use\b|>>>|:\w+)")
-_is_generated = lru_cache(maxsize=64)(looks_generated)
+_EXAMPLE = re.compile(r"(^|/)_?(examples?|samples?|demos?)/", re.IGNORECASE)
 _GETTER = re.compile(r"\s*(@(\w+\.)?(cached_)?property\b|((static|public|private|protected) +)*get +\w)")
 
 
@@ -38,6 +44,10 @@ class Reference:
     is_test: bool
 
 
+def is_example(path: str) -> bool:
+    return bool(_EXAMPLE.search(path.partition("src/main/")[0]))  # a Java package may have any name
+
+
 class References:
     """Searches one commit, or with None the work tree. `allows` narrows the files that may be read."""
 
@@ -46,34 +56,60 @@ class References:
     ) -> None:
         self.root, self.commit, self.ignore, self.allows = root, commit, ignore, allows
         self._view = RepoView(root, ignore)
+        self.dependencies = Dependencies(self._view, commit, allows)
+        self.to = cache(self._to)
+        self._of_family = cache(self._paths_of_family)
+        self._closed = cache(self._closed_in_family)
 
     def text(self, path: str) -> str:
         """Redacted, and empty for a file that is generated or unreadable."""
-        text = self._view.text(path, self.commit) or ""
-        return "" if _is_generated(text) else text
+        return self.dependencies.modules.text(path)
 
     def paths(self, role: str, like: Sequence[str]) -> list[str]:
         """Those with this role, in the language of any file in `like`."""
-        return [path for path in self._like(like) if self._may_read(path, [role])]
+        related = (path for family in sorted(set(map(family_of, like))) for path in self._of_family(family))
+        return [path for path in related if self._may_read(path, [role])]
 
-    def to(self, path: str, symbol: Symbol) -> list[Reference]:
-        """Uses of the symbol's name, nearest files first. A name can have other owners."""
+    def _to(self, path: str, symbol: Symbol) -> list[Reference]:
+        """Its uses, nearest files first. A method called on a value of unknown type may be another's."""
         *owners, name = symbol.base_name.split(".")
         if name in _CONSTRUCTORS and owners:
             name = owners.pop()
         if symbol.kind == "module" or len(name) < 2:
             return []
         called = r"\s*(?:<[^<>()]*>)?\(" if symbol.is_called and not _GETTER.match(symbol.text) else ""
-        use = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$]){called}")
-        found: list[Reference] = []
-        for other in self._view.texts(self._files_naming(name, path), self.commit):  # read at one go
-            text = self.text(other)
-            # A common method name means nothing in a file that never mentions its class or its module.
-            if not owners or other == path or owners[-1] in text or PurePosixPath(path).stem in other:
-                found += _uses(other, text, use, name, symbol if other == path else None)
-        if owners and name.lower() in _COMMON_METHODS:
-            found = [use for use in found if owners[-1] in f"{use.symbol.name} {use.symbol.text}"]
-        return found
+        pattern = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$]){called}")
+        target, found = Dependency(path, symbol), []
+        for other in self._files_naming(name, path):
+            for use in islice(_uses(other, self.text(other), pattern, name, target), _USES_IN_A_FILE):
+                is_it = self.dependencies.means(Dependency(other, use.symbol), use.line, name, target)
+                if is_it or (is_it is None and self._is_likely(use, target)):
+                    found.append(use)
+        return found + list(self._runs_of_command(target))
+
+    def _is_likely(self, use: Reference, target: Dependency) -> bool:
+        """A method's name means nothing in a file that never mentions its class or its module."""
+        *owners, name = target.symbol.base_name.split(".")
+        if not owners:
+            return True
+        if name.lower() in _COMMON_METHODS:
+            return owners[-1] in f"{use.symbol.name} {use.symbol.text}"
+        return owners[-1] in self.text(use.path) or PurePosixPath(target.path).stem in use.path
+
+    def _runs_of_command(self, target: Dependency) -> Iterator[Reference]:
+        """A test runs a command by its name on the command line, and never calls the function."""
+        path, symbol = target
+        decorator = naming_of(path).command
+        opening = (
+            re.search(rf"{decorator}(?:\(\s*(?:name=)?[\"']([\w-]+))?", symbol.text) if decorator else None
+        )
+        if opening is None or not symbol.text.startswith("@"):
+            return
+        name = opening[1] or symbol.short_name.replace("_", "-")
+        quoted = re.compile(rf"[\"']{re.escape(name)}[\"']")
+        for test in self._files_naming(name, path):
+            if role_of(test) == "test" and self.dependencies.imports_from(test, path):
+                yield from _uses(test, self.text(test), quoted, name, target)
 
     def search(self, patterns: Sequence[str], paths: Sequence[str]) -> dict[str, Counter[str]]:
         """By file, each whole-word match of these extended regular expressions."""
@@ -83,11 +119,28 @@ class References:
             found[path][match] += 1
         return dict(found)
 
+    def files_defining(self, name: str, near: str) -> list[str]:
+        """A few files of code in the language of `near` that may define the name, nearest first."""
+        paths = [path for path in self._with_word(name, near) if self._may_read(path, ["code"])][:_SCANNED]
+        word = re.escape(name)
+        defines = re.compile(
+            rf"{_KEYWORD}{word}\b|^[ \t]*(?:[\w<>*]+ )*{word}(?: +=|: .*=|\(.*[{{(]$)", re.MULTILINE
+        )
+        texts = self._view.texts(paths, self.commit)
+        return ([path for path, text in texts.items() if defines.search(text)] or paths)[:_FILES_READ]
+
     def _files_naming(self, name: str, near: str) -> list[str]:
+        """A few files of code, and a few of tests."""
+        paths = self._with_word(name, near)
+        by_role = ((path for path in paths if self._may_read(path, [role])) for role in ("code", "test"))
+        chosen = [path for group in by_role for path in islice(group, _FILES_READ)]
+        return list(self._view.texts(chosen, self.commit))  # read at one go
+
+    def _with_word(self, name: str, near: str) -> list[str]:
+        """Nearest first."""
         # Git is given only what may be read, by leaving out the rest: the shorter list.
-        related = self._like([near])
-        closed = [path for path in related if not may_read(path, self.ignore, FOLLOWED)]
-        wanted = [f"*{ending}" for ending in {PurePosixPath(path).suffix for path in (near, *related)}]
+        related, closed = self._of_family(family_of(near)), self._closed(family_of(near))
+        wanted = [f"*{ending}" for ending in {os.path.splitext(path)[1] for path in (near, *related)}]
         wanted += [f":(exclude,literal){path}" for path in closed]
         if len(closed) > 500:
             folder = os.path.dirname(near)
@@ -99,24 +152,25 @@ class References:
             return path != near, not is_namesake, -len(os.path.commonpath([path, near])), path
 
         paths = sorted(files_with_word(self.root, self.commit, name, wanted), key=distance)
-        by_role = ([path for path in paths if self._may_read(path, [role])] for role in ("code", "test"))
-        return [path for group in by_role for path in group[:_FILES_READ]]
+        return [path for path in paths if is_example(near) or not is_example(path)]
 
     def _may_read(self, path: str, roles: Sequence[str]) -> bool:
         return may_read(path, self.ignore, roles) and self.allows(path)
 
-    def _like(self, paths: Sequence[str]) -> list[str]:
-        families = set(map(family_of, paths))
-        return [path for path in self._view.paths(self.commit) if family_of(path) in families]
+    def _paths_of_family(self, family: str) -> list[str]:
+        return [path for path in self._view.paths(self.commit) if family_of(path) == family]
+
+    def _closed_in_family(self, family: str) -> list[str]:
+        return [path for path in self._of_family(family) if not may_read(path, self.ignore, FOLLOWED)]
 
 
-def _uses(
-    path: str, text: str, use: re.Pattern[str], name: str, itself: Symbol | None
-) -> Iterator[Reference]:
+def _uses(path: str, text: str, use: re.Pattern[str], name: str, target: Dependency) -> Iterator[Reference]:
     for number, line in enumerate(text.split("\n"), 1):
         if name not in line or not use.search(line) or _NOT_CODE.match(line):
             continue
         holder = symbol_at(path, text, number)
-        # Inside a symbol of the same name it is a definition, an override or recursion.
-        if holder and holder.short_name != name and holder != itself and number in holder.code_lines:
+        if holder is None or (path, holder.base_name) == (target.path, target.symbol.base_name):
+            continue
+        is_definition = holder.short_name == name and number == holder.name_line
+        if not is_definition and number in holder.code_lines:
             yield Reference(path, number, line.strip(), holder, role_of(path) == "test")

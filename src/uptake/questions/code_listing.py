@@ -46,6 +46,12 @@ def excerpt(symbol: Symbol, line: int | None = None) -> str:
     return _render(rows)
 
 
+def whole(symbol: Symbol, limit: int) -> str:
+    """A definition without its long comments, cut at the end to `limit` characters."""
+    text = _render(_brief(_own_rows(symbol), symbol))
+    return text if len(text) <= limit else text[: limit - 2].rpartition("\n")[0] + "\n…"
+
+
 def holds(listed: str, symbol: Symbol) -> bool:
     """Whether a listing has the symbol's code as it is now, at whatever line."""
     lines = {"".join(_GUTTER.sub("", line).split()) for line in listed.split("\n") if _GUTTER.match(line)}

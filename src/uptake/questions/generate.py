@@ -3,32 +3,48 @@
 from __future__ import annotations
 
 import math
+import re
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
 from uptake.code.complexity import branches_in, has_behaviour, risk
+from uptake.code.modules import Dependency
 from uptake.code.references import References
 from uptake.code.sighting import constants_of
 from uptake.code.symbol_diff import SymbolChange
+from uptake.core import git_history
 from uptake.core.log import LogEntry, log
 from uptake.core.options import BUILTIN
 from uptake.core.paths import role_of
+from uptake.core.plain_text import clean, clip
 from uptake.models.backend import ModelError, Request
 from uptake.models.call import call_model
 from uptake.project import Project
 from uptake.questions.builtin import draft_questions
 from uptake.questions.builtin.decisions import decisions
-from uptake.questions.by_model import Declined, ModelQuestion, parse_choice, selection_request
+from uptake.questions.by_model import (
+    MAX_INTENT_CHARS,
+    Declined,
+    ModelQuestion,
+    Needs,
+    parse_choice,
+    parse_first,
+    selection_request,
+)
 from uptake.questions.code_listing import listing
 from uptake.questions.key_check import same_constants
-from uptake.questions.prompt_context import Material, gather, weight
-from uptake.store import cards, change_log, questions
+from uptake.questions.material import Material
+from uptake.questions.needs import look_up
+from uptake.questions.prompt_context import gather, novelty, weight
+from uptake.store import cards, change_log, concerns, questions
 from uptake.store.questions import Question
 
 _RECENT = 8
 _SEARCHED = 5
+_MESSAGES = 30
+_TRAILER = re.compile(r"^(?:[\w-]+-by: |\W*Generated with ).*\n?", re.IGNORECASE | re.MULTILINE)
 _CHECKED, _DOUBTFUL = 0.7, 0.6  # what is left of the priority of code once passed, or of uncertain authorship
 _CODE_CHARS = 8000
 
@@ -63,19 +79,11 @@ class Chooser:
 
     @cached_property
     def material(self) -> Material:
-        settings = self.project.settings
-        ranked = list(self.subjects)
-        if not self.is_whole:
-            ranked.sort(key=lambda change: -weight(change) * self._priority(change))
-        chosen = set(map(id, ranked))
-        others = [change for change in self.changes if id(change) not in chosen]
-        return gather(
-            ranked, others, self.references, settings["context.max_chars"], settings["context.max_paths"]
-        )
+        return self._gather()
 
     def request(self) -> Request:
-        recent = questions.recent(self.project.store, _RECENT)
-        return selection_request(self.project, self.material, self.about, recent)
+        """The first. A second follows only if the model asks to see more."""
+        return self._request(self.material)
 
     def by_rules(self) -> ModelQuestion | None:
         drafts = draft_questions(self.subjects, lambda change: self.references.to(change.path, change.symbol))
@@ -93,10 +101,7 @@ class Chooser:
     def by_model(self, background: bool = False) -> ModelQuestion | None:
         backend = self.project.backend
         try:
-            shown = self.material.shown
-            reply = call_model(
-                self.project, self.request(), lambda data: parse_choice(data, shown), self.session, background
-            )
+            reply = self._ask(background)
         except ModelError as error:
             self.note(error.code, backend, error.message)
             raise
@@ -130,7 +135,11 @@ class Chooser:
             authorship=self.authorship(change),
         )
         self.note("asked", source)
-        return questions.add(self.project.store, question)
+        with self.project.store.writing():
+            questions.add(self.project.store, question)
+            if choice.concern:
+                concerns.add(self.project.store, question.id, choice.concern, now)
+        return question
 
     def note(self, outcome: str, backend: str, detail: str = "") -> None:
         entry = LogEntry(
@@ -146,6 +155,45 @@ class Chooser:
     def authorship(self, change: SymbolChange) -> str | None:
         return change_log.authorship_of(self.project.store, change.path, change.name, change.symbol.digest)
 
+    def _ask(self, background: bool) -> ModelQuestion | Declined:
+        project, session = self.project, self.session
+        parse = partial(parse_first, shown=self.material.shown)
+        first = call_model(project, self.request(), parse, session, background)
+        if not isinstance(first, Needs):
+            return first
+        self.note("needs_more", project.backend, ", ".join(first.names))
+        supplied = look_up(first.names, self._ranked, self.references)
+        material = self._gather(supplied)
+        request = self._request(material, first)
+        reply = call_model(project, request, partial(parse_choice, shown=material.shown), session, background)
+        return reply if isinstance(reply, Declined) else replace(reply, needed=tuple(material.supplied))
+
+    def _request(self, material: Material, needs: Needs | None = None) -> Request:
+        recent = questions.recent(self.project.store, _RECENT)
+        return selection_request(self.project, material, self.about, self._intent, recent, needs)
+
+    def _gather(self, needed: Mapping[str, Sequence[Dependency]] | None = None) -> Material:
+        settings, chosen = self.project.settings, set(map(id, self.subjects))
+        others = [change for change in self.changes if id(change) not in chosen]
+        limits = settings["context.max_chars"], settings["context.max_paths"]
+        return gather(self._ranked, others, self.references, *limits, needed)
+
+    @cached_property
+    def _ranked(self) -> list[SymbolChange]:
+        if self.is_whole:
+            return list(self.subjects)
+        return sorted(self.subjects, key=lambda change: -novelty(change) * self._openness(change))
+
+    @cached_property
+    def _intent(self) -> str:
+        if self.intent or self.revision is None:
+            return self.intent
+        earlier, most = ([f"^{self.since}"], _MESSAGES) if self.since else ([], 1)
+        commits = git_history.log(self.project.root, self.revision, *earlier, limit=most)
+        messages = [clean(_TRAILER.sub("", commit.message)).strip() for commit in reversed(commits)]
+        share = MAX_INTENT_CHARS // max(1, len(messages))
+        return "\n\n".join(clip(message, share - 3) for message in messages)
+
     def _rank(self, choice: ModelQuestion) -> tuple[float, float]:
         return self.risks[choice.change.path, choice.change.name] if self.is_whole else 0, choice.value
 
@@ -155,9 +203,12 @@ class Chooser:
         if key not in self.risks:
             changes = change_log.times_changed(store, *key)
             self.risks[key] = risk(branches_in(change.symbol), changes, self._callers.get(key, 0))
-        checked = (cards.last_grade(store, *key) or 0) >= cards.PASS
+        return math.sqrt(self.risks[key]) * self._openness(change)
+
+    def _openness(self, change: SymbolChange) -> float:
+        checked = (cards.last_grade(self.project.store, change.path, change.name) or 0) >= cards.PASS
         doubtful = self.authorship(change) == "uncertain"
-        return math.sqrt(self.risks[key]) * (_CHECKED if checked else 1) * (_DOUBTFUL if doubtful else 1)
+        return (_CHECKED if checked else 1) * (_DOUBTFUL if doubtful else 1)
 
     @cached_property
     def _callers(self) -> dict[tuple[str, str], int]:

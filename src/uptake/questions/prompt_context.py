@@ -1,31 +1,40 @@
-"""The code that a model sees: whole changed functions first, then what they use, their tests and callers."""
+"""Choose the code that a model sees: the changed functions, then what they use, their callers and tests."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
+from typing import TypeVar
 
-from uptake.code.references import Reference, References
-from uptake.code.sighting import constants_of
+from uptake.code.modules import Dependency
+from uptake.code.references import Reference, References, is_example
+from uptake.code.related_tests import is_named_after
 from uptake.code.symbol_diff import SymbolChange
-from uptake.code.symbols import Line, Symbol, symbols
+from uptake.code.symbols import Line, Symbol
+from uptake.core.batching import batched
 from uptake.core.paths import role_of
-from uptake.core.plain_text import one_line
-from uptake.questions.code_listing import excerpt, listing
+from uptake.questions.code_listing import excerpt, listing, whole
+from uptake.questions.material import Material, Section
 
-_CHANGED_SHARE = 0.8  # of the budget, so that a large change still comes with some tests and callers
+T = TypeVar("T")
+
+# Shares of the whole size. What one part does not use is left for the next.
+_CHANGED_SHARE = 0.72
+_NEEDED_SHARE = 0.4
+_USED_SHARE = 0.75  # of what the changed code leaves
+# A small change gets this much round it, or twice its own size.
+_LEAST_SUPPORT = 10_000
+_LEAST_CHARS = 1000  # a listing is cut below this only if the whole size is smaller
 _HEADING_CHARS = 200
-_LEAST_CHARS = 1000  # a listing is cut below this only if the whole budget is smaller
-_SEARCHED = 4  # changed symbols whose callers and tests are looked for
-_TESTS_SHARE = 0.93  # which leaves room for a caller
+_FOLLOWED = 8  # changed symbols whose definitions are looked for
+_SEARCHED = 3  # and those whose callers and tests are
+_DEFINITION_CHARS, _TYPE_CHARS = 3000, 1200
 _LOGIC = re.compile(
     r"\b(if|elif|else|unless|for|while|switch|match|case|try|except|catch|rescue|finally|raise|throw|return|"
     r"await|yield|defer|break|continue|and|or|not)\b|&&|\|\||[<>=!]=|\?\?"
 )
 _ASSERTION = re.compile(r"assert|expect|should|verify|check|raises|require\.|\bt\.\w+\(", re.IGNORECASE)
-_NAME = re.compile(r"[A-Za-z_$][\w$]*")
-_CALL = re.compile(r"(?<![\w$])([\w$]+)\s*\(")
 
 
 def weight(change: SymbolChange) -> float:
@@ -40,47 +49,20 @@ def weight(change: SymbolChange) -> float:
     )
 
 
+def novelty(change: SymbolChange) -> float:
+    """Its added lines of code, which tell best where a later fix will land. Types and data count for less."""
+    added, removed = _changed_code(change.after, change.added), _changed_code(change.before, change.removed)
+    lines = len(added) + min(len(removed), 10) / 4
+    if change.symbol.kind in ("function", "method"):
+        return lines
+    if change.symbol.source is None:  # a whole file of markup, styles or the like
+        return min(lines, 20) / 4
+    has_logic = change.symbol.kind != "class" and any(map(_LOGIC.search, added))
+    return lines if has_logic else min(lines, 20) / 4
+
+
 def _changed_code(symbol: Symbol | None, lines: Sequence[Line]) -> list[str]:
     return [text for number, text in lines if symbol and number in symbol.code_lines]
-
-
-@dataclass
-class Material:
-    max_chars: int
-    max_paths: int
-    shown: list[SymbolChange] = field(default_factory=list)  # what the question may be about
-    sections: dict[str, list[str]] = field(default_factory=dict)
-    _included: set[tuple[str, str]] = field(default_factory=set)
-    _used: int = 0
-
-    @property
-    def text(self) -> str:
-        return "\n\n".join(f"## {title}\n\n" + "\n\n".join(parts) for title, parts in self.sections.items())
-
-    def chars_left(self, share: float = 1.0) -> int:
-        return int(self.max_chars * share) - self._used
-
-    def add(
-        self, section: str, path: str, symbol: Symbol, body: str, note: str = "", share: float = 1.0
-    ) -> bool:
-        part = f"{_heading(path, symbol, note)}\n{body}"
-        paths = {included for included, _ in self._included} | {path}
-        key, size = (path, symbol.name), len(part) + (2 if section in self.sections else len(section) + 7)
-        if key in self._included or size > self.chars_left(share) or len(paths) > self.max_paths:
-            return False
-        self.sections.setdefault(section, []).append(part)
-        self._included.add(key)
-        self._used += size
-        return True
-
-    def add_change(self, section: str, change: SymbolChange, limit: int, share: float = 1.0) -> bool:
-        note = "changed" if change.before and change.after else "new" if change.after else "deleted"
-        body = listing(change, limit - len(_heading(change.path, change.symbol, note)) - len(section) - 8)
-        return self.add(section, change.path, change.symbol, body, note, share)
-
-
-def _heading(path: str, symbol: Symbol, note: str) -> str:
-    return f"### path: {one_line(path)} | symbol: {symbol.name}" + (f" | {note}" if note else "")
 
 
 def gather(
@@ -89,79 +71,128 @@ def gather(
     references: References,
     max_chars: int,
     max_paths: int,
+    needed: Mapping[str, Sequence[Dependency]] | None = None,
 ) -> Material:
-    """`subjects`, best first, may be asked about. `others` changed with them."""
-    material = Material(max_chars, max_paths)
-
-    def add_subjects(share: float) -> None:
-        for change in subjects:
-            # The best one may take all the room to be whole. If it must be cut anyway, it leaves some.
-            first = not material.shown
-            fits = first and len(listing(change, 2 * max_chars)) < max_chars - _HEADING_CHARS
-            limit = max_chars if fits else max(max_chars // (2 if first else 3), min(max_chars, _LEAST_CHARS))
-            wanted = material.chars_left(share) > 80 and change not in material.shown
-            if wanted and material.add_change("Changed code", change, limit, 1.0 if first else share):
-                material.shown.append(change)
-
-    add_subjects(_CHANGED_SHARE)
-    leading = material.shown[:_SEARCHED]
-    found = [references.to(c.path, c.symbol) for c in leading if c.symbol.kind != "class"]
-    for change in _changed_tests(others, leading)[:3]:
-        material.add_change("Tests", change, max_chars // 6, _TESTS_SHARE)
-    tests = _in_turn([[r for r in uses if r.is_test] for uses in found])
-    callers = _in_turn([[r for r in uses if not r.is_test] for uses in found])
-    _add_references(material, "Tests", tests, 1 if "Tests" in material.sections else 2, _TESTS_SHARE)
-    _add_references(material, "Callers (found by name)", callers, 3)
-    add_subjects(1.0)
-    for path, symbol in list(_used_by(leading))[:10]:
-        material.add("Definitions that the changed code uses", path, symbol, excerpt(symbol))
-    for change in [c for c in others if role_of(c.path) != "test"][:10]:
-        material.add_change("Also changed (for context only)", change, max_chars // 8)
+    """`subjects`, best first, may be asked about. `others` changed with them. The model named `needed`."""
+    subjects = [change for change in subjects if not is_example(change.path)] or subjects
+    material = Material(max_chars, max_paths, subjects)
+    wanted = _add_needed(material, needed or {})
+    _add_subjects(material, [*wanted, *subjects], int(max_chars * _CHANGED_SHARE), len(wanted) or 1)
+    end = min(max_chars, material.size + max(_LEAST_SUPPORT, 2 * material.size))
+    if len(material.shown) < len(subjects):
+        end -= max_chars // 20  # for the rest, which are short
+    leading = [change for change in material.shown if change.after][:_FOLLOWED]
+    used_end = material.size + int((end - material.size) * _USED_SHARE)
+    _add_definitions(material, _used_by(leading, references, changed_lines=True), used_end)
+    uses = [references.to(c.path, c.symbol) for c in leading[:_SEARCHED] if c.symbol.kind != "class"]
+    _add_uses(
+        material, Section.CALLERS, _in_turn([r for r in each if not r.is_test] for each in uses), 4, end
+    )
+    for change in _changed_tests(others, leading, references)[:3]:
+        material.add_change(Section.TESTS, change, min(3000, max_chars // 6), end)
+    tests = _in_turn([r for r in each if r.is_test] for each in uses)
+    _add_uses(material, Section.TESTS, tests, 1 if material.has(Section.TESTS) else 2, end)
+    _add_subjects(material, subjects, max_chars, 0)
+    _add_definitions(material, _used_by(leading[:_SEARCHED], references, changed_lines=False), end)
+    for change in [c for c in others if role_of(c.path) != "test" and not is_example(c.path)][:10]:
+        material.add_change(Section.ALSO_CHANGED, change, min(2000, max_chars // 8), end)
     return material
 
 
-def _changed_tests(changes: Sequence[SymbolChange], about: Sequence[SymbolChange]) -> list[SymbolChange]:
-    """Those that gained an assertion, first the ones that name the changed code. The rest is upkeep."""
-    names = {change.symbol.short_name for change in about}
-    added = [
-        (change, "\n".join(_changed_code(change.after, change.added)))
-        for change in changes
-        if role_of(change.path) == "test"
+def _add_needed(material: Material, needed: Mapping[str, Sequence[Dependency]]) -> list[SymbolChange]:
+    """Returns those that changed, which are shown with the others that did."""
+    changed = {(change.path, change.name): change for change in material.subjects}
+    wanted, end = [], int(material.max_chars * _NEEDED_SHARE)
+    for name, found in needed.items():
+        if not found:
+            material.refuse(name, "is not in this repository, or is private")
+        for each in found:
+            if change := changed.get((each.path, each.symbol.name)):
+                wanted.append(change)
+            elif material.add(Section.NEEDED, *each, whole(each.symbol, 2 * material.max_chars), end):
+                material.supplied.append(each)
+            elif each not in material.supplied:
+                material.refuse(name, "is too large to send")
+    return wanted
+
+
+def _add_subjects(material: Material, changes: Sequence[SymbolChange], end: int, foremost: int) -> None:
+    """Whole if all fit. If not, a long one is cut down to its changes, unless it is among the foremost."""
+    most = material.max_chars
+    is_crowded = sum(len(change.symbol.text) for change in changes) * 1.3 > end - material.size
+    for rank, change in enumerate(changes):
+        limit = most if len(changes) == 1 else most // 2
+        if is_crowded and rank >= foremost:
+            limit = min(most // 6, _LEAST_CHARS + 2 * sum(len(text) + 8 for _, text in change.added))
+        elif is_crowded and len(changes) > 1:
+            limit = most // 4
+        elif len(listing(change, 2 * most)) > most - _HEADING_CHARS:
+            limit = most // 2  # it must be cut anyway, so it leaves room for what it uses
+        limit = max(limit, min(most, _LEAST_CHARS))
+        if material.add_change(Section.CHANGED, change, limit, end if material.shown else most):
+            material.shown.append(change)
+
+
+def _used_by(
+    changes: Sequence[SymbolChange], references: References, changed_lines: bool
+) -> Iterator[Dependency]:
+    """What each uses, in turn, and then the constants and functions that the first few of those use."""
+    resolve = references.dependencies.of
+    groups = [
+        resolve(c.path, c.symbol, {number for number, _ in c.added} if changed_lines else None)
+        for c in changes
     ]
-    added.sort(key=lambda item: names.isdisjoint(_NAME.findall(item[1])))
-    return [change for change, code in added if _ASSERTION.search(code)]
+    # A key rests on a constant or a body more often than on a type.
+    used = _in_turn(sorted(group, key=lambda each: each.symbol.kind == "class") for group in groups)
+    yield from used
+    for each in [each for each in used if each.symbol.kind != "class"][:_FOLLOWED]:
+        yield from (
+            inner for inner in resolve(*each) if inner.path == each.path and inner.symbol.kind == "constant"
+        )
 
 
-def _in_turn(groups: Sequence[Sequence[Reference]]) -> list[Reference]:
+def _add_definitions(material: Material, used: Iterable[Dependency], end: int) -> None:
+    """The shortest of each dozen first, so that one long body does not crowd out many."""
+    changed = {(change.path, change.name): change for change in material.subjects}
+    for batch in batched(used, 12):
+        if material.size + _HEADING_CHARS > end:
+            return
+        for path, symbol in sorted(batch, key=lambda each: len(each.symbol.text)):
+            if (change := changed.get((path, symbol.name))) is None:
+                limit = _DEFINITION_CHARS if symbol.kind in ("function", "method") else _TYPE_CHARS
+                material.add(Section.USED, path, symbol, whole(symbol, limit), end)
+            elif material.add_change(Section.CHANGED, change, _DEFINITION_CHARS, end):
+                material.shown.append(change)
+
+
+def _changed_tests(
+    changes: Sequence[SymbolChange], about: Sequence[SymbolChange], references: References
+) -> list[SymbolChange]:
+    """Those of this code that gained an assertion, first the ones that use it. The rest is upkeep."""
+    names = {(change.path, change.symbol.base_name) for change in about}
+    paths = {change.path for change in about}
+    users, namesakes = [], []
+    tests = (change for change in changes if role_of(change.path) == "test")
+    for test in [t for t in tests if any(map(_ASSERTION.search, _changed_code(t.after, t.added)))][:40]:
+        is_named = any(name.rpartition(".")[2] in test.symbol.text for _, name in names)
+        used = references.dependencies.of(test.path, test.symbol) if is_named else []
+        if any((path, symbol.base_name) in names for path, symbol in used):
+            users.append(test)
+        elif any(
+            is_named_after(test.path, path) or references.dependencies.imports_from(test.path, path)
+            for path in paths
+        ):
+            namesakes.append(test)
+    return users + namesakes
+
+
+def _in_turn(groups: Iterable[Sequence[T]]) -> list[T]:
     """The first of each group, then the second of each, and so on."""
-    return [
-        group[rank]
-        for rank in range(max(map(len, groups), default=0))
-        for group in groups
-        if rank < len(group)
-    ]
+    return [each for row in zip_longest(*groups) for each in row if each is not None]
 
 
-def _add_references(
-    material: Material, section: str, found: Sequence[Reference], most: int, share: float = 1.0
-) -> None:
+def _add_uses(material: Material, section: Section, found: Sequence[Reference], most: int, end: int) -> None:
     # A name in a type's own lines is declared there, and not used.
     for use in [use for use in found if use.symbol.kind != "class"][:40]:
-        if most and material.add(section, use.path, use.symbol, excerpt(use.symbol, use.line), share=share):
+        if most and material.add(section, use.path, use.symbol, excerpt(use.symbol, use.line), end):
             most -= 1
-
-
-def _used_by(changes: Sequence[SymbolChange]) -> Iterator[tuple[str, Symbol]]:
-    """Constants that the code names, and functions that its changed lines call: a key often rests on them."""
-    for change in changes:
-        text, owner = change.file.after or "", change.symbol.base_name.rpartition(".")[0]
-        code = "\n".join(_changed_code(change.after, change.added))
-        constants = constants_of(change.path, text, change.symbol)
-        yield from ((change.path, constant) for constant in constants if constant.short_name in code)
-        called = set(_CALL.findall(code))
-        for symbol in symbols(change.path, text):
-            nearby = symbol.base_name.rpartition(".")[0] in ("", owner) and symbol.kind != "class"
-            if nearby and symbol.short_name in called:
-                yield change.path, symbol
-        if change.symbol.kind != "module":
-            yield from ((change.path, constant) for constant in constants if constant.short_name not in code)

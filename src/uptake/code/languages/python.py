@@ -1,4 +1,5 @@
 import re
+import sys
 from collections.abc import Iterator
 
 from uptake.code.languages import JUMPS, Dialect, Language, Patterns, types
@@ -40,7 +41,11 @@ def _files(tree: Tree, path: str, module: str) -> list[str]:
             if join(root, "__init__.py") not in tree.paths:
                 roots.append(root)
     stems = (join(root, bare.replace(".", "/")) for root in roots)
-    return tree.first(file for stem in stems for file in (join(stem, "__init__.py"), f"{stem}.py"))
+    found = tree.first(file for stem in stems for file in (join(stem, "__init__.py"), f"{stem}.py"))
+    if found or dots or bare in sys.stdlib_module_names:
+        return found
+    # A script outside every package, whose folder is put on the path by hand.
+    return [file for file in tree.only(f"{bare}.py") if join(file, "../__init__.py") not in tree.paths]
 
 
 _NAMING = Naming(

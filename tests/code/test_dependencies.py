@@ -82,7 +82,12 @@ OTHERS = {
     "c/main.c": '#include "sum.h"\nint main() { return sum(1); }\n',
 }
 CASES = [
-    (PYTHON, "src/shop/till.py", "Till.field", "till:Till stock:Shelf.take stock:Item.price"),
+    (
+        PYTHON,
+        "src/shop/till.py",
+        "Till.field",
+        "till:Till till:Till.__init__ stock:Shelf.take stock:Item.price",
+    ),
     (PYTHON, "src/shop/till.py", "Till.inherited", "base:Base.log"),
     (
         PYTHON,

@@ -64,3 +64,31 @@ def test_a_new_overload_is_not_taken_for_the_implementation():
     after = "@overload\ndef parse(\n    text: str,\n) -> int: ...\n" + before.replace("None", "0")
     (change,) = filter(is_askable, symbol_changes([FileChange("a.py", before, after)]))
     assert [text.strip() for _, text in change.removed] == ["return None"]
+
+
+def function(name, lines):
+    return f"def {name}(n):\n" + "".join(f"    n = {name}_step(n, {i})\n" for i in range(lines)) + "\n"
+
+
+def test_the_most_added_come_first_and_what_does_not_fit_is_listed(repo):
+    repo.commit()
+    sizes = {"small": 3, "large": 40, "middle": 25, **{f"other{n}": 20 for n in range(8)}}
+    repo.write("steps.py", "".join(function(name, lines) for name, lines in sizes.items()))
+    repo.write("examples/demo.py", function("demo", 90))
+    repo.configure({"context.max_chars": 5000})
+    text = repo.data("quiz", "--dry-run")["request"]["prompt"]
+    assert text.index("symbol: large") < text.index("symbol: middle") < text.index("symbol: other0")
+    assert "- steps.py:other7 (+21)" in text and "demo" not in text
+
+
+def test_a_call_whose_argument_changed_is_followed_to_another_file(repo):
+    source = "from rules import allowed\n\ndef admit(user):\n    return allowed(\n        user,\n    )\n"
+    others = {"rules.py": HELPER, "unrelated.py": "def allowed(x):\n    return 'namesake'\n"}
+    text = material(repo, {"door.py": source, **others}, {"door.py": source.replace("user,", "user.host,")})
+    assert "user.banned" in text and "namesake" not in text and len(text) < 600
+
+
+def test_a_new_test_of_other_code_is_left_out(repo):
+    test = "from sums import add\n\ndef test_add():\n    assert add(1, 1) == 2\n"
+    before = {"sums.py": "def add(a, b):\n    return a + b\n"}
+    assert "test_add" not in material(repo, before, {"door.py": HELPER, "test_sums.py": test})

@@ -55,7 +55,7 @@ class Dependencies:
         found = {
             (each.path, each.symbol.name): each
             for mention in _mentions(symbol)
-            if mention.line + symbol.start_line in wanted
+            if any(symbol.start_line + at in wanted for at in range(mention.line, mention.last_line + 1))
             for each in self._used(scope, mention)
         }
         found.pop((path, symbol.name), None)
@@ -69,7 +69,7 @@ class Dependencies:
     def means(self, user: Dependency, line: int, name: str, target: Dependency) -> bool | None:
         """Whether `name`, on that line of `user`, is the target. None if the code does not say."""
         is_open = False
-        for chain, at, _ in _mentions(user.symbol):
+        for chain, at, *_ in _mentions(user.symbol):
             if at + user.symbol.start_line != line or chain[-1] != name:
                 continue
             value = self._value(user, chain)
@@ -98,13 +98,21 @@ class Dependencies:
         if isinstance(value, Dependency):
             yield value
             if value.symbol.kind == "class" and mention.is_called:
-                defined, owner = self.modules.defined_in(value.path), value.symbol.base_name
-                for name in (*naming_of(value.path).constructors, value.symbol.short_name):
-                    if constructor := defined.get(f"{owner}.{name}"):
-                        yield Dependency(value.path, constructor)
-        elif len(chain) > 1 and (holder := self._instance(self._value(scope, chain[:-1]))):
-            # A field, or a method that an interface only declares.
-            yield from [] if holder.is_many else [holder.type]
+                yield from self._constructors(value)
+            return
+        holder = self._instance(self._value(scope, chain[:-1]))
+        if holder and not holder.is_many:
+            # A field, with where it gets its first value, or a method that an interface only declares.
+            yield holder.type
+            yield from (
+                each for each in self._constructors(holder.type) if f".{chain[-1]} =" in each.symbol.text
+            )
+
+    def _constructors(self, owner: Dependency) -> Iterator[Dependency]:
+        defined = self.modules.defined_in(owner.path)
+        for name in (*naming_of(owner.path).constructors, owner.symbol.short_name):
+            if constructor := defined.get(f"{owner.symbol.base_name}.{name}"):
+                yield Dependency(owner.path, constructor)
 
     def _value(self, scope: Dependency, chain: Chain) -> _Value:
         key = scope, chain
@@ -253,7 +261,7 @@ def _heading(function: Symbol) -> str:
 
 @lru_cache(maxsize=128)
 def _mentions(symbol: Symbol) -> list[Mention]:
-    return list(mentions(_code(symbol)))
+    return mentions(_code(symbol))
 
 
 @lru_cache(maxsize=256)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -33,6 +32,7 @@ class Mention(NamedTuple):
     chain: Chain
     line: int  # from 0
     is_called: bool
+    last_line: int  # of its arguments
 
 
 @lru_cache(maxsize=512)
@@ -47,26 +47,31 @@ def bare(language: Language, text: str) -> str:
     return re.sub(f"(?P<prose>{language.patterns.prose})|{language.naming.strings}", blank, text)
 
 
-def mentions(code: str) -> Iterator[Mention]:
+def mentions(code: str) -> list[Mention]:
     """Of `bare` code. The name of an argument or of a key is no mention."""
     tokens = [(token, line) for line, text in enumerate(code.split("\n")) for token in _TOKEN.findall(text)]
+    found: list[Mention] = []
     chain: Chain = ()
-    opened: list[Chain] = []
+    opened: list[tuple[Chain, int]] = []  # with how many mentions came before the bracket
     previous = ""
     for (token, line), (following, _) in zip(tokens, [*tokens[1:], ("", 0)], strict=False):
         if _is_name(token) and (previous in _DOTS or token not in _KEYWORDS):
             chain = (*(chain or (UNKNOWN,)), token) if previous in _DOTS else (token,)
-            if not (previous in ("(", ",", "{") and following in ("=", ":")):
-                yield Mention(chain, line, following == "(")
+            if token != "_" and not (previous in ("(", ",", "{") and following in ("=", ":")):
+                found.append(Mention(chain, line, following == "(", line))
         elif token in _CLOSERS:
-            opened.append((*chain, ELEMENT) if chain and token == "[" else chain)
+            opened.append(((*chain, ELEMENT) if chain and token == "[" else chain, len(found)))
             chain = ()
         elif token in _CLOSERS.values():
+            outer, count = opened.pop() if opened else ((), 0)
+            if count and found[count - 1].chain == outer:
+                found[count - 1] = found[count - 1]._replace(last_line=line)
             # Brackets that follow no name only group: `(await load()).save()`.
-            chain = (opened.pop() if opened else ()) or (chain if token == ")" else ())
+            chain = outer or (chain if token == ")" else ())
         elif token not in _DOTS:
             chain = ()
         previous = token
+    return found
 
 
 def leading(expression: str) -> tuple[Chain, bool]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from uptake.code.symbol_diff import SymbolChange
 from uptake.code.symbols import Symbol
@@ -14,6 +14,7 @@ _SHORT_LINES = 40  # a supporting symbol up to this long is shown whole
 _PROSE_LINES = 8  # a longer comment or docstring is cut down to its opening
 _CONTEXTS = (100, 50, 25, 10, 3)
 _GUTTER = re.compile(r"^ *\d+ ?[ +]?")
+_MEMBER = re.compile(r"\s+(?:(?:private|public|protected|readonly|static|pub) )*['\"]?([\w$]+)")
 
 Row = tuple[str, int | None, str]  # mark, line number in the new file, text
 _GAP: Row = ("…", None, "")
@@ -46,9 +47,14 @@ def excerpt(symbol: Symbol, line: int | None = None) -> str:
     return _render(rows)
 
 
-def whole(symbol: Symbol, limit: int) -> str:
-    """A definition without its long comments, cut at the end to `limit` characters."""
-    text = _render(_brief(_own_rows(symbol), symbol))
+def whole(symbol: Symbol, limit: int, words: Collection[str] = ()) -> str:
+    """A definition without its long comments. Past `limit`, its lines with one of `words`, or its opening."""
+    rows = _brief(_own_rows(symbol), symbol)
+    text = _render(rows)
+    if len(text) > limit and words:
+        firsts = ((i, _MEMBER.match(row[2])) for i, row in enumerate(rows))
+        if named := [i for i, first in firsts if first and first[1] in words]:
+            text = _render(_around(rows, named, 1, symbol))
     return text if len(text) <= limit else text[: limit - 2].rpartition("\n")[0] + "\n…"
 
 

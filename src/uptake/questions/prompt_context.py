@@ -27,6 +27,7 @@ _USED_SHARE = 0.75  # of what the changed code leaves
 _LEAST_SUPPORT = 10_000
 _LEAST_CHARS = 1000  # a listing is cut below this only if the whole size is smaller
 _HEADING_CHARS = 200
+_TRIED = 150  # changed symbols, of which far fewer fit
 _FOLLOWED = 8  # changed symbols whose definitions are looked for
 _SEARCHED = 3  # and those whose callers and tests are
 _DEFINITION_CHARS, _TYPE_CHARS = 3000, 1200
@@ -35,6 +36,8 @@ _LOGIC = re.compile(
     r"await|yield|defer|break|continue|and|or|not)\b|&&|\|\||[<>=!]=|\?\?"
 )
 _ASSERTION = re.compile(r"assert|expect|should|verify|check|raises|require\.|\bt\.\w+\(", re.IGNORECASE)
+_WORD = re.compile(r"[\w$]+")
+_LOGGER = re.compile(r"_?log(ger)?(\.|$)", re.IGNORECASE)  # called everywhere, and decides nothing
 
 
 def weight(change: SymbolChange) -> float:
@@ -57,8 +60,7 @@ def novelty(change: SymbolChange) -> float:
         return lines
     if change.symbol.source is None:  # a whole file of markup, styles or the like
         return min(lines, 20) / 4
-    has_logic = change.symbol.kind != "class" and any(map(_LOGIC.search, added))
-    return lines if has_logic else min(lines, 20) / 4
+    return lines if any(map(_LOGIC.search, added)) else min(lines, 20) / 4
 
 
 def _changed_code(symbol: Symbol | None, lines: Sequence[Line]) -> list[str]:
@@ -77,7 +79,8 @@ def gather(
     subjects = [change for change in subjects if not is_example(change.path)] or subjects
     material = Material(max_chars, max_paths, subjects)
     wanted = _add_needed(material, needed or {})
-    _add_subjects(material, [*wanted, *subjects], int(max_chars * _CHANGED_SHARE), len(wanted) or 1)
+    rest = [change for change in subjects if change not in wanted]
+    _add_subjects(material, [*wanted, *rest], int(max_chars * _CHANGED_SHARE), len(wanted) or 1)
     end = min(max_chars, material.size + max(_LEAST_SUPPORT, 2 * material.size))
     if len(material.shown) < len(subjects):
         end -= max_chars // 20  # for the rest, which are short
@@ -94,7 +97,7 @@ def gather(
     _add_uses(material, Section.TESTS, tests, 1 if material.has(Section.TESTS) else 2, end)
     _add_subjects(material, subjects, max_chars, 0)
     _add_definitions(material, _used_by(leading[:_SEARCHED], references, changed_lines=False), end)
-    for change in [c for c in others if role_of(c.path) != "test" and not is_example(c.path)][:10]:
+    for change in _also_changed(others, leading)[:10]:
         material.add_change(Section.ALSO_CHANGED, change, min(2000, max_chars // 8), end)
     return material
 
@@ -108,7 +111,7 @@ def _add_needed(material: Material, needed: Mapping[str, Sequence[Dependency]]) 
             material.refuse(name, "is not in this repository, or is private")
         for each in found:
             if change := changed.get((each.path, each.symbol.name)):
-                wanted.append(change)
+                wanted += [] if change in wanted else [change]
             elif material.add(Section.NEEDED, *each, whole(each.symbol, 2 * material.max_chars), end):
                 material.supplied.append(each)
             elif each not in material.supplied:
@@ -117,20 +120,28 @@ def _add_needed(material: Material, needed: Mapping[str, Sequence[Dependency]]) 
 
 
 def _add_subjects(material: Material, changes: Sequence[SymbolChange], end: int, foremost: int) -> None:
-    """Whole if all fit. If not, a long one is cut down to its changes, unless it is among the foremost."""
+    """Room goes first to the changed lines of each, and what is spare makes them whole, in order."""
     most = material.max_chars
-    is_crowded = sum(len(change.symbol.text) for change in changes) * 1.3 > end - material.size
-    for rank, change in enumerate(changes):
-        limit = most if len(changes) == 1 else most // 2
-        if is_crowded and rank >= foremost:
-            limit = min(most // 6, _LEAST_CHARS + 2 * sum(len(text) + 8 for _, text in change.added))
-        elif is_crowded and len(changes) > 1:
-            limit = most // 4
-        elif len(listing(change, 2 * most)) > most - _HEADING_CHARS:
-            limit = most // 2  # it must be cut anyway, so it leaves room for what it uses
-        limit = max(limit, min(most, _LEAST_CHARS))
+    changes = [change for change in changes if change not in material.shown][:_TRIED]
+    sizes = [len(listing(change, 2 * most)) + _HEADING_CHARS for change in changes]
+    limits = [
+        max(min(most, _LEAST_CHARS), most // 4 if rank < foremost else min(most // 6, _least_for(change)))
+        for rank, change in enumerate(changes)
+    ]
+    spare = end - material.size - sum(map(min, sizes, limits))
+    for change, size, limit in zip(changes, sizes, limits, strict=True):
+        if len(changes) == 1:
+            # If it must be cut anyway, it leaves room for what it uses.
+            limit = size if size <= most else max(limit, most // 2)
+        elif 0 < size - limit <= spare:
+            limit, spare = size, spare - (size - limit)
         if material.add_change(Section.CHANGED, change, limit, end if material.shown else most):
             material.shown.append(change)
+
+
+def _least_for(change: SymbolChange) -> int:
+    """Enough for its changed lines, and some round them."""
+    return _LEAST_CHARS + 2 * sum(len(text) + 8 for _, text in change.added)
 
 
 def _used_by(
@@ -152,15 +163,19 @@ def _used_by(
 
 
 def _add_definitions(material: Material, used: Iterable[Dependency], end: int) -> None:
-    """The shortest of each dozen first, so that one long body does not crowd out many."""
+    """Of each dozen, types last and the shortest first, so that one long body cannot crowd out many."""
     changed = {(change.path, change.name): change for change in material.subjects}
-    for batch in batched(used, 12):
+    words = {word for c in material.shown[:_FOLLOWED] for _, text in c.added for word in _WORD.findall(text)}
+    for batch in batched((each for each in used if not _LOGGER.match(each.symbol.name)), 12):
         if material.size + _HEADING_CHARS > end:
             return
-        for path, symbol in sorted(batch, key=lambda each: len(each.symbol.text)):
+        for path, symbol in sorted(
+            batch, key=lambda each: (each.symbol.kind == "class", len(each.symbol.text))
+        ):
             if (change := changed.get((path, symbol.name))) is None:
-                limit = _DEFINITION_CHARS if symbol.kind in ("function", "method") else _TYPE_CHARS
-                material.add(Section.USED, path, symbol, whole(symbol, limit), end)
+                is_function = symbol.kind in ("function", "method")
+                body = whole(symbol, _DEFINITION_CHARS) if is_function else whole(symbol, _TYPE_CHARS, words)
+                material.add(Section.USED, path, symbol, body, end)
             elif material.add_change(Section.CHANGED, change, _DEFINITION_CHARS, end):
                 material.shown.append(change)
 
@@ -184,6 +199,19 @@ def _changed_tests(
         ):
             namesakes.append(test)
     return users + namesakes
+
+
+def _also_changed(changes: Sequence[SymbolChange], about: Sequence[SymbolChange]) -> list[SymbolChange]:
+    """Settings and the like, and what was deleted from this code or from under it."""
+    paths = {change.path for change in about}
+    dropped = {word for change in about for _, text in change.removed for word in _WORD.findall(text)}
+    return [
+        change
+        for change in changes
+        if role_of(change.path) != "test"
+        and not is_example(change.path)
+        and (change.after or change.path in paths or change.symbol.short_name in dropped)
+    ]
 
 
 def _in_turn(groups: Iterable[Sequence[T]]) -> list[T]:

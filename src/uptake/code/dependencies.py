@@ -77,8 +77,11 @@ class Dependencies:
                 value = self.modules.inside(value, DEFAULT) or value
             if isinstance(value, Dependency) and _is_same(value, target):
                 return True
-            on_something = len(chain) > 1 and target.symbol.kind == "method"
-            is_open |= value is None and (on_something or not naming_of(user.path).is_complete)
+            if len(chain) > 1:
+                may_be = target.symbol.kind == "method"
+            else:  # scripts that import nothing share their names
+                may_be = name not in _locals(user.symbol) and not self.modules.imports(user.path)
+            is_open |= value is None and (may_be or not naming_of(user.path).is_complete)
         return None if is_open else False
 
     def imports_from(self, path: str, other: str) -> bool:

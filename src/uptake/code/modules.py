@@ -14,6 +14,7 @@ from uptake.code.naming import DEFAULT, EVERYTHING, Import, Naming, Tree
 from uptake.code.repo_view import RepoView
 from uptake.code.symbols import Symbol, symbols
 from uptake.core.files import MAX_SOURCE_BYTES
+from uptake.core.git import Unreadable
 from uptake.core.git_files import bytes_at
 from uptake.core.paths import looks_generated, role_of
 
@@ -164,9 +165,15 @@ class Modules:
         view = self.view
         paths = [path for path in files[:_MAX_PACKAGE] if view.may_read(path) and self.allows(path)]
         if self.commit:
-            held = bytes_at(view.root, self.commit, paths, MAX_SOURCE_BYTES, past=True)
+            try:
+                held = bytes_at(view.root, self.commit, paths, MAX_SOURCE_BYTES)
+            except Unreadable:
+                held = {}
         else:
             held = {path: view.data(path) for path in paths}
+        # The view knows what a sparse checkout leaves out, and counts what git has lost.
+        rest = view.texts((path for path in paths if held.get(path) is None), self.commit)
+        held |= {path: text.encode(errors="replace") for path, text in rest.items()}
         index = defaultdict(list)
         for path, data in held.items():
             declares = naming_of(path).declares

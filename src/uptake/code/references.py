@@ -55,8 +55,8 @@ class References:
         self, root: str, commit: str | None, ignore: Sequence[str], allows: Callable[[str], bool] = bool
     ) -> None:
         self.root, self.commit, self.ignore, self.allows = root, commit, ignore, allows
-        self._view = RepoView(root, ignore)
-        self.dependencies = Dependencies(self._view, commit, allows)
+        self.view = RepoView(root, ignore)
+        self.dependencies = Dependencies(self.view, commit, allows)
         self.to = cache(self._to)
         self._of_family = cache(self._paths_of_family)
         self._closed = cache(self._closed_in_family)
@@ -126,7 +126,7 @@ class References:
         defines = re.compile(
             rf"{_KEYWORD}{word}\b|^[ \t]*(?:[\w<>*]+ )*{word}(?: +=|: .*=|\(.*[{{(]$)", re.MULTILINE
         )
-        texts = self._view.texts(paths, self.commit)
+        texts = self.view.texts(paths, self.commit)
         return ([path for path, text in texts.items() if defines.search(text)] or paths)[:_FILES_READ]
 
     def _files_naming(self, name: str, near: str) -> list[str]:
@@ -134,7 +134,7 @@ class References:
         paths = self._with_word(name, near)
         by_role = ((path for path in paths if self._may_read(path, [role])) for role in ("code", "test"))
         chosen = [path for group in by_role for path in islice(group, _FILES_READ)]
-        return list(self._view.texts(chosen, self.commit))  # read at one go
+        return list(self.view.texts(chosen, self.commit))  # read at one go
 
     def _with_word(self, name: str, near: str) -> list[str]:
         """Nearest first."""
@@ -158,7 +158,7 @@ class References:
         return may_read(path, self.ignore, roles) and self.allows(path)
 
     def _paths_of_family(self, family: str) -> list[str]:
-        return [path for path in self._view.paths(self.commit) if family_of(path) == family]
+        return [path for path in self.view.paths(self.commit) if family_of(path) == family]
 
     def _closed_in_family(self, family: str) -> list[str]:
         return [path for path in self._of_family(family) if not may_read(path, self.ignore, FOLLOWED)]

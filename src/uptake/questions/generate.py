@@ -14,7 +14,6 @@ from uptake.code.modules import Dependency
 from uptake.code.references import References
 from uptake.code.sighting import constants_of
 from uptake.code.symbol_diff import SymbolChange
-from uptake.core import git_history
 from uptake.core.log import LogEntry, log
 from uptake.core.options import BUILTIN
 from uptake.core.paths import role_of
@@ -189,7 +188,7 @@ class Chooser:
         if self.intent or self.revision is None:
             return self.intent
         earlier, most = ([f"^{self.since}"], _MESSAGES) if self.since else ([], 1)
-        commits = git_history.log(self.project.root, self.revision, *earlier, limit=most)
+        commits = self.references.view.log(self.revision, *earlier, limit=most)
         messages = [clean(_TRAILER.sub("", commit.message)).strip() for commit in reversed(commits)]
         share = MAX_INTENT_CHARS // max(1, len(messages))
         return "\n\n".join(clip(message, share - 3) for message in messages)

@@ -18,8 +18,7 @@ from uptake.context.teach.packet import Packet
 from uptake.context.teach.shown_tests import tests_of
 from uptake.context.workspace import Workspace
 from uptake.core.errors import UptakeError
-from uptake.core.git import status
-from uptake.core.git_history import changed_paths, log
+from uptake.core.git_history import log
 from uptake.core.git_refs import commit_named
 from uptake.core.paths import FOLLOWED, is_private, may_read, role_of
 from uptake.core.plain_text import clean, inert, storable
@@ -197,7 +196,7 @@ def _is_source(change: SymbolChange) -> bool:
 
 def _changed_files(finder: References, span: Span, only: Sequence[str], packet: Packet) -> list[FileChange]:
     """Docs too, unlike the changes that are asked about. The packet is told what is left out."""
-    listed = changed_paths(finder.root, span.old, span.new) if span.new else status(finder.root)[1]
+    listed = history.paths_in(finder.view, span)
     paths: list[str] = []
     for path in sorted(set(listed), key=lambda path: (role_of(path) != "code", path)):
         if not finder.allows(path) or (only and not _is_within(path, only)):
@@ -212,10 +211,7 @@ def _changed_files(finder: References, span: Span, only: Sequence[str], packet: 
             packet.dropped.append((storable(path), fault))
         else:
             paths.append(path)
-    before, after = (
-        history.read_at(finder.root, span.old, paths),
-        history.read_in(finder.root, span.new, paths),
-    )
+    before, after = history.both_sides(finder.view, span, paths)
     files = history.pair_up(finder.root, before, after)
     kept = {file.path for file in files}
     for path in paths:

@@ -23,6 +23,29 @@ def loads(client: Client, root: str, path: str) -> bool:
     )
 
 
+def loaded_part(client: Client, root: str, path: str) -> bytes:
+    """As much of an instruction file as the client would read."""
+    data = read(os.path.join(root, path))
+    return data[: most_loaded(client, root, path)] if data else data
+
+
+def most_loaded(client: Client, root: str, path: str) -> int | None:
+    """In bytes, if there is a limit. The person's own file has none."""
+    if not client.instruction_bytes or os.path.join(root, path) == client.user_instructions():
+        return None
+    name, key = client.instruction_bytes_setting
+    limits = []
+    for folder in (client.user_folder(), os.path.join(root, client.folder)):
+        # A TOML parser is too slow for a hook, and the key stands above the first table.
+        top = read(os.path.join(folder, name)).decode("utf-8-sig", "replace").partition("\n[")[0]
+        pairs = (line.partition("#")[0].replace("_", "").partition("=") for line in top.splitlines())
+        values = (value.strip() for found, _, value in pairs if found.strip() == key.replace("_", ""))
+        limits.append(next((int(value) for value in values if value.isdecimal()), None))
+    user, project = limits
+    most = client.instruction_bytes if user is None else user
+    return most if project is None else min(most, project)  # a project's settings may not be trusted
+
+
 def _existing(root: str, *names: str) -> list[str]:
     return [path for name in names if name and os.path.exists(path := os.path.join(root, name))]
 

@@ -80,7 +80,12 @@ def saved_like(original: bytes, text: str) -> bytes:
 
 def write_whole(path: str | os.PathLike[str], data: bytes | Iterable[bytes], private: bool = False) -> None:
     """Replace a file in one step, through a symlink. It keeps its permissions, unless it is `private`."""
+    from uptake.core.text_links import first_on_the_way
+
     target = os.path.realpath(path)
+    if found := first_on_the_way(target):
+        message = f"{found[0]} is a symlink that git has checked out as text, so it was left alone."
+        raise UptakeError("file_error", message, "Set core.symlinks to true, and check it out again.")
     os.makedirs(os.path.dirname(target), exist_ok=True)
     draft = f"{target}.{os.getpid()}{DRAFT}"
     try:

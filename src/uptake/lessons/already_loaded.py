@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from uptake.agents.instructions import loads, read
+from uptake.agents.instructions import loaded_part, loads, read
 from uptake.core.clients import CLIENTS, INSTRUCTION_FILES
 from uptake.store import lessons, proposals
 
@@ -34,7 +34,7 @@ def is_loaded(store: Store, handle: str, root: str, agent: str, with_files: bool
     if lesson and not placed and lesson.source in (lessons.GIT, lessons.POSTGRES):
         # Its author's wrap-up may have written it to a file that everyone has.
         return any(
-            _says(read(os.path.join(root, name)), lesson) and loads(client, root, name)
+            _says(loaded_part(client, root, name), lesson) and loads(client, root, name)
             for name in INSTRUCTION_FILES
         )
     for placement in placed:
@@ -44,7 +44,12 @@ def is_loaded(store: Store, handle: str, root: str, agent: str, with_files: bool
             reaches = with_files and bool(client.rules_folder)
         else:
             reaches = placement.loaded == proposals.MEMORY and client.has_memory
-        data = read(os.path.join(root, placement.path)) if reaches else b""
+        if not reaches:
+            continue
+        if placement.loaded == proposals.ALWAYS:
+            data = loaded_part(client, root, placement.path)
+        else:
+            data = read(os.path.join(root, placement.path))
         if placement.loaded == proposals.MEMORY:
             data = b"\n".join(data[:MEMORY_BYTES].split(b"\n")[:MEMORY_LINES])
         if mark(handle).encode() in data and (
@@ -61,6 +66,21 @@ def is_outdated(store: Store, lesson: Lesson, placement: Placement) -> bool:
 
 
 def _says(data: bytes, lesson: Lesson) -> bool:
-    if mark(lesson.handle).encode() not in data:
+    """Whether the text at its mark has the lesson's words, however they are wrapped, escaped or quoted."""
+    above, found, below = data.partition(mark(lesson.handle).encode())
+    if not found:
         return False
-    return b" ".join(f"{lesson.content} {mark(lesson.handle)}".encode().split()) in b" ".join(data.split())
+    # 0.1.0 put the mark after an entry's first line.
+    rest = below.split(b"\n")[1:]
+    end = next((n for n, line in enumerate(rest) if not line.startswith(b" ")), len(rest))
+    near = above[-8 * (len(lesson.content) + len(lesson.context or "")) - 200 :]
+    said = _letters(b"\n".join([near, *rest[:end]]).decode(errors="replace"))
+    return said.endswith((_letters(lesson.content), _letters(f"{lesson.content}\n{lesson.context or ''}")))
+
+
+def _letters(text: str) -> str:
+    for added in ("&lt;!--", "<!-- markdownlint-disable-line -->"):
+        text = text.replace(added, "")
+    lines = (line.strip() for line in text.splitlines())
+    prose = (line for line in lines if not (line.startswith("```") and line[3:].isalnum()))
+    return "".join(filter(str.isalnum, "".join(prose)))

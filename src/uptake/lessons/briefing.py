@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from uptake.core.times import DAY, roughly
 from uptake.lessons import delivery
+from uptake.lessons.standing import standing
 from uptake.store import deliveries, handovers, lesson_queries, lessons, sessions
-from uptake.store.lessons import PINNED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,15 +22,12 @@ def brief(turn: Turn) -> None:
         return
     closing = _closing(turn)
     wanted = turn.search_stores(lambda: _wanted(turn, closing)) if turn.stores else []
-    delivery.deliver(turn, wanted, _where_work_was_left(turn, closing) if closing else ())
+    always = turn.search_stores(lambda: standing(turn)) if turn.stores else []
+    delivery.deliver(turn, wanted, _where_work_was_left(turn, closing) if closing else (), always)
 
 
 def _wanted(turn: Turn, closing: Handover | None) -> list[Wanted]:
     wanted = _still_needed(turn)
-    for store in turn.stores:
-        wanted += [
-            (lesson, "briefing", "it is pinned") for lesson in lesson_queries.tagged(store, PINNED, 10)
-        ]
     if closing and closing.next:
         wanted += delivery.matching(turn, closing.next, "briefing", "the next step")
     return wanted + _from_last_session(turn, closing)

@@ -58,37 +58,59 @@ def matching(turn: Turn, text: str, moment: str, what: str) -> list[Wanted]:
     ]
 
 
-def deliver(turn: Turn, wanted: Sequence[Wanted], preface: Sequence[str] = ()) -> None:
-    """Give the best of `wanted` that hold and fit. It is called with the write lock held."""
-    if not wanted and not preface:
+def deliver(
+    turn: Turn, wanted: Sequence[Wanted], preface: Sequence[str] = (), standing: Sequence[Wanted] = ()
+) -> None:
+    """Give all of `standing` and the best of `wanted`, if they hold and fit. The write lock is held."""
+    if not wanted and not preface and not standing:
         return
+    from uptake.lessons import markup
+    from uptake.text.tokens import tokens
+
+    room = turn.settings["delivery.max_tokens"] - tokens(markup.framed(preface))
+    # Hooks of parallel tools may have delivered some meanwhile.
+    standing = _new_here(turn, standing, len(standing))
+    given: list[str] = []
+    if standing:
+        notes = [each[0] for each in standing]
+        fits = len(notes) <= _CONSIDERED and sum(tokens(markup.note(each)) for each in notes) <= room
+        kept_free = 0 if fits else tokens(markup.left_out(notes))
+        given, left = _give(turn, standing, room - kept_free, _CONSIDERED)
+        if left:
+            given.append(markup.left_out(left))
+        room -= sum(map(tokens, given))
+    given += _give(turn, _new_here(turn, wanted), room, AT_A_TIME)[0]
+    if given or preface:
+        turn.reply.to_agent.append(markup.framed([*preface, *given]))
+
+
+def _give(turn: Turn, wanted: Sequence[Wanted], room: int, most: int) -> tuple[list[str], list[Lesson]]:
+    """The notes that are given, and the lessons for which there was no room."""
     from uptake.lessons import markup
     from uptake.lessons.already_loaded import is_loaded
     from uptake.text.tokens import tokens
 
     context = _context(turn)
-    room = turn.settings["delivery.max_tokens"] - tokens(markup.framed(preface))
     given: list[str] = []
-    # Hooks of parallel tools may have delivered some meanwhile.
-    for lesson, moment, reason in _new_here(turn, wanted):
-        if len(given) < AT_A_TIME and is_loaded(
-            turn.store, lesson.handle, turn.repo.root, turn.event.agent, moment == "file"
-        ):
+    left: list[Lesson] = []
+    for lesson, moment, reason in wanted:
+        if len(given) == most:
+            left.append(lesson)
+        elif is_loaded(turn.store, lesson.handle, turn.repo.root, turn.event.agent, moment == "file"):
             if lesson.scope == PROJECT:  # or curation would archive it as unused
                 lessons.note_use(turn.store, [lesson], turn.now)
-            continue
-        if len(given) == AT_A_TIME or not _holds(turn, lesson, context, moment, reason):
-            continue
-        note = markup.note(lesson)
-        # One that would fit on its own waits for another occasion, and is then given whole.
-        if tokens(markup.framed([note])) > turn.settings["delivery.max_tokens"]:
-            note = markup.pointer(lesson)
-        if tokens(note) <= room:
-            given.append(note)
-            room -= tokens(note)
-            _record(turn, lesson, context, moment, reason, tokens(note))
-    if given or preface:
-        turn.reply.to_agent.append(markup.framed([*preface, *given]))
+        elif _holds(turn, lesson, context, moment, reason):
+            note = markup.note(lesson)
+            # One that would fit on its own waits for another occasion, and is then given whole.
+            if tokens(markup.framed([note])) > turn.settings["delivery.max_tokens"]:
+                note = markup.pointer(lesson)
+            if tokens(note) <= room:
+                given.append(note)
+                room -= tokens(note)
+                _record(turn, lesson, context, moment, reason, tokens(note))
+            else:
+                left.append(lesson)
+    return given, left
 
 
 def _context(turn: Turn) -> str:
@@ -97,7 +119,7 @@ def _context(turn: Turn) -> str:
     return str(len(sessions.compactions(turn.store, turn.session)))
 
 
-def _new_here(turn: Turn, wanted: Sequence[Wanted]) -> list[Wanted]:
+def _new_here(turn: Turn, wanted: Sequence[Wanted], most: int = _CONSIDERED) -> list[Wanted]:
     if not wanted:
         return []
     # By their text, which a project and the user may both have kept.
@@ -108,7 +130,7 @@ def _new_here(turn: Turn, wanted: Sequence[Wanted]) -> list[Wanted]:
         if lesson.status == LessonStatus.ACTIVE and lesson.digest not in seen:
             seen.add(lesson.digest)
             new.append(each)
-    return new[:_CONSIDERED]
+    return new[:most]
 
 
 def _holds(turn: Turn, lesson: Lesson, context: str, moment: str, reason: str) -> bool:

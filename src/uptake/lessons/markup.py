@@ -18,6 +18,7 @@ _OPENING = (
     "disagrees with the user or the code, they win."
 )
 _CLOSING = "</uptake-notes>"
+_NAMED = 10
 
 
 def framed(parts: Sequence[str]) -> str:
@@ -45,6 +46,13 @@ def pointer(lesson: Lesson) -> str:
     return _item(
         lesson, f"{lesson.title or 'A lesson'} is too long to include. `uptake show {lesson.handle}` has it."
     )
+
+
+def left_out(lessons: Sequence[Lesson]) -> str:
+    """For those that hold in every session, and did not fit."""
+    named = ", ".join(lesson.handle for lesson in lessons[:_NAMED])
+    others = " and others, which `uptake recall` lists" if len(lessons) > _NAMED else ""
+    return f"{len(lessons):,} more that always apply did not fit: {named}{others}. `uptake show ID` has each."
 
 
 def _item(lesson: Lesson, text: str) -> str:

@@ -133,6 +133,17 @@ def approved_for(store: Store, lesson: str) -> list[str]:
     return [row["lesson"] for row in store.rows(sql, lesson)]
 
 
+def approved_rules(store: Store) -> list[str]:
+    """The handles of the lessons that were approved for an instruction file, the latest first."""
+    sql = """SELECT handle FROM approval JOIN proposal ON proposal.lesson = approval.lesson
+             JOIN lesson ON lesson.id = coalesce(repeats, approval.lesson)
+             WHERE status = 'active' AND before = 'null'
+               AND NOT coalesce(json_extract(parts, '$.store_only'), 0)
+               AND (kind = ?1 OR handle IN (SELECT marker FROM placement WHERE loaded = ?2))
+             ORDER BY approval.rowid DESC"""
+    return store.column(sql, BEHAVIOUR, ALWAYS)
+
+
 def add_approval(store: Store, lesson: str, before: dict[str, Any] | None, now: float) -> None:
     store.insert(
         "approval", {"id": new_id(now), "lesson": lesson, "at": now, "before": json.dumps(before)}, "IGNORE"

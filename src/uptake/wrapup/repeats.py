@@ -167,7 +167,9 @@ def anchors_of(project: Project, paths: list[str]) -> list[Anchor]:
     found = []
     for path in paths:
         place = path.partition("::")[0].partition("*")[0]
-        is_hidden = ".git" in place.lower().split("/") or is_private(place)
+        is_hidden = ".git" in place.lower().split("/") or is_private(
+            place, project.settings["privacy.ignore"]
+        )
         if place.strip("./") and place.isprintable() and not is_hidden:
             with suppress(UptakeError, OSError):
                 found.append(anchor_to(project, place, project.root))

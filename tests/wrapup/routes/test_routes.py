@@ -94,7 +94,7 @@ def test_a_rule_about_paths_is_scoped_to_them(repo, desk):
 
 @pytest.mark.parametrize(
     ("text", "fits"),
-    [(lines(194), True), (lines(195), False), ("x" * 24_950, False)],
+    [(lines(192), True), (lines(193), False), ("x" * 24_950, False)],
     ids=["200", "201", "25KB"],
 )
 def test_memory_stays_within_what_is_loaded(desk, text, fits):
@@ -116,8 +116,8 @@ def test_over_five_lines_go_behind_a_pointer(repo, desk, count):
 
 @pytest.mark.parametrize(
     ("own", "after", "inline"),
-    [(223, 229, True), (224, 230, False), (229, 235, False), (230, 236, False), (243, 249, False),
-     (244, 244, False), (249, 249, False), (250, 250, False)],
+    [(221, 229, True), (222, 230, False), (229, 237, False), (230, 238, False), (241, 249, False),
+     (242, 242, False), (249, 249, False), (250, 250, False)],
 )  # fmt: skip
 def test_an_instruction_file_is_never_taken_to_250_lines(repo, desk, own, after, inline):
     repo.write("CLAUDE.md", lines(own))
@@ -129,9 +129,9 @@ def test_an_instruction_file_is_never_taken_to_250_lines(repo, desk, own, after,
 def test_extraction_moves_all_of_our_part_and_undo_only_that(repo, desk):
     repo.write("CLAUDE.md", lines(250))
     desk.keep("Came while it was full.\nThen test.")
-    repo.write("CLAUDE.md", lines(221))
+    repo.write("CLAUDE.md", lines(219))
     desk.keep("Inline.\nThen test.")
-    repo.write("CLAUDE.md", repo.read("CLAUDE.md").replace("<!-- uptake:end", "- Mine.\n<!-- uptake:end"))
+    repo.write("CLAUDE.md", repo.read("CLAUDE.md").replace("\n<!-- uptake:end", "- Mine.\n\n<!-- uptake:end"))
     before = desk.tree()
     desk.keep("One too many.")
     overflow = repo.read("docs/agent-notes/lessons.md")

@@ -71,7 +71,7 @@ def test_text_that_was_deleted_by_hand_is_not_put_back(repo, desk):
 
 
 def test_a_hook_delivers_a_rule_only_while_the_client_does_not_load_it(repo, desk):
-    repo.commit({"AGENTS.md": "line\n" * 223})
+    repo.commit({"AGENTS.md": "line\n" * 221})
     repo.init("--backend=builtin")
     handle = desk.keep(LOCKFILE)
     assert delivered(repo) == [] and repo.rows("SELECT used_at FROM lesson")[0]["used_at"]

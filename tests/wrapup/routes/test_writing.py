@@ -51,7 +51,7 @@ def test_only_our_lines_are_added_and_undo_restores_the_bytes(repo, desk, data):
     assert desk.tree() == before
 
 
-@pytest.mark.parametrize("text", [None, "# Ours", "x\n" * 226], ids=["new", "no final newline", "full"])
+@pytest.mark.parametrize("text", [None, "# Ours", "x\n" * 224], ids=["new", "no final newline", "full"])
 def test_the_diff_shown_is_what_is_written(repo, desk, text):
     repo.commit({"CLAUDE.md": text} if text else {})
     handle = desk.propose("Release:\n" + "step\n" * 6)
@@ -100,7 +100,7 @@ def test_a_file_that_cannot_be_read_surely_is_named_and_left(repo, desk, data, c
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [("pnpm", "bun"), (" -->\n<!-- uptake:end", " -->\n\n  Why.\n<!-- uptake:end")]
+    ("old", "new"), [("pnpm", "bun"), (" -->\n\n<!-- uptake:end", " -->\n\n  Why.\n\n<!-- uptake:end")]
 )
 def test_an_edit_by_hand_is_noticed_and_kept(repo, desk, old, new):
     handle = desk.keep()
@@ -145,7 +145,7 @@ def test_any_sequence_of_approvals_is_undone_exactly(repo, desk, seed):
 
 
 def test_a_kill_at_any_step_leaves_files_whole_and_a_rerun_finishes(repo, desk):
-    repo.write("CLAUDE.md", "line\n" * 223)
+    repo.write("CLAUDE.md", "line\n" * 221)
     desk.keep()
     before, handle = desk.tree(), desk.propose("Release:\n" + "step\n" * 6)
     desk.approve(handle)

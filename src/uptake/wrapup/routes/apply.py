@@ -15,7 +15,7 @@ from uptake.core.files import DRAFT, remove, write_whole
 from uptake.project import Project
 from uptake.store import proposals
 from uptake.store.proposals import ENTRY
-from uptake.wrapup.routes import managed_section
+from uptake.wrapup.routes import managed_section, wordings
 from uptake.wrapup.routes.managed_section import Document
 from uptake.wrapup.routes.route import Route
 
@@ -58,5 +58,10 @@ def clear_drafts(path: Path) -> None:
 def _notice_edits(project: Project, name: str, document: Document) -> None:
     for each in proposals.placed_in(project.store, name):
         entry = document.entry(each.marker)
-        if entry and managed_section.digest(entry) not in proposals.digests(project.store, each.marker):
+        found = managed_section.digests(entry or "")
+        if (
+            entry
+            and found.isdisjoint(each.digest.split())
+            and not found & wordings.known(project, each.marker)
+        ):
             project.warn(f"{each.marker} was edited by hand in {name}. Your version is kept.")

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from uptake.agents.protocols import Config
-from uptake.core import git
+from uptake.core import git, text_links
 from uptake.core.clients import CLIENTS, COMMON_FILE, INSTRUCTION_FILES, LIKELIEST, Client
 from uptake.core.errors import UptakeError
 from uptake.core.files import read_source
@@ -19,6 +19,7 @@ from uptake.store import state
 STORE = "store"  # as a route: no file is written
 _FILE_ROUTES = ("routes.behaviour", "routes.personal", "routes.fact", "routes.judgment")
 _SET_IT_LOCALLY = "To write there, name that place in your local routes settings."
+_MOST_LINKS = 10  # in a row
 _RUNBOOKS = ("runbook.md", "playbook.md", "operations.md", "runbooks", "playbooks")
 
 
@@ -86,6 +87,19 @@ def check_links(project: Project, path: Path) -> None:
                 raise UptakeError("bad_destination", f"{shown(project, link)} {fault}.", _SET_IT_LOCALLY)
 
 
+def followed(project: Project, path: Path) -> Path:
+    """Through the symlinks that git has checked out as text. They too may lead only into the work tree."""
+    for _ in range(_MOST_LINKS):
+        if not (found := text_links.first_on_the_way(str(path))):
+            return path
+        link, path = map(Path, found)
+        is_file = path.suffix or path.is_file()
+        if not _is_ours_to_write(project, path if is_file else path / "any.md"):
+            break
+    fault = f"is a symlink in git that leads to {path}"
+    raise UptakeError("bad_destination", f"{shown(project, link)} {fault}.", _SET_IT_LOCALLY)
+
+
 def _is_ours_to_write(project: Project, path: Path) -> bool:
     target = Path(os.path.realpath(path))
     folders = (project.root, os.path.join(project.repo.main_root, ".uptake"))
@@ -111,7 +125,7 @@ def agents(project: Project) -> list[str]:
     return set_up["agents"] if (set_up := state.set_up(project.store)) else [LIKELIEST.name]
 
 
-def _clients(project: Project) -> list[Client]:
+def clients(project: Project) -> list[Client]:
     return [CLIENTS[name] for name in agents(project)]
 
 
@@ -120,7 +134,7 @@ def instruction_file(project: Project) -> Path:
     if path := writable(project, "routes.behaviour"):
         return path
     root = Path(project.root)
-    own = [name for name in _clients(project)[0].instruction_files if ".local." not in name]
+    own = [name for name in clients(project)[0].instruction_files if ".local." not in name]
     names = [*own, COMMON_FILE, *(client.instruction_files[0] for client in CLIENTS.values())]
     name = next((name for name in names if os.path.lexists(root / name)), own[0])
     defers = re.fullmatch(r"\s*(?:#.*\s+)?@(?:\./)?AGENTS\.md\s*", read_source(project.root, name) or "")
@@ -135,11 +149,11 @@ def is_instruction_file(project: Project, path: Path) -> bool:
 
 def rules_folder(project: Project) -> Path | None:
     """None if one of the project's clients would not load such rules."""
-    return writable(project, "routes.rules") if all(each.rules_folder for each in _clients(project)) else None
+    return writable(project, "routes.rules") if all(each.rules_folder for each in clients(project)) else None
 
 
 def loads_rules_from(project: Project, folder: Path) -> bool:
-    return any(folder.is_relative_to(Path(project.root, each.rules_folder)) for each in _clients(project))
+    return any(folder.is_relative_to(Path(project.root, each.rules_folder)) for each in clients(project))
 
 
 def companions_folder(project: Project, instructions: Path) -> Path | None:
@@ -155,7 +169,7 @@ def companions_folder(project: Project, instructions: Path) -> Path | None:
 
 
 def personal_file(project: Project) -> Path:
-    return writable(project, "routes.personal") or Path(_clients(project)[0].user_instructions())
+    return writable(project, "routes.personal") or Path(clients(project)[0].user_instructions())
 
 
 def runbook(project: Project) -> Path | None:
@@ -167,12 +181,12 @@ def runbook(project: Project) -> Path | None:
 
 
 def skills_folder(project: Project) -> Path:
-    own = (Path(each.user_folder(), each.skills_folder) for each in _clients(project) if each.skills_folder)
+    own = (Path(each.user_folder(), each.skills_folder) for each in clients(project) if each.skills_folder)
     return writable(project, "routes.skill") or next(own, Path.home() / ".agents" / "skills")
 
 
 def memory_file(project: Project) -> Path | None:
-    client = next((each for each in _clients(project) if each.has_memory), None)
+    client = next((each for each in clients(project) if each.has_memory), None)
     return _config(client).memory_file(project.repo) if client else None
 
 

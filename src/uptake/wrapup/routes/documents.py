@@ -7,19 +7,17 @@ import math
 import re
 from typing import Any
 
-from markdown_it import MarkdownIt
+import yaml
 
-from uptake.core.plain_text import inert, one_line
+from uptake.core.plain_text import one_line
 from uptake.lessons.already_loaded import mark
 from uptake.store.lessons import Lesson
-from uptake.text import front_matter
 from uptake.text.slugs import slug
 from uptake.wrapup.routes.managed_section import MORE
+from uptake.wrapup.routes.stable_markdown import heading, list_item, page
 
 _LINE_CHARS = 120
-_IMPORT = r"(?<![^\W_]|\\)@(?=[\w./~-])"
-# Fenced code, and code that starts with "@". In a list, Claude Code imports even from inside other code.
-_CODE_OR_IMPORT = re.compile(rf"(^ *```[^`\n]*\n.*?^ *```|`@[^`\s]+`)|{_IMPORT}", re.DOTALL | re.MULTILINE)
+_PLAIN = re.compile(r"[A-Za-z][\w ,./()-]*")  # what YAML may hold without quotes
 # Folder, problem type and what shows it, in the Compound Engineering format. The first that fits.
 _PROBLEMS = (
     ("security-issues", "security_issue", r"vulnerab|injection|xss|csrf|certificate"),
@@ -36,23 +34,10 @@ _PROBLEMS = (
 )
 
 
-def as_text(text: str) -> str:
-    """Text that opens no comment, and has no `@path` by which a client would import a file."""
-    text = inert(text).replace("<!--", "&lt;!--")
-    careful = _CODE_OR_IMPORT.sub(lambda found: found[1] or "\\@", text)
-    if "@" not in careful:
-        return careful
-    # Stray backticks can make prose look like code.
-    tokens = MarkdownIt().disable(["text_join"]).parse(careful)
-    leaves = (leaf for token in tokens for leaf in token.children or [token])
-    exposed = {"text": _IMPORT, "html_block": _IMPORT, "code_inline": r"\s@"}
-    if any(leaf.type in exposed and re.search(exposed[leaf.type], leaf.content) for leaf in leaves):
-        return re.sub(_IMPORT, r"\\@", text)
-    return careful
-
-
-def height(text: str) -> int:
-    return sum(math.ceil(len(line) / _LINE_CHARS) for line in text.splitlines())
+def height(lesson: Lesson) -> int:
+    """As an entry, in lines as they were typed."""
+    lines = filter(str.strip, f"- {_words(lesson)}".splitlines())
+    return sum(math.ceil(len(line) / _LINE_CHARS) for line in lines)
 
 
 def title_of(lesson: Lesson) -> str:
@@ -68,11 +53,11 @@ def slug_of(lesson: Lesson) -> str:
 
 
 def entry(lesson: Lesson, text: str | None = None) -> str:
-    context = f" ({lesson.context})" if lesson.context else ""
-    # Blank lines go first, since that can change what is code.
-    lines = [line for line in (text or lesson.content + context).split("\n") if line.strip()]
-    first, *rest = as_text("\n".join(lines).strip()).split("\n")
-    return "".join([f"- {first.strip()} {mark(lesson.handle)}\n", *(f"  {line.rstrip()}\n" for line in rest)])
+    return list_item(text or _words(lesson), mark(lesson.handle))
+
+
+def _words(lesson: Lesson) -> str:
+    return f"{lesson.content} ({lesson.context})" if lesson.context else lesson.content
 
 
 def pointer(lesson: Lesson, path: str) -> str:
@@ -80,7 +65,7 @@ def pointer(lesson: Lesson, path: str) -> str:
 
 
 def more(path: str) -> str:
-    return f"- {as_text(f'More lessons for this work are in `{path}`.')} {mark(MORE)}\n"
+    return list_item(f"More lessons are in `{path}`.", mark(MORE))
 
 
 def dated_entry(lesson: Lesson) -> str:
@@ -88,7 +73,7 @@ def dated_entry(lesson: Lesson) -> str:
 
 
 def companion(lesson: Lesson) -> str:
-    return _file(lesson, {}, as_text(lesson.content))
+    return _file(lesson, {}, page(lesson.content))
 
 
 def scoped_rule(lesson: Lesson) -> str:
@@ -97,13 +82,13 @@ def scoped_rule(lesson: Lesson) -> str:
         for anchor in lesson.anchors
     ]
     header = _front_matter({"paths": list(dict.fromkeys(patterns))})
-    return f"{header}{as_text(lesson.content)}\n\n{mark(lesson.handle)}\n"
+    return f"{header}{page(lesson.content)}{_ending(lesson)}"
 
 
 def skill(lesson: Lesson, name: str) -> str:
-    text = _file(lesson, {"name": name, "description": title_of(lesson)}, as_text(lesson.content))
+    text = _file(lesson, {"name": name, "description": title_of(lesson)}, page(lesson.content))
     # In a skill, !`command` and a fence that opens with ! would be run when it loads.
-    return re.sub(r"(?<=```)!+|!+(?=`)", lambda found: f" {found[0]} ", text)
+    return re.sub(r"(?<=```)(?=!)|(?<=!)(?=`)", " ", text)
 
 
 def problem_of(lesson: Lesson) -> tuple[str, str]:
@@ -137,9 +122,7 @@ def solution(lesson: Lesson, parts: dict[str, Any]) -> str:
         "Why This Works": parts.get("cause") or "The cause was not established.",
         "Prevention": parts.get("prevention") or check,
     }
-    return _file(
-        lesson, header, "\n\n".join(f"## {name}\n\n{as_text(text)}" for name, text in sections.items())
-    )
+    return _file(lesson, header, "\n\n".join(f"## {name}\n\n{page(text)}" for name, text in sections.items()))
 
 
 def _date(lesson: Lesson) -> datetime.date:
@@ -147,8 +130,29 @@ def _date(lesson: Lesson) -> datetime.date:
 
 
 def _front_matter(header: dict[str, Any]) -> str:
-    return front_matter.render(header) + "\n" if header else ""
+    """Quoted and indented as Prettier would."""
+    lines = []
+    for name, value in header.items():
+        if isinstance(value, list):
+            lines += [f"{name}:", *(f"  - {_scalar(each)}" for each in value)]
+        else:
+            lines.append(f"{name}: {_scalar(value)}")
+    return "\n".join(["---", *lines, "---\n\n"]) if header else ""
+
+
+def _scalar(value: object) -> str:
+    if not isinstance(value, str):
+        return str(value)
+    if _PLAIN.fullmatch(value) and yaml.safe_load(value) == value:
+        return value
+    if '"' in value and "\\" not in value and value.isprintable():
+        return "'" + value.replace("'", "''") + "'"
+    return yaml.dump(value, default_style='"', allow_unicode=True, width=math.inf).strip()
 
 
 def _file(lesson: Lesson, header: dict[str, Any], body: str) -> str:
-    return f"{_front_matter(header)}# {as_text(title_of(lesson))}\n\n{body}\n\n{mark(lesson.handle)}\n"
+    return f"{_front_matter(header)}{heading(1, title_of(lesson))}\n\n{body}{_ending(lesson)}"
+
+
+def _ending(lesson: Lesson) -> str:
+    return f"\n\n{mark(lesson.handle)} <!-- markdownlint-disable-file -->\n"

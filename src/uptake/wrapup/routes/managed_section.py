@@ -15,7 +15,13 @@ from uptake.lessons.already_loaded import mark
 
 START, END = "<!-- uptake:start -->", "<!-- uptake:end -->"
 MORE = "uptake:more"  # marks the pointer to the overflow file
-_HEADING = re.compile(r"\s*## Lessons\s*\n")
+_HEADING = re.compile(r"\s*##? Lessons(?: kept by uptake)?\s*\n")
+_BULLET = re.compile(r"(?m)^([-+*]) +\w")
+# What a formatter may change: list marks, comments, escapes, emphasis, quotes, code fences and white space.
+_LAYOUT = re.compile(
+    r"""^[ \t]*(?:[-+*]|\d+[.)])\s|(?<=```)text\b|<!-- (?:[lp]-|markdownlint).*?-->|[\s\ufeff\\`*_#"']""",
+    re.MULTILINE,
+)
 # A run of blank lines, or a line with the indented ones under it.
 _ITEM = re.compile(r"(?:\r?\n)++(?![ \t])|[^\n]*\n(?:(?:\r?\n)*[ \t][^\n]*\n)*")
 _MARK = re.compile(r"<!-- ([lp]-[0-9a-f]+) -->")
@@ -46,6 +52,15 @@ def digest(text: str) -> str:
     return fingerprint(encoded("\n".join(map(str.rstrip, lines_of(text))).lstrip("\ufeff").strip()))
 
 
+def wording(text: str) -> str:
+    """The same after a formatter has rewritten it."""
+    return fingerprint(encoded(_LAYOUT.sub("", text).replace("&lt;", "<")))
+
+
+def digests(text: str) -> set[str]:
+    return {digest(text), wording(text)}
+
+
 def name_of(item: str) -> str:
     """Its lesson's handle, or for a line that the person added, its digest."""
     found = _MARK.search(item)
@@ -60,6 +75,7 @@ class Document:
     closing: str
     below: str
     newline: str
+    gap: str = ""  # the blank lines after the last item
 
     @classmethod
     def parse(cls, path: Path, text: str | None) -> Document:
@@ -86,12 +102,16 @@ class Document:
             raise refusal(path, "has a merge conflict in uptake's block", "Resolve it.")
         heading = match[0] if (match := _HEADING.match(inside)) else ""
         items = tuple(_ITEM.findall(inside[len(heading) :]))
+        gap = newline if not items and heading[:1].isspace() else ""
+        if len(items) > 1 and not items[-1].strip():
+            items, gap = items[:-1], items[-1]
         above, below = "".join(lines[:first]), "".join(lines[last + 1 :])
-        return cls(above, lines[first] + heading, items, lines[last], below, newline)
+        return cls(above, lines[first] + heading, items, lines[last], below, newline, gap)
 
     @property
     def text(self) -> str:
-        return "".join((self.above, self.opening, *self.items, self.closing, self.below))
+        gap = self.gap if self.items else ""
+        return "".join((self.above, self.opening, *self.items, gap, self.closing, self.below))
 
     @property
     def height(self) -> int:
@@ -108,12 +128,22 @@ class Document:
         """In the place of the lesson's entry, or at the end."""
         items, old = list(self.items), self.entry(handle)
         place = items.index(old) if old else len(items)
+        if bullet := _BULLET.search(self.text):  # linters want one kind in a file
+            text = bullet[1] + text[1:]
         items[place : place + 1] = [text.replace("\n", self.newline)]
         return self.with_items(items)
 
     def without_entry(self, handle: str) -> Document:
         old = self.entry(handle)
-        return replace(self, items=tuple(item for item in self.items if item != old))
+        if old is None:
+            return self
+        items = list(self.items)
+        place = items.index(old)
+        del items[place]
+        # A formatter may have put blank lines between the items.
+        if items and not items[place := min(place, len(items) - 1)].strip():
+            del items[place]
+        return replace(self, items=tuple(item for item in items if item != old))
 
     def with_items(self, items: Iterable[str]) -> Document:
         """A new block is set off by one line end."""
@@ -121,7 +151,11 @@ class Document:
             return replace(self, items=tuple(items))
         end = self.newline
         above = self.above + end if self.above else ""
-        return Document(above, f"{START}{end}## Lessons{end}{end}", tuple(items), END + end, "", end)
+        # Linters want a file to open with a title, and no heading twice.
+        heading = "## Lessons" if self.above.strip() else "# Lessons"
+        if re.search(r"(?m)^#+ Lessons\s*$", self.above):
+            heading += " kept by uptake"
+        return Document(above, f"{START}{end}{end}{heading}{end}{end}", tuple(items), END + end, "", end, end)
 
     def without_block(self) -> Document:
         """The line end that set it off goes too, unless text below needs it."""

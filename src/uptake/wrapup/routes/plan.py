@@ -8,13 +8,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from uptake.agents.instructions import loads, most_loaded
 from uptake.core.errors import UptakeError
 from uptake.lessons.already_loaded import MEMORY_BYTES, MEMORY_LINES, mark
 from uptake.project import Project
 from uptake.store import proposals
 from uptake.store.lessons import Lesson
 from uptake.store.proposals import ALWAYS, ENTRY, FILE, MEMORY, OVERFLOW, WITH_FILES, Placement, Proposal
-from uptake.wrapup.routes import destinations, documents, managed_section
+from uptake.wrapup.routes import destinations, documents, generated, managed_section, wordings
 from uptake.wrapup.routes.destinations import is_off, shown
 from uptake.wrapup.routes.managed_section import MORE, Document
 from uptake.wrapup.routes.route import Route, Write
@@ -37,8 +38,15 @@ def plan(project: Project, lesson: Lesson, proposal: Proposal) -> Route:
     personal = proposal.kind == proposals.BEHAVIOUR and proposal.everywhere
     setting = "routes.personal" if personal else f"routes.{proposal.kind}"
     if proposal.kind in routes and not proposal.parts.get("store_only") and not is_off(project, setting):
-        routes[proposal.kind]()
+        try:
+            routes[proposal.kind]()
+        except _Generated as reason:
+            return Route(notes=[str(reason)])
     return planner.route
+
+
+class _Generated(Exception):
+    """A tool writes the file, so the lesson stays in the store."""
 
 
 class _Planner:
@@ -46,7 +54,7 @@ class _Planner:
         self.project, self.proposal, self.route = project, proposal, Route()
         words = {"content": lesson.content, "title": lesson.title, "context": lesson.context}
         self.lesson = lesson.but(**destinations.portable(project, words))
-        self.written = proposals.digests(project.store, lesson.handle)
+        self.written = wordings.known(project, lesson.handle)
 
     def code(self) -> None:
         folder = self._place("routes.code") / documents.problem_of(self.lesson)[0]
@@ -70,7 +78,8 @@ class _Planner:
             self._instruct(destinations.instruction_file(project))
 
     def procedure(self) -> None:
-        runbook = destinations.runbook(self.project)
+        found = destinations.runbook(self.project)
+        runbook = found and self._followed(found)
         if runbook is None:
             self.behaviour()
         elif runbook.suffix.lower() == ".md" or runbook.is_file():
@@ -113,11 +122,14 @@ class _Planner:
     def _instruct(self, path: Path) -> None:
         """The size gate: a short rule is inline, a long one behind a pointer, and a full file has neither."""
         project, lesson, handle = self.project, self.lesson, self.lesson.handle
-        text, document = documents.entry(lesson), self._document(path)
         loaded = ALWAYS if destinations.is_instruction_file(project, path) else None
-        is_long = documents.height(text.replace(f" {mark(handle)}", "")) > INLINE_LINES
+        path = self._followed(path)
+        text, document = documents.entry(lesson), self._document(path)
+        is_long = documents.height(lesson) > INLINE_LINES
         if not is_long and _has_room(document, handle, text):
             self._entry(path, text, loaded)
+            if loaded:
+                self._note_reach(path)
             return
         folder = destinations.companions_folder(project, path)
         if folder is None:
@@ -131,7 +143,22 @@ class _Planner:
         if is_long and _has_room(document, handle, text):
             self._entry(path, text)
         else:
-            self._overflow(path, document, folder / "lessons.md", text)
+            self._overflow(path, document, self._followed(folder / "lessons.md"), text)
+
+    def _note_reach(self, path: Path) -> None:
+        """Name each client that will not read the entry, and so gets the rule in its briefing."""
+        project, name = self.project, shown(self.project, path)
+        after, own_mark = managed_section.encoded(self.route.writes[-1].after), mark(self.lesson.handle)
+        end = after.find(own_mark.encode()) + len(own_mark)
+        for client in destinations.clients(project):
+            most = most_loaded(client, project.root, str(path))
+            if path.exists() and not loads(client, project.root, str(path)):
+                reason = f"{client.title} does not load {name}"
+            elif most is not None and end > most:
+                reason = f"{client.title} loads only the first {most:,} bytes of {name}"
+            else:
+                continue
+            self.route.notes.append(f"{reason}, so uptake gives it this rule at the start of each session.")
 
     def _overflow(self, path: Path, document: Document, overflow: Path, text: str) -> None:
         project, handle = self.project, self.lesson.handle
@@ -162,31 +189,46 @@ class _Planner:
             return path
         raise UptakeError("bad_setting", f"{key} names no place.", f"Run `uptake config unset {key}`.")
 
+    def _followed(self, path: Path) -> Path:
+        target = destinations.followed(self.project, path)
+        if target != path:
+            names = shown(self.project, path), shown(self.project, target)
+            self.route.notes.append("{} leads to {} by a symlink that is checked out as text.".format(*names))
+        return target
+
     def _read(self, path: Path) -> str | None:
         destinations.check_links(self.project, path)
         return managed_section.read(path)
 
     def _document(self, path: Path) -> Document:
-        return Document.parse(path, self._read(path))
+        text = self._read(path)
+        if header := generated.header_of(text or ""):
+            raise _Generated(
+                f"{shown(self.project, path)} is written by a tool (“{header}”), which would overwrite this. "
+                "So uptake delivers it itself. To have it in that file, add it to the tool's source."
+            )
+        return Document.parse(path, text)
 
     def _may_replace(self, path: Path, found: str | None, text: str) -> bool:
         """What is there may be from a run that was cut short, an earlier wording, or the person's by now."""
         if found is None or managed_section.digest(found) == managed_section.digest(text):
             return found is None
+        if managed_section.digests(found) & {*self.written, managed_section.wording(text)}:
+            return True
         if not self.written:  # handles are short, and the file may be shared with other people
             fault = f"has another lesson marked {self.lesson.handle}"
             raise managed_section.refusal(path, fault, "Delete that mark there, or choose another route.")
-        if managed_section.digest(found) not in self.written:
-            self.route.notes.append(f"{shown(self.project, path)} has your own version, which is kept.")
-        return managed_section.digest(found) in self.written
+        self.route.notes.append(f"{shown(self.project, path)} has your own version, which is kept.")
+        return False
 
     def _entry(
         self, path: Path, text: str, loaded: str | None = None, document: Document | None = None
     ) -> None:
+        path = self._followed(path)
         document, handle = document or self._document(path), self.lesson.handle
         if self._may_replace(path, document.entry(handle), text):
             document = document.with_entry(handle, text)
-        self._write(path, document.text, ENTRY, managed_section.digest(text), loaded)
+        self._write(path, document.text, ENTRY, _digests(text), loaded)
         self.route.destination = shown(self.project, path)
 
     def _own_file(
@@ -198,12 +240,13 @@ class _Planner:
         earlier = [
             Path(project.root, each.path) for each in placed if (each.form, each.loaded) == (FILE, loaded)
         ]
-        for path in (*filter(Path.exists, earlier), named(slug), named(f"{slug}-{handle}")):
+        for wished in (*filter(Path.exists, earlier), named(slug), named(f"{slug}-{handle}")):
+            path = self._followed(wished)
             found = self._read(path)
             if mark(handle) in found if found is not None else not os.path.lexists(path):
                 text = render(path)
                 after = text if self._may_replace(path, found, text) else found or ""
-                self._write(path, after, FILE, managed_section.digest(text), loaded)
+                self._write(path, after, FILE, _digests(text), loaded)
                 self.route.destination = shown(project, path)
                 return path
         raise managed_section.refusal(path, "exists and is not uptake's", "Give the lesson another title.")
@@ -238,6 +281,10 @@ class _Planner:
         self.route.writes.append(Write(path, before, after, placement))
         if path.is_symlink():
             self.route.notes.append(f"{placement.path} is a symlink to {shown(self.project, target)}.")
+
+
+def _digests(text: str) -> str:
+    return " ".join(sorted(managed_section.digests(text)))
 
 
 def _has_room(document: Document, handle: str, text: str) -> bool:

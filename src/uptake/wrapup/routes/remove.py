@@ -15,7 +15,7 @@ from uptake.lessons.already_loaded import has_mark
 from uptake.project import Project
 from uptake.store import proposals
 from uptake.store.proposals import ENTRY, FILE, MADE_BLOCK, MADE_FILE, OVERFLOW, Placement
-from uptake.wrapup.routes import apply, destinations, managed_section
+from uptake.wrapup.routes import apply, destinations, managed_section, wordings
 from uptake.wrapup.routes.managed_section import MORE, Document
 
 
@@ -49,7 +49,7 @@ def take_back(project: Project, placed: Sequence[Placement], undoing: bool = Fal
         needed = each.form == FILE and removal.kept
         if found and (
             needed
-            or managed_section.digest(found) not in written | proposals.digests(project.store, each.marker)
+            or managed_section.digests(found).isdisjoint(written | wordings.known(project, each.marker))
         ):
             removal.kept.append(each.path)
             continue
@@ -105,7 +105,8 @@ def _drop_pointers_to(project: Project, name: str, removal: Removal) -> None:
     file = Path(project.root, name)
     if file.exists() or file.name != "lessons.md":
         return
-    for path in (destinations.instruction_file(project), destinations.personal_file(project)):
+    for named in (destinations.instruction_file(project), destinations.personal_file(project)):
+        path = destinations.followed(project, named)
         if has_mark(str(path), MORE):
             document = _document(project, str(path))
             if f"`{destinations.cited(project, file)}`" in (document.entry(MORE) or ""):

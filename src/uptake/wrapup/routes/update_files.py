@@ -7,11 +7,12 @@ from contextlib import contextmanager
 
 from uptake.core.errors import UptakeError
 from uptake.core.files import file_error
+from uptake.lessons import edit
 from uptake.project import Project
 from uptake.store import lessons, proposals
 from uptake.store.lessons import PERSONAL, Lesson, LessonStatus
-from uptake.store.proposals import BEHAVIOUR, OVERFLOW, Placement, Proposal
-from uptake.wrapup.routes import apply, remove
+from uptake.store.proposals import BEHAVIOUR, ENTRY, OVERFLOW, Placement, Proposal
+from uptake.wrapup.routes import apply, remove, wordings
 from uptake.wrapup.routes.plan import plan
 
 
@@ -33,13 +34,20 @@ def follow(project: Project, lesson: Lesson, now: float, restored: bool = False)
     for owner in dict.fromkeys(owners):
         with _or_warn(project, lesson.handle), apply.alone(project):
             changed += _rewrite(project, lesson, owner, now, restored)
+    if len(lessons.with_duplicates(project.store_for(lesson.scope), lesson)) > 1:
+        changed += withdraw_retired(project)  # a duplicate's text may have stood for its old wording
     return list(dict.fromkeys(changed))
 
 
 def placed_with_duplicates(project: Project, lesson: Lesson) -> list[Placement]:
     """Curation merges lessons without touching a file, so their text may still stand."""
     family = lessons.with_duplicates(project.store_for(lesson.scope), lesson)
-    return [placement for each in family for placement in _placed(project, each)]
+    # A purge erases the revisions, by which we know our wordings.
+    return [
+        placement.but(digest=" ".join(wordings.known(project, each.handle)))
+        for each in family
+        for placement in _placed(project, each)
+    ]
 
 
 def withdraw(project: Project, placed: Sequence[Placement]) -> list[str]:
@@ -54,6 +62,28 @@ def withdraw(project: Project, placed: Sequence[Placement]) -> list[str]:
             for path in remove.elsewhere(project, own):
                 project.warn(f"{handle} still stands in {path}, in another work tree.")
     return list(dict.fromkeys(changed))
+
+
+def withdraw_retired(project: Project) -> list[str]:
+    """Take what curation has archived or merged out of the files that clients load. Returns those files."""
+    retired = [each for each in proposals.of_retired_lessons(project.store) if each.form != OVERFLOW]
+    in_force = dict.fromkeys(each.marker for each in retired if each.loaded or each.form == ENTRY)
+    handles = [handle for handle in in_force if not _speaks_for_keeper(project, handle)]
+    placed = [each for each in retired if each.marker in handles]
+    here = {each.marker for each in placed if remove.files_with(project.root, [each])}
+    return withdraw(project, [each for each in placed if each.marker in here])
+
+
+def _speaks_for_keeper(project: Project, handle: str) -> bool:
+    """It was merged into a lesson that is in no file and still says the same, so the rule would be lost."""
+    lesson = edit.find(project, handle)
+    keeper = edit.find(project, lesson.merged_into) if lesson and lesson.merged_into else None
+    if not lesson or not keeper or keeper.status != LessonStatus.ACTIVE or _placed(project, keeper):
+        return False
+    store = project.store_for(keeper.scope)
+    merged_at = lessons.revisions(store, lesson)[-1].at
+    then = [each for each in lessons.revisions(store, keeper) if each.at <= merged_at]
+    return not then or then[-1].fields["content"] == keeper.content
 
 
 def name_leftovers(project: Project) -> None:

@@ -58,8 +58,8 @@ def _command(given: str) -> str:
 class Watcher:
     """Sees a transcript's steps in order. Its memory carries over to the next reading."""
 
-    def __init__(self, repo: Repo, memory: dict[str, Any], now: float) -> None:
-        self.repo, self.now = repo, now
+    def __init__(self, repo: Repo, ignore: Sequence[str], memory: dict[str, Any], now: float) -> None:
+        self.repo, self.ignore, self.now = repo, ignore, now
         self.running: dict[str, str] = memory.get("running", {})
         self.failures = {shell_commands.jobs_of(each["command"]): each for each in memory.get("failures", [])}
         self.prompt: str = memory.get("prompt", "")
@@ -109,7 +109,7 @@ class Watcher:
         path = storable(given).replace("\0", "")
         if os.path.isabs(path):
             path = self.repo.relative(path) or os.path.basename(path)
-        return "" if not path or is_private(path) else shortened(path, _DETAIL_CHARS)
+        return "" if not path or is_private(path, self.ignore) else shortened(path, _DETAIL_CHARS)
 
     def _edited_since(self, start: int) -> list[str]:
         paths = dict.fromkeys(self._path(path) for number, path in self.edits if number > start)

@@ -52,7 +52,10 @@ def read(project: Project, path: str, session: str, now: float) -> list[Signal]:
         reading = reading_of(project, path, session)
         earlier = {signal.id for signal in signals.of_session(project.store, reading.session)}
         transcript = Transcript(path, reading)
-        watcher, excerpt = Watcher(project.repo, reading.memory, now), Excerpt(reading.excerpt, now)
+        watcher, excerpt = (
+            Watcher(project.repo, project.settings["privacy.ignore"], reading.memory, now),
+            Excerpt(reading.excerpt, now),
+        )
         found: dict[str, deque[Signal]] = defaultdict(lambda: deque(maxlen=MAX_PENDING))
 
         def save() -> None:

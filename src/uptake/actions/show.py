@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from uptake.core.errors import UptakeError
+from uptake.core.paths import is_private
 from uptake.project import Project
 from uptake.store import proofs, question_queue, questions, sessions, signals
 from uptake.store.lessons import Lesson
@@ -19,7 +20,7 @@ class QuestionRecord:
     unjudged: list[str]  # prompts that were typed after it
     due: float | None
     retired: bool
-    # There is neither before an answer.
+    # There is neither before an answer, or once it is retired.
     key: str | None
     proof: proofs.Proof | None
 
@@ -38,8 +39,10 @@ def show(project: Project, id: str, now: float) -> QuestionRecord | Lesson | Sig
         question, due, retired = card_state(project, question, now)
         attempts = questions.attempts(store, question.id)
         unjudged = [typed.text for typed in question_queue.candidates(store, question.id)]
-        answered = any(attempt.is_answer for attempt in attempts)
-        key, proof = (question.key, proofs.find(store, question.id)) if answered else (None, None)
+        is_told = not retired and any(attempt.is_answer for attempt in attempts)
+        key, proof = (question.key, proofs.find(store, question.id)) if is_told else (None, None)
+        if is_private(question.path, project.settings["privacy.ignore"]):
+            question = question.but(code="")
         return QuestionRecord(question, attempts, unjudged, due, retired, key, proof)
     from uptake.lessons import edit
 

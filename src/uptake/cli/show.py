@@ -68,18 +68,19 @@ def _question(run: Run, found: QuestionRecord) -> Data:
         "due": found.due and timestamp(found.due),
         "retired": found.retired,
     }
-    if found.key is None:
-        run.paragraph(f'\nuptake answer {question.handle} "…"')
-    else:
-        run.paragraph(f"\n{'Old key' if found.retired else 'Key'}: {found.key}")
+    if any(attempt.is_answer for attempt in found.attempts):
         data |= {"status": "answered", "key": found.key}
+    if found.key is not None:
+        run.paragraph(f"\nKey: {found.key}")
+    elif not found.retired:
+        run.paragraph(f'\nuptake answer {question.handle} "…"')
     if proof:
         data["proof"] = {"outcome": proof.outcome, "failed": proof.failed}
         if len(proof.failed) > NAMED:
             run.say("All that failed:")
             run.table([(name,) for name in proof.failed])
     if found.retired:
-        run.say("Retired: what it asks about has changed.", dim=True)
+        run.say("\nRetired: what its key rests on has changed, so the key is not shown.", dim=True)
     elif found.due:
         run.say(time.strftime("Due again on %Y-%m-%d.", time.localtime(found.due)), dim=True)
     return data

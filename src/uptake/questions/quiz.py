@@ -21,7 +21,8 @@ from uptake.models.call import outgoing
 from uptake.project import Project
 from uptake.questions import riskiest
 from uptake.questions.generate import Chooser, asked_about, is_askable
-from uptake.questions.key_check import current_line, still_holds
+from uptake.questions.key_basis import Bases
+from uptake.questions.key_check import current_line, still_true
 from uptake.store import cards, question_queue, questions
 from uptake.store.questions import Attempt, Question
 
@@ -65,7 +66,7 @@ class Quiz:
     def _waiting(self) -> Question | None:
         for question in questions.never_shown(self.project.store, 20):
             if may_read(question.path, self.project.settings["privacy.ignore"], FOLLOWED) and (
-                seen := still_holds(self.project.root, question)
+                seen := still_true(Bases(self.project), question)
             ):
                 question.line = current_line(question, seen.symbol)
                 return question
@@ -113,7 +114,7 @@ class Quiz:
 
     def _placed(self, question: Question) -> Question:
         """Point at the work tree when the code is there too."""
-        if seen := still_holds(self.project.root, question):
+        if seen := still_true(Bases(self.project), question):
             stored = questions.require(self.project.store, question.id)
             question.line = current_line(stored, seen.symbol)
         return question
@@ -149,7 +150,7 @@ class Quiz:
                     change for change in subjects if self._is_open(change) and self._is_current(span, change)
                 ]
             if subjects:
-                yield Chooser(project, subjects, changes, span.title, span.new, self.session)
+                yield Chooser(project, subjects, changes, span.title, span.new, self.session, since=span.old)
 
     def _is_open(self, change: SymbolChange) -> bool:
         store, asked = self.project.store, asked_about(self.project, change)

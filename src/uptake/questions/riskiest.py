@@ -15,6 +15,7 @@ from uptake.core.batching import batched
 from uptake.core.files import read_source
 from uptake.project import Project
 from uptake.questions.generate import Chooser
+from uptake.questions.key_check import mark_outdated
 
 _AT_A_TIME = 4
 _LOOKED_AT = 200
@@ -24,7 +25,9 @@ _ABOUT = "code that the agent wrote earlier, shown whole as if it were new"
 def unchecked(project: Project, scope: Scope, progress: Progress | None = None) -> list[Written]:
     """Starting with what is complex, often changed or widely called."""
     with closing(SymbolIndex(project, progress)) as index:
-        found = [each for each in written(index, scope) if not each.latest_card]
+        listed = written(index, scope)
+    mark_outdated(project, listed)
+    found = [each for each in listed if not each.latest_card]
     return sorted(found, key=lambda each: -each.risk)
 
 

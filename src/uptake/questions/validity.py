@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from uptake.core.errors import UptakeError
-from uptake.store import cards, jobs, questions
+from uptake.store import cards, jobs, key_basis, questions
 from uptake.store.jobs import JobKind
 
 TYPE_CHECKING = False
@@ -29,11 +29,14 @@ def is_review(store: Store, question: Question, now: float) -> bool:
 
 
 def ready_to_show(store: Store, offer: Offer, now: float) -> Question | None:
-    """The waiting question, unless its file has changed: then the worker is asked to look at it first."""
+    """The waiting question, unless a file under its key has changed: then the worker looks at it first."""
     from uptake.core.files import file_fingerprint
 
     question = questions.require(store, offer.question)
-    if file_fingerprint(offer.worktree, question.path) == offer.fingerprint:
+    check = key_basis.last_check(store, question.id)
+    stamps = {**(check.files if check else {}), question.path: offer.fingerprint}
+    is_same = all(file_fingerprint(offer.worktree, path) == stamp for path, stamp in stamps.items())
+    if is_same and (check is None or check.holds):
         return question
     jobs.enqueue(store, JobKind.RECHECK_QUESTIONS, offer.session, now)
     return None
@@ -49,14 +52,38 @@ def untouched_since_shown(store: Store, question: Question, root: str, now: floa
         if not lesson or lesson.status != lessons.LessonStatus.ACTIVE or lesson.digest != question.digest:
             return False
         paths = [anchor["path"] for anchor in lesson.anchors]
+    return _older(root, paths, questions.shown_at(store, question.id, now)) and not basis_touched(
+        store, question, root, now
+    )
+
+
+def basis_touched(store: Store, question: Question, root: str, now: float) -> bool:
+    """Whether a helper or a test under its key may have changed since it was shown."""
+    check = key_basis.last_check(store, question.id)
+    if check is None or not check.ever_held:
+        return False
+    present = [path for path, stamp in check.files.items() if stamp]
     shown = questions.shown_at(store, question.id, now)
+    return not (check.holds and present and _older(root, [*present, *check.tests], shown))
+
+
+def key_in_doubt(store: Store, question: Question, root: str, now: float) -> bool:
+    """Then only the worker can tell whether the key still holds, and it looks before it grades."""
+    if is_review(store, question, now):
+        return not untouched_since_shown(store, question, root, now)
+    return basis_touched(store, question, root, now)
+
+
+def _older(root: str, paths: list[str], moment: float) -> bool:
     try:
         found = [os.stat(os.path.join(root, path)) for path in paths]
     except OSError:
         return False
-    return all(max(info.st_mtime, info.st_ctime) < shown for info in found)
+    return all(max(info.st_mtime, info.st_ctime) < moment for info in found)
 
 
 def retired_error(question: Question) -> UptakeError:
-    message = f"{question.handle} is retired: what it asks about has changed, so its key may be wrong."
+    message = (
+        f"{question.handle} is retired: the code or the tests under it have changed, so its key may be wrong."
+    )
     return UptakeError("retired", message, "`uptake quiz` asks about the code as it is now.")

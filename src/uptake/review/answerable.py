@@ -8,7 +8,7 @@ from contextlib import closing
 from uptake.core.errors import UptakeError
 from uptake.project import Project
 from uptake.questions import grading
-from uptake.questions.validity import is_review, retired_error, untouched_since_shown
+from uptake.questions.validity import basis_touched, is_review, retired_error, untouched_since_shown
 from uptake.review.deck import Deck
 from uptake.store import question_queue, questions, sessions, state
 from uptake.store.questions import Question
@@ -23,7 +23,9 @@ def answerable(project: Project, question: Question, now: float) -> Question:
     with closing(Deck(project, now)) as deck:
         if placed := deck.current(question):
             return placed
-    if reviewing:
+        # A new question is about the code that was shown with it, but its helpers and tests were not.
+        is_retired = reviewing or deck.bases.gave_way(question)
+    if is_retired:
         question_queue.withdraw(store, question.id)
         raise retired_error(question)
     if questions.is_open(store, question.id, now):
@@ -48,12 +50,12 @@ def grade_possible_answers(project: Project, question_id: str, now: float) -> No
 
 
 def _turned_away(project: Project, question: Question, session_id: str | None, now: float) -> bool:
-    """Whether this is a card whose code has changed since it was shown. The person is told."""
+    """Whether its key may have become false since it was shown. The person is told."""
     store = project.store
-    if not is_review(store, question, now):
-        return False
     session = sessions.find(store, session_id or "")
     root = session.worktree if session and os.path.isdir(session.worktree) else project.root
+    if not is_review(store, question, now) and not basis_touched(store, question, root, now):
+        return False
     try:
         answerable(project.in_worktree(root), question, now)
     except UptakeError as error:

@@ -11,7 +11,10 @@ from uptake.changes.agent_symbols import Scope, Written, written
 from uptake.code.pool import Progress
 from uptake.code.symbol_index import SymbolIndex
 from uptake.project import Project
+from uptake.questions.key_check import mark_outdated
 from uptake.review import scheduling
+from uptake.review.deck import Deck
+from uptake.store import cards, questions
 from uptake.store.cards import PASS
 
 STATES = UNCHECKED, UNDERSTOOD, FADING, MISSED, CHANGED = (
@@ -36,7 +39,19 @@ def coverage(project: Project, now: float, scope: Scope, progress: Progress | No
     """In the order of the files."""
     scheduling.refresh(project.store, now)
     with closing(SymbolIndex(project, progress)) as index:
-        return [Covered(**vars(each), state=_state(each, now)) for each in written(index, scope)]
+        listed = written(index, scope)
+    mark_outdated(project, listed)
+    return [Covered(**vars(each), state=_state(each, now)) for each in listed]
+
+
+def outdated_keys(project: Project, listed: Iterable[Covered], now: float) -> set[str]:
+    """The handles of the answered questions whose keys may be false."""
+    handles = {
+        c["handle"] for each in listed for c in each.cards if c["body_digest"] != each.symbol.body_digest
+    }
+    with closing(Deck(project, now)) as deck:
+        ungraded = (questions.require(project.store, id) for id in cards.ungraded(project.store))
+        return handles | {question.handle for question in ungraded if not deck.current(question)}
 
 
 def _state(each: Written, now: float) -> str:

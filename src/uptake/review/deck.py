@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from uptake.core.files import file_fingerprint
 from uptake.core.paths import FOLLOWED, is_private, may_read
 from uptake.project import Project
+from uptake.questions.key_basis import Bases
 from uptake.review import scheduling
 from uptake.store import cards, lessons, questions
 from uptake.store.lessons import LessonStatus
@@ -28,6 +29,8 @@ class Deck:
     def __init__(self, project: Project, now: float) -> None:
         self.project, self.now = project, now
         self._marks: dict[str, str] = {}
+        self._undermined: set[str] = set()
+        self.bases = Bases(project)
         scheduling.refresh(project.store, now)
         if cards.lessons_without_card(project.store, 1):
             from uptake.review.lesson_cards import add_cards
@@ -52,9 +55,19 @@ class Deck:
 
     def current(self, question: Question) -> Question | None:
         """The question, placed where its code now is. None, and retired, if its key may no longer be true."""
+        gaps = self._gaps()
         placed = self._of_lesson(question) if question.lesson else self._of_code(question)
-        cards.retire(self.project.store, question.id, None if placed else self._mark(question.path))
+        if not placed and self._gaps() > gaps:
+            return None  # git could not read something, so this is no verdict
+        mark = None
+        if not placed:
+            # A key that gave way under an intact symbol can come back by a change to another file.
+            mark = _GONE if question.id in self._undermined else self._mark(question.path)
+        cards.retire(self.project.store, question.id, mark)
         return placed
+
+    def _gaps(self) -> int:
+        return self.bases.view.gaps + (self._index.view.gaps if "_index" in vars(self) else 0)
 
     def _mark(self, path: str) -> str:
         if path not in self._marks:
@@ -73,15 +86,18 @@ class Deck:
         return question if check is None or check.state == AnchorState.HOLDS else None
 
     def _of_code(self, question: Question) -> Question | None:
-        from uptake.code.sighting import is_named
-        from uptake.questions.key_check import current_line, still_holds
+        from uptake.code.sighting import is_named, sight
+        from uptake.questions.key_check import current_line, still_true
 
         root = self.project.root
         if question.is_imported:
             return None if is_private(question.path, self.project.settings["privacy.ignore"]) else question
         if self._mark(question.path) == _PRIVATE:
             return None
-        seen = still_holds(root, question)
+        if self.bases.known(question.id, question.path) is False:
+            self._undermined.add(question.id)
+            return None
+        seen = still_true(self.bases, question)
         if seen is None and not is_named(root, question.path, question.symbol):
             from uptake.code.versions import Trace
 
@@ -89,8 +105,10 @@ class Deck:
             moved = self._index.follow([trace]).get(trace)
             if moved and moved.body_digest == question.body_digest:
                 question = question.but(path=moved.path, symbol=moved.name, digest=moved.digest)
-                if seen := still_holds(root, question):
-                    cards.note_move(self.project.store, question.id, moved.path, moved.name, moved.digest)
+                cards.note_move(self.project.store, question.id, moved.path, moved.name, moved.digest)
+                seen = still_true(self.bases, question)
+        if seen is None and sight(root, question.path, question.symbol, question.digest):
+            self._undermined.add(question.id)
         return question.but(line=current_line(question, seen.symbol)) if seen else None
 
     @cached_property
@@ -109,5 +127,6 @@ class CardState(NamedTuple):
 def card_state(project: Project, question: Question, now: float) -> CardState:
     with closing(Deck(project, now)) as deck:
         card = cards.find(project.store, question.id)
-        placed = deck.current(question) if card else None
-    return CardState(placed or question, card.due_at if card and placed else None, bool(card and not placed))
+        has_key = bool(card or questions.answers(project.store, question.id))
+        placed = deck.current(question) if has_key else None
+    return CardState(placed or question, card.due_at if card and placed else None, has_key and not placed)

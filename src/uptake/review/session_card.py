@@ -31,16 +31,17 @@ def offer_card(project: Project, session: Session, now: float, starting: bool = 
             due = [id for id, _, _ in cards.due(store, now, now) if id in paths]
             for id in sorted(due, key=lambda id: paths[id] not in near)[:_LOOKED_AT]:
                 if question := deck.current(questions.require(store, id)):
-                    _offer(project, session, question, question.path in near, now)
+                    _offer(deck, session, question, question.path in near)
                     break
     if starting and session.attended:
         queue_rewording(project, now)
 
 
-def _offer(project: Project, session: Session, question: Question, nearby: bool, now: float) -> None:
-    from uptake.questions.key_check import still_holds
+def _offer(deck: Deck, session: Session, question: Question, nearby: bool) -> None:
+    from uptake.questions.key_check import still_true
 
-    if seen := still_holds(project.root, question):
+    project, now = deck.project, deck.now
+    if seen := still_true(deck.bases, question):
         offer = question_queue.Offer(
             question=question.id,
             session=session.id,

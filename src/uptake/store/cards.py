@@ -133,10 +133,19 @@ def is_card(store: Store, question: str) -> bool:
 
 def graded(store: Store) -> list[dict[str, Any]]:
     """Every graded card about code, with its anchor. The latest review comes last."""
-    sql = """SELECT handle, path, symbol, digest, body_digest, authorship, grade, reviewed_at, due_at,
-             fades_at FROM card JOIN question ON question.id = card.question
+    sql = """SELECT id, handle, path, symbol, digest, body_digest, authorship, grade, reviewed_at,
+             due_at, fades_at FROM card JOIN question ON question.id = card.question
              WHERE grade IS NOT NULL AND lesson IS NULL AND digest != '' ORDER BY reviewed_at"""
     return [dict(row) for row in store.rows(sql)]
+
+
+def ungraded(store: Store) -> list[str]:
+    """The questions about code that have an answer, and no grade to make a card of."""
+    return store.column(
+        """SELECT DISTINCT question FROM attempt WHERE outcome = 'answered'
+           AND question NOT IN (SELECT question FROM card WHERE grade IS NOT NULL)
+           AND question IN (SELECT id FROM question WHERE lesson IS NULL)"""
+    )
 
 
 def last_grade(store: Store, path: str, symbol: str) -> int | None:

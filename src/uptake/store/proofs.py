@@ -47,7 +47,8 @@ def find(store: Store, question: str) -> Proof | None:
 
 
 def faults_asked(store: Store, path: str, symbol: str, digest: str) -> set[str]:
-    sql = (
-        "SELECT fault FROM proof JOIN question ON id = question WHERE path = ? AND symbol = ? AND digest = ?"
-    )
+    """Without those whose keys have been retired, since the tests may now do something else."""
+    sql = """SELECT fault FROM proof JOIN question ON id = question
+             WHERE path = ? AND symbol = ? AND digest = ?
+             AND id NOT IN (SELECT question FROM basis_check WHERE ever_held AND NOT holds)"""
     return set(store.column(sql, path, symbol, digest))

@@ -11,7 +11,7 @@ from uptake.core.options import BUILTIN
 from uptake.core.provider import current_provider
 from uptake.models.backend import ModelError
 from uptake.project import Project, guidance
-from uptake.store import jobs, lesson_queries, lessons, pruning, sessions, state
+from uptake.store import jobs, lesson_queries, lessons, proposals, pruning, sessions, state
 from uptake.store.jobs import Job, JobKind
 from uptake.sync.git.folder import pick_up
 
@@ -175,6 +175,12 @@ def _curate_lessons(project: Project, now: float) -> None:
     if not state.is_paused(project.store, None, now):
         with suppress(ModelError):  # the next session brings another chance
             curate_if_due(project, now)
+        if proposals.any_approved(project.store):
+            from uptake.wrapup.routes.update_files import withdraw_retired
+
+            if files := withdraw_retired(project):
+                text = f"uptake took the text of archived or merged lessons out of {', '.join(files)}."
+                state.tell(project.store, None, text, now)
 
 
 def _reword_cards(project: Project, job: Job, now: float) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from uptake.agents import codex
 from uptake.agents.event import RECEIPT
+from uptake.core.files import read_whole
 from uptake.install import codex_server, command_files
 from uptake.install.command_files import SlashCommand, front_matter
 from uptake.install.hook_settings import uptake_command
@@ -45,8 +46,11 @@ def remove(plan: InstallPlan, folder: Path) -> None:
 
 def _put(plan: InstallPlan, path: Path, text: str | None) -> None:
     plan.own_file(path, text)
-    if path not in plan.kept:
-        plan.contents[path.parent / _POLICY] = None if text is None else _POLICY_TEXT.encode()
+    policy = path.parent / _POLICY
+    if (read_whole(policy) or b"").replace(b"\r\n", b"\n") not in (b"", _POLICY_TEXT.encode()):
+        plan.kept.append(policy)
+    elif path not in plan.kept:
+        plan.contents[policy] = None if text is None else _POLICY_TEXT.encode()
     if text is not None or path in plan.kept:
         plan.hide(path.parent, folder=True)
 

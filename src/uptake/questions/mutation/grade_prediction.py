@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from uptake.questions.labels import verdict
 from uptake.questions.mutation.predictions import key_of, read
 from uptake.store import proofs, questions
 from uptake.store.proofs import ProofOutcome
@@ -22,14 +21,6 @@ def check(store: Store, question: Question, attempt: Attempt, now: float) -> Non
     if proof and (found := judge(proof, question.text, attempt.answer or "", is_repeat)):
         attempt.grade, attempt.feedback = found
         questions.add_grade(store, attempt.id, found[0], proofs.TESTS, found[1], now)
-
-
-def outcome_text(question: Question, attempt: Attempt) -> str:
-    """For a conversation. It has the key even with a grade, since a gap in the tests is news."""
-    if attempt.grade is None:
-        how = f"Grade yourself with /uptake:grade {question.handle} 0-3."
-        return f"uptake {question.handle} key: {question.key}\n{how}"
-    return verdict(question, attempt.grade, f"{attempt.feedback}\nKey: {question.key}")
 
 
 def judge(proof: Proof, question: str, answer: str, is_repeat: bool = False) -> tuple[int, str] | None:

@@ -6,10 +6,12 @@ import socket
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
+from support.processes import wait_until
 from uptake.questions.mutation import seatbelt
 from uptake.questions.mutation.openings import Openings
 
@@ -17,19 +19,21 @@ PYTHON = f"{shlex.quote(sys.executable)} -S"
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="bubblewrap is for Linux")
 
 
-@pytest.fixture(params=["as installed", "with no overlays"])
+@pytest.fixture(params=["as installed", "an old bubblewrap", "with no overlays"])
 def boxed(request, quick_shop, home):
-    if request.param == "with no overlays":
+    if request.param != "as installed":
         if sys.platform != "linux":
             pytest.skip("bubblewrap is for Linux")
         old = 'case "$*" in *--overlay-src*) echo "bwrap: Unknown option" >&2; exit 1;; esac'
         program(home, f'{old}\nexec {shutil.which("bwrap")} "$@"')
+    if request.param == "with no overlays":
+        program(home, "exit 1", "unshare")
     return quick_shop
 
 
-def program(home, script):
-    (home / "bin/bwrap").write_text(f"#!/bin/sh\n{script}\n")
-    (home / "bin/bwrap").chmod(0o755)
+def program(home, script, name="bwrap"):
+    (home / "bin" / name).write_text(f"#!/bin/sh\n{script}\n")
+    (home / "bin" / name).chmod(0o755)
 
 
 def python(code):
@@ -90,6 +94,25 @@ def test_a_server_on_this_machine_is_reached_only_when_a_local_setting_says_so(b
         server.accept()
     after_one_run(boxed, connect, **{setting: value})
     server.accept()[0].close()
+
+
+@linux_only
+@pytest.mark.parametrize("boxed", ["as installed", "an old bubblewrap"], indirect=True)
+def test_a_socket_that_is_opened_during_the_run_is_closed_too(boxed, home, monkeypatch):
+    (home / "signs").mkdir()
+    wait = "touch ~/signs/started; until test -e ~/signs/listening; do sleep 0.1; done"
+    connect = python("import socket; socket.socket(socket.AF_UNIX).connect('late')")
+    monkeypatch.chdir(home)  # the whole path may be too long for a socket
+    with socket.socket(socket.AF_UNIX) as server, ThreadPoolExecutor() as pool:
+        run = pool.submit(after_one_run, boxed, f"{wait}; cd; {connect}", writable=["~/signs"])
+        wait_until((home / "signs/started").exists, "the run to start")
+        server.bind("late")
+        server.listen()
+        (home / "signs/listening").touch()
+        run.result()
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
 
 
 def test_a_shared_setting_opens_nothing(quick_shop, repo, home):

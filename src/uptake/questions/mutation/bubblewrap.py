@@ -2,16 +2,18 @@
 
 The whole file system is mounted read-only. That stops neither a connection to a Unix socket nor a write to a
 named pipe, and it breaks tools that keep a cache. So each folder is then covered by an overlay, which takes
-writes and throws them away, and through which no socket or pipe leads. Where there can be no overlay, as
-before bubblewrap 0.11, the sockets are masked one by one and only the usual scratch folders take writes.
+writes and throws them away, and through which no socket or pipe leads. Where there can be no overlay, the
+sockets are masked one by one and only the usual scratch folders take writes.
 """
 
 from __future__ import annotations
 
 import os
 import re
+import shutil
 import stat
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -30,6 +32,15 @@ _BASE = ("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc")
 _SYSTEM = ("/dev", "/proc", "/run", "/sys")
 _TEMPORARY = "/run/uptake-tmp"  # short, since a socket's path has 108 bytes
 _MOST_MOUNTS = 200  # in one folder; each slows the start of every run
+# Before 0.11 bubblewrap makes no overlays, so they are made in a namespace round it. The arguments are a
+# folder in which to mount them, the folders to cover, `--` and a command. Links keep commas out of options.
+_MOUNT_OVERLAYS = """set -e; mount -t tmpfs layers "$1"; cd "$1"; shift; n=0
+while [ "$1" != -- ]; do
+    mkdir $n $n.upper $n.work; ln -s "$1" $n.lower
+    mount -t overlay -o userxattr,lowerdir=$n.lower,upperdir=$n.upper,workdir=$n.work overlay "$PWD/$n"
+    n=$((n + 1)); shift
+done; shift; exec "$@"
+"""
 
 
 class Bubblewrap:
@@ -39,8 +50,9 @@ class Bubblewrap:
         "are not 0. A container must be started with the right to create namespaces."
     )
 
-    def __init__(self, program: str, openings: Openings, original: str) -> None:
-        self.program, self.openings, self.original = program, openings, original
+    def __init__(self, program: str, openings: Openings, original: str, layers: str) -> None:
+        self.program, self.openings, self.original, self.layers = program, openings, original, layers
+        self.unshare: str | None = None  # if that has to make the overlays
         if failure := self._failure([]):
             raise no_sandbox(f"bubblewrap could not start: {failure}", self.remedy)
         self.home = os.path.realpath(os.path.expanduser("~"))
@@ -55,30 +67,51 @@ class Bubblewrap:
     @contextmanager
     def entered(self) -> Iterator[list[str]]:
         opened = self.openings
-        line = [self.program, *_APART, *(["--share-net"] if opened.network else []), *_BASE, *self._covers()]
+        start, overlays = self._start(filter(os.path.isdir, self.overlaid))
+        line = [*start, *(["--share-net"] if opened.network else []), *self._covers(overlays)]
         for path in [*opened.writable, opened.copy]:
             line += ["--bind", path, path]
         # Killing the sandbox's first process ends the rest. Reaping it waits until they have gone.
         with ending_strays():
             yield [*line, "--bind", opened.temporary, _TEMPORARY, "--chdir", opened.copy, "--"]
 
-    def _failure(self, mounts: list[str]) -> str | None:
-        line = [self.program, *_APART, *_BASE, *mounts, "--", "/bin/sh", "-c", ":"]
+    def _start(self, overlaid: Iterable[str]) -> tuple[list[str], dict[str, list[str]]]:
+        """The start of a command line, and the options that then put an overlay on each folder."""
+        line, folders = [self.program, *_APART, *_BASE], sorted(overlaid)
+        if not (self.unshare and folders) or sys.platform == "win32":
+            return line, {each: ["--overlay-src", each, "--tmp-overlay", each] for each in folders}
+        outer = [self.unshare, "--map-root-user", "--mount", "/bin/sh", "-c", _MOUNT_OVERLAYS, "sh"]
+        oneself = ["--unshare-user", "--uid", str(os.getuid()), "--gid", str(os.getgid())]
+        overlays = {each: ["--bind", f"{self.layers}/{n}", each] for n, each in enumerate(folders)}
+        return [*outer, self.layers, *folders, "--", *line, *oneself], overlays
+
+    def _failure(self, overlaid: Iterable[str]) -> str | None:
+        start, overlays = self._start(overlaid)
+        line = [
+            *start,
+            *(word for options in overlays.values() for word in options),
+            "--",
+            "/bin/sh",
+            "-c",
+            ":",
+        ]
         done = subprocess.run(line, stdin=subprocess.DEVNULL, capture_output=True, errors="replace")
         return (one_line(done.stderr) or f"exit code {done.returncode}") if done.returncode else None
 
     def _overlayable(self) -> set[str]:
-        if self._failure(_overlay(self.openings.temporary)):
-            return set()
+        if self._failure([self.openings.temporary]):
+            self.unshare = shutil.which("unshare")
+            if not self.unshare or self._failure([self.openings.temporary]):
+                return set()
         mounts = _mount_points()
         # A write copies each folder above it into the overlay, which fails for one that is root's.
         tops = {*_subfolders("/"), *self.scratch, self.home, self.original} - {"/", *_SYSTEM}
         folders = {each for top in tops if os.path.isdir(top) for each in _free_of_mounts(top, mounts)}
-        if self._failure([word for folder in sorted(folders) for word in _overlay(folder)]):
-            return {folder for folder in folders if not self._failure(_overlay(folder))}
+        if self._failure(folders):
+            return {folder for folder in folders if not self._failure([folder])}
         return folders
 
-    def _covers(self) -> list[str]:
+    def _covers(self, overlays: dict[str, list[str]]) -> list[str]:
         """Made anew for each run, since sockets come and go. A folder comes before what is in it."""
         emptied = {"/run", *self.scratch} - self.overlaid
         shown = {each for folder in emptied - {"/run"} for each in _subfolders(folder)}
@@ -86,7 +119,7 @@ class Bubblewrap:
         shown -= emptied | self.overlaid
         covers = {folder: ["--tmpfs", folder] for folder in emptied}
         covers |= {path: ["--ro-bind-try", path, path] for path in shown}
-        covers |= {folder: _overlay(folder) for folder in self.overlaid if os.path.isdir(folder)}
+        covers |= overlays
         for socket in _sockets(os.path.dirname(folder) for folder in self.overlaid):
             if _nearest(socket, covers) in (None, *shown):
                 covers[socket] = ["--ro-bind", os.devnull, socket]
@@ -103,10 +136,6 @@ class Bubblewrap:
             yield os.path.realpath(folder)
             if folder.startswith("/run/user/"):  # a version manager's link
                 yield folder
-
-
-def _overlay(folder: str) -> list[str]:
-    return ["--overlay-src", folder, "--tmp-overlay", folder]
 
 
 def _nearest(path: str, folders: Iterable[str]) -> str | None:

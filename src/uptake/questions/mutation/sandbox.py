@@ -32,10 +32,13 @@ def sandbox_for(original: str, copy: str, settings: Settings) -> Iterator[Sandbo
     """Refuses if this machine has none. `copy` need not exist yet."""
     writable = [_existing(original, path) for path in settings["tests.writable"]]
     # The usual folder of macOS leaves no room in the 104 bytes of a socket's path.
-    with temporary_folder("uptake-tests-", "/tmp" if sys.platform == "darwin" else None) as temporary:
-        openings = Openings(copy, os.path.realpath(temporary), settings["tests.network"], writable)
+    with temporary_folder("uptake-tests-", "/tmp" if sys.platform == "darwin" else None) as folder:
+        temporary, layers = (os.path.join(os.path.realpath(folder), name) for name in ("tmp", "layers"))
+        os.mkdir(temporary)
+        os.mkdir(layers)
+        openings = Openings(copy, temporary, settings["tests.network"], writable)
         if sys.platform == "linux":
-            yield bubblewrap.Bubblewrap(_program("bwrap", bubblewrap.INSTALL), openings, original)
+            yield bubblewrap.Bubblewrap(_program("bwrap", bubblewrap.INSTALL), openings, original, layers)
         elif sys.platform == "darwin":
             yield seatbelt.Seatbelt(_program("/usr/bin/sandbox-exec", seatbelt.REMEDY), openings)
         else:

@@ -32,7 +32,7 @@ def test_a_truncated_store_is_reported_kept_and_restored(chat, repo, size):
     for command in (["status"], ["show", handle], ["init"]):
         error = repo.json(*command)["error"]
         assert error["code"] == "store_damaged"
-        assert "restores the backup" in error["hint"]
+        assert "doctor --restore" in error["hint"]
     assert repo.uptake("doctor").returncode == 1
     assert "uptake doctor" in chat.start().person
     chat.prompt(f"/uptake:answer {handle} {sample.ANSWER}")

@@ -16,7 +16,8 @@ from uptake.install import integrity, inventory
 from uptake.install.disclosure import what_is_sent
 from uptake.install.installer import installer
 from uptake.install.plan import new_plan
-from uptake.project import Project, guidance
+from uptake.project import Project, guidance, user_data_folder
+from uptake.store import mirror
 from uptake.sync import postgres
 
 
@@ -47,6 +48,7 @@ class ProjectAudit:
     hooks: list[Hook]
     edited_prompts: list[str]
     sends: list[Outlet]
+    kept_in: dict[str, str]  # what -> its folder
 
 
 def audit_installation(wheel: Path | None) -> Audit:
@@ -56,7 +58,9 @@ def audit_installation(wheel: Path | None) -> Audit:
 
 def audit_project(project: Project) -> ProjectAudit:
     edited = [name for name in guidance.names() if guidance.edited(project.repo, name)]
-    return ProjectAudit(list(_hooks(project)), edited, list(_outlets(project)))
+    copy = mirror.folder_of(project.repo.home) or os.path.join(user_data_folder(), mirror.FOLDER)
+    kept_in = {"record": project.repo.home, "durable_copy": copy, "personal_lessons": user_data_folder()}
+    return ProjectAudit(list(_hooks(project)), edited, list(_outlets(project)), kept_in)
 
 
 def _hooks(project: Project) -> Iterator[Hook]:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import shutil
 import sqlite3
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +10,7 @@ from uptake.core import log, settings
 from uptake.core.errors import UptakeError
 from uptake.core.spawn_worker import wake
 from uptake.project import Project
-from uptake.store import jobs, sessions, state
+from uptake.store import jobs, kept_files, sessions, state
 
 MAX_REDACTED_BYTES = 100_000_000
 
@@ -70,11 +68,12 @@ def redact(given: bytes) -> Redacted:
 
 
 def delete_logs(project: Project) -> list[str]:
-    return _delete(project.home.glob(log.FOLDER))
+    return kept_files.delete(project.home.glob(log.FOLDER))
 
 
 def delete_record(project: Project, now: float) -> list[str]:
     """Everything but the settings. A project that was set up, or paused, stays so."""
+    from uptake.actions.bring_back import copies_of
     from uptake.install import plugin_note
 
     # A running worker holds the locks, and a second one would start if they were replaced.
@@ -86,19 +85,11 @@ def delete_record(project: Project, now: float) -> list[str]:
     except (sqlite3.Error, UptakeError):  # a damaged store can be deleted too
         project.warn("The store could not be read, so its set-up is gone too. Run `uptake init` again.")
     project.close()
-    deleted = _delete(path for path in project.home.glob("*") if path.name not in kept)
+    # The copies go first: while the store is there, a rerun can find them.
+    deleted = ["durable copy"] if kept_files.delete(filter(Path.exists, copies_of(project))) else []
+    deleted += kept_files.delete(path for path in project.home.glob("*") if path.name not in kept)
     if set_up:
         state.put(project.store, state.SET_UP, set_up)
     for session, until in pauses.items():
         state.pause(project.store, session, until, now)
     return deleted
-
-
-def _delete(paths: Iterable[Path]) -> list[str]:
-    found = sorted(paths)
-    for path in found:
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        else:
-            path.unlink(missing_ok=True)
-    return [path.name for path in found]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import os
 import shutil
@@ -13,6 +14,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from uptake.actions import bring_back
 from uptake.agents import adapter
 from uptake.agents.event import PROBE
 from uptake.conversation import inbox
@@ -28,8 +30,9 @@ from uptake.core.times import DAY, roughly
 from uptake.install.installer import Installer, installer
 from uptake.install.plan import new_plan
 from uptake.models.call import backend_named, end_backoff, last_trouble
-from uptake.project import Project, guidance
-from uptake.store import database, jobs, lifecycle, sessions, signals, state
+from uptake.project import Project, copying, guidance, user_data_folder
+from uptake.store import database, durable_copy, jobs, lifecycle, mirror, salvage, sessions, signals, state
+from uptake.store.database import Store
 from uptake.store.lessons import PERSONAL
 
 OK, WARNING, FAULT = "ok", "warning", "fault"
@@ -49,6 +52,7 @@ def examine(project: Project, restore: bool, now: float) -> list[Check]:
     checks = [*_guarded("git", _git(project)), *_guarded("settings", _settings(project))]
     checks += _guarded("store", _store(project, restore, now))
     if checks[-1].status != FAULT:
+        checks += _guarded("copy", _copies(project))
         checks += _guarded("personal", _personal_store(project, restore, now))
         checks += _guarded("hooks", _hooks(project, now))
         checks += _guarded("capture", _transcripts(project, now))
@@ -79,11 +83,14 @@ def _settings(project: Project) -> Iterator[Check]:
 
 
 def _store(project: Project, restore: bool, now: float) -> Iterator[Check]:
+    if not database.was_created(project.repo.home):
+        yield Check("store", OK, "This repository has none yet.")
+        return
     try:
-        lifecycle.check(project.store)
+        _examine_store(project.store)
         with project.store.writing():
             state.put(project.store, "examined_at", now)
-    except sqlite3.Error as error:
+    except (sqlite3.Error, UnicodeError) as error:
         project.close()
         yield _restored("store", error, project.home, restore, now)
     else:
@@ -93,23 +100,57 @@ def _store(project: Project, restore: bool, now: float) -> Iterator[Check]:
 
 def _personal_store(project: Project, restore: bool, now: float) -> Iterator[Check]:
     home = project.home_of(PERSONAL)
-    if not (home / database.FILE).exists():
+    if not project.has_personal_store:
         return
     try:
         with closing(lifecycle.open_store(home)) as store:
-            lifecycle.check(store)
-    except sqlite3.Error as error:
+            _examine_store(store)
+    except (sqlite3.Error, UnicodeError) as error:
         yield _restored("personal", error, home, restore, now)
     else:
         yield Check("personal", OK, f"Your personal lessons are sound: {home / database.FILE}")
+    if (copy := _copy(project.personal_store)).status != OK:
+        yield copy
 
 
-def _restored(name: str, error: sqlite3.Error, home: Path, restore: bool, now: float) -> Check:
-    if not restore or not database.is_damage(error):
-        raise lifecycle.explain(error, home) from None
-    kept, backup = lifecycle.restore(home, now)
-    source = f"Restored from {backup}" if backup else "There was no sound backup, so the store is new"
-    return Check(name, WARNING, f"{source}. The damaged file is kept as {kept}.")
+def _examine_store(store: Store) -> None:
+    lifecycle.check(store, thorough=True)
+    folder = mirror.folder_of(store.home)
+    if folder and not (durable_copy.is_sound(Path(folder)) and durable_copy.agrees(store, Path(folder))):
+        with store.writing():
+            mirror.fall_behind(store)
+
+
+def _copy(store: Store) -> Check:
+    try:
+        folder = copying.catch_up(store, user_data_folder())
+        if not os.access(folder, os.W_OK) or not os.access(folder / mirror.FILE, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    except (OSError, sqlite3.OperationalError) as error:
+        trouble = copying.trouble_with(error, Path(store.home), user_data_folder())
+        return Check("copy", WARNING, trouble, "Check that folder's free space and permissions.")
+    return Check("copy", OK, f"The durable copy is current: {folder}")
+
+
+def _copies(project: Project) -> Iterator[Check]:
+    if project.has_store:
+        yield _copy(project.store)
+    for earlier in bring_back.earlier_records(project):
+        if not earlier.clone.is_live:
+            yield Check("copy", WARNING, f"There is an earlier record: {earlier}.", earlier.how)
+
+
+def _restored(name: str, error: Exception, home: Path, restore: bool, now: float) -> Check:
+    failure = error if isinstance(error, sqlite3.Error) else sqlite3.DatabaseError(error)
+    if not restore or not database.is_damage(failure):
+        raise lifecycle.explain(failure, home) from None
+    found = salvage.restore(home, now)
+    sources = (
+        "what could be read of it" if path == home / database.FILE else str(path) for path in found.sources
+    )
+    detail = f"The store is restored from {' and '.join(sources)}." if found.sources else "The store is new."
+    kept = f" The damaged file is kept as {found.kept}." if found.kept else ""
+    return Check(name, WARNING, f"{detail} {bring_back.losses(found) or 'Nothing was lost.'}{kept}")
 
 
 def _hooks(project: Project, now: float) -> Iterator[Check]:

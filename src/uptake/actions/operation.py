@@ -17,13 +17,20 @@ from uptake.project import Project
 from uptake.sync.git.folder import pick_up
 
 _UNTIL_FIXED = "No model is called until it is fixed."
-_LEAVE_LESSON_FILES = ("sync git", "doctor", "audit", "status", "uninstall", "delete-data")
+_LEAVE_LESSON_FILES = ("init", "sync git", "doctor", "audit", "status", "uninstall", "delete-data")
+# These add nothing to a project that has no record, so they do not start one.
+_ONLY_READ = frozenset(
+    """answer audit confirm coverage deliveries doctor export forget metrics override recall reject restore
+    resume review show skip stats status timeline undo""".split()
+) | {"config get", "config list", "mcp recall"}
 
 
 @contextmanager
-def opened(repo: Repo, warnings: list[str], now: float, picks_up: bool = True) -> Iterator[Project]:
+def opened(
+    repo: Repo, warnings: list[str], now: float, picks_up: bool = True, only_reads: bool = False
+) -> Iterator[Project]:
     """The project, with changed lesson files taken in first, and backed up if all goes well."""
-    with Project(repo) as project:
+    with Project(repo, only_reads) as project:
         project.warnings = warnings
         if picks_up:
             with suppress(sqlite3.Error, UptakeError):  # an action that needs the store will say so itself
@@ -42,12 +49,14 @@ class Operation:
         self.now = time.time()
         self.began = time.perf_counter()
         self.logged = True
+        self.only_reads = name in _ONLY_READ
         self.closing = ExitStack()
 
     @cached_property
     def project(self) -> Project:
         picks_up = self.name not in _LEAVE_LESSON_FILES
-        project = self.closing.enter_context(opened(require_repo("."), self.warnings, self.now, picks_up))
+        opening = opened(require_repo("."), self.warnings, self.now, picks_up, self.only_reads)
+        project = self.closing.enter_context(opening)
         self.warn_of(project.settings)
         return project
 

@@ -24,7 +24,7 @@ from uptake.install.installer import installer
 from uptake.install.plan import InstallPlan, new_plan
 from uptake.project import Project, guidance, user_config_folder, user_data_folder
 from uptake.project.edit_settings import write_setting
-from uptake.store import jobs, proposals, state
+from uptake.store import jobs, mirror, proposals, state
 from uptake.store.jobs import JobKind
 
 _CONFIG = """\
@@ -130,7 +130,11 @@ def set_up(
         sends=what_is_sent(project),
         next_steps=[installer(agent).NEXT_STEP for agent in agents],
         importable=tools_in_use(project.repo),
-        places=[*plan.places, ("Your record", f"{plan.shown(project.home)}/")],
+        places=[
+            *plan.places,
+            ("Your record", f"{plan.shown(project.home)}/"),
+            ("Its durable copy", f"{os.path.join(user_data_folder(), mirror.FOLDER)}/"),
+        ],
     )
 
 

@@ -55,7 +55,7 @@ def audit_command(run: Run, wheel: Path | None) -> Data:
     if find_repo("."):
         data |= _about_project(run)
     else:
-        data |= {"hooks": None, "edited_prompts": None, "sends": None}
+        data |= {"hooks": None, "edited_prompts": None, "sends": None, "kept_in": None}
         run.say("\nRun it in a repository to see the hooks, the edited prompts and where data can go.")
     _section(run, "This cannot prove", list(_CANNOT_PROVE))
     if found.faults:
@@ -93,6 +93,8 @@ def _about_project(run: Run) -> Data:
     found = audit_project(run.project)
     _section(run, "Hooks", [f"{each.agent}: {each.command}" for each in found.hooks] or ["None here."])
     _section(run, "Edited prompts", list(map(run.project.repo.shared, found.edited_prompts)) or ["None."])
+    places = found.kept_in.items()
+    _section(run, "Data is kept", [f"{what.replace('_', ' ').capitalize()}: {path}" for what, path in places])
     _section(run, "Data can go", [f"To {each.to}, {each.when}: {each.what}" for each in found.sends])
     return asdict(found)
 

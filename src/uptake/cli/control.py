@@ -66,7 +66,7 @@ def redact_command(run: Run) -> Data:
 @click.option("--logs-only", is_flag=True, help="Delete only the logs behind `metrics`.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def delete_data_command(run: Run, logs_only: bool, yes: bool) -> Data:
-    """Delete this project's record, backups and logs. Settings and hooks stay."""
+    """Delete this project's record, with its copies and logs. Settings and hooks stay."""
     project, run.logged = run.project, False
     if not yes and not logs_only:
         if not run.interactive:
@@ -78,7 +78,8 @@ def delete_data_command(run: Run, logs_only: bool, yes: bool) -> Data:
             return {"deleted": []}
     deleted = control.delete_logs(project) if logs_only else control.delete_record(project, run.now)
     what = "logs" if logs_only else "record, backups and logs"
-    run.say(f"Deleted the {what} in {project.home}." if deleted else "There was nothing to delete.")
+    copy = ", and the durable copy" if "durable copy" in deleted else ""
+    run.say(f"Deleted the {what} in {project.home}{copy}." if deleted else "There was nothing to delete.")
     if not logs_only and not project.has_store and project.home.is_dir():
         run.say("uptake is not set up here, so you can remove that folder too, with your settings.")
     return {"deleted": deleted}

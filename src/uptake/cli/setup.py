@@ -35,6 +35,11 @@ _MARKS = {"ok": ("ok", "green"), "warning": ("note", "yellow"), "fault": ("FAULT
     default=None,
     help=f"Leave {_WITH_PLUGIN}'s hooks and commands to its plugin, and write no file in the work tree.",
 )
+@click.option(
+    "--restore-from",
+    metavar="CLONE",
+    help="Take the record of another clone, by its path or id. With `none`, take no earlier record.",
+)
 def init_command(
     run: Run,
     agents: tuple[str, ...],
@@ -42,12 +47,17 @@ def init_command(
     observe_only: bool | None,
     shared: bool | None,
     plugin: bool | None,
+    restore_from: str | None,
 ) -> Data:
     """Set uptake up in this repository. It is safe to run again."""
+    from uptake.actions.bring_back import resume_work
     from uptake.actions.setup import set_up
 
     project = run.project
+    restored = _bring_back(run, restore_from)
     done = set_up(project, list(agents), backend, observe_only, shared, plugin)
+    if restored["restored"]:
+        resume_work(project)
     run.warn_of(project.settings)
     *others, last = (CLIENTS[agent].title for agent in done.agents)
     clients = f"{', '.join(others)} and {last}" if others else last
@@ -71,7 +81,32 @@ def init_command(
             f"\nThere are files from {', '.join(done.importable)}. "
             "`uptake import` brings them in, and `uptake import --dry-run` only counts."
         )
-    return {key: value for key, value in asdict(done).items() if key != "places"}
+    return {key: value for key, value in asdict(done).items() if key != "places"} | restored
+
+
+def _bring_back(run: Run, wanted: str | None) -> Data:
+    from uptake.actions import bring_back
+
+    chosen, offered = bring_back.choose(run.project, wanted)
+    if offered and run.interactive:
+        run.say("uptake has a record of what may be this project:")
+        for number, earlier in enumerate(offered, 1):
+            run.say(f"  {number}. {earlier}")
+        number = click.prompt(
+            "Which should it bring here (0 for none)?", 0, type=click.IntRange(0, len(offered))
+        )
+        chosen, offered = offered[number - 1] if number else None, []
+    for earlier in offered:
+        run.paragraph(f"An earlier record was not taken: {earlier}. {earlier.how}\n")
+    if chosen:
+        left_out = bring_back.take(run.project, chosen, run.now)
+        run.paragraph(f"Your record is back: {chosen.contents}, from {chosen.clone.path}.", bold=True)
+        if left_out:
+            run.paragraph(f"Set these again if you want them here: {', '.join(left_out)}.")
+    return {
+        "restored": chosen and chosen.facts,
+        "earlier_records": [earlier.facts for earlier in offered],
+    }
 
 
 @command("uninstall")
@@ -86,12 +121,16 @@ def uninstall_command(run: Run) -> Data:
     if done.lessons_stay:
         run.say("The lessons that you approved stay in the files that they were written to.")
     if run.project.has_store:
-        run.say(f"Your record stays in {run.project.home}. `uptake delete-data` deletes it.")
+        run.say(
+            f"Your record stays in {run.project.home} and your data folder. `uptake delete-data` deletes it."
+        )
     return {"changed": done.changed, "kept": done.kept}
 
 
 @command("doctor")
-@click.option("--restore", is_flag=True, help="Set a damaged store aside and restore its latest backup.")
+@click.option(
+    "--restore", is_flag=True, help="Rebuild a damaged store from what can be read of it and its copies."
+)
 def doctor_command(run: Run, restore: bool) -> Data:
     """Exercise the hooks, the store and the model's login, and give a fix for each fault."""
     from uptake.actions.doctor import examine

@@ -10,7 +10,7 @@ import zlib
 from uptake.agents.event import Event, Reply
 from uptake.core.log import LogEntry, log
 from uptake.core.spawn_worker import LINGER, wake
-from uptake.store import database, jobs, state
+from uptake.store import database, jobs, mirror, state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,11 +62,34 @@ def keep(repo: Repo, event: Event, provider: str, now: float) -> bool:
         },
     }
     item = {"event": fields, "root": repo.root, "provider": provider, "at": now}
+    name, data = new_id(now) + _ending(event.session), json.dumps(item).encode()
+    # The twin comes first, or a quick replay could finish before it is there to be removed.
+    twin = _twin(repo, name) if event.text or event.slash else None
     try:
-        write_whole(repo.private(FOLDER, new_id(now) + _ending(event.session)), json.dumps(item).encode())
+        if twin:
+            write_whole(twin, data, private=True)
     except OSError:
+        pass  # the event is still saved in the clone
+    try:
+        write_whole(repo.private(FOLDER, name), data)
+    except OSError:
+        _remove_twin(repo, name)
         return False
     return True
+
+
+def _twin(repo: Repo, name: str) -> str | None:
+    """What the person typed also waits beside the durable copy, in case the clone goes first."""
+    folder = mirror.folder_of(repo.home)
+    return os.path.join(folder, FOLDER, name) if folder and os.path.isdir(folder) else None
+
+
+def _remove_twin(repo: Repo, name: str) -> None:
+    try:
+        if twin := _twin(repo, name):
+            os.unlink(twin)
+    except OSError:
+        pass  # it has none, or it goes when the copy catches up
 
 
 def replay(repo: Repo, store: Store, settings: Settings, session: str | None = None) -> bool:
@@ -92,6 +115,7 @@ def replay(repo: Repo, store: Store, settings: Settings, session: str | None = N
             if database.is_failure(error) or database.is_passing(error):
                 raise
             _set_aside(path, repo, error)
+        _remove_twin(repo, name)
         remove(path)
     return True
 
@@ -127,7 +151,7 @@ def _replay(path: str, repo: Repo, store: Store, settings: Settings) -> None:
     with open(path, "rb") as file:
         item = json.load(file)
     turn = Turn(
-        repo=Repo(root=item["root"], common=repo.common),
+        repo=Repo(root=item["root"] if os.path.isdir(item["root"]) else repo.root, common=repo.common),
         store=store,
         settings=settings,
         event=Event(**item["event"]),

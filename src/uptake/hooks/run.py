@@ -51,7 +51,7 @@ def run(args: list[str]) -> None:
                 repo, LogEntry(at=time.time(), kind="hook", name="unknown", outcome="bad_input", detail=cause)
             )
         return
-    repo = (_repo_with_store(event.cwd) or _repo_with_store(event.launch_folder)) if event else None
+    repo = _repo_served(event) if event else None
     # A hook in the user's own settings fires in every project, and names the one that it serves.
     if not event or not repo or (args[1:2] == ["--only"] and args[2] != repo.common):
         return
@@ -85,9 +85,23 @@ def _repo_with_store(folder: str | None) -> Repo | None:
     return repo if repo and database.was_created(repo.home) else None
 
 
-def _probe(folder: str) -> bool:
+def _repo_served(event: Event) -> Repo | None:
+    """A submodule may have a store though nobody ran `init` there. That must not silence its parent."""
+    inner = _repo_with_store(event.cwd)
+    if inner and event.launch_folder in (None, event.cwd):
+        return inner
+    outer = _repo_with_store(event.launch_folder)
+    if not inner or not outer or inner.common == outer.common:
+        return inner or outer
+    try:
+        return inner if _probe(inner.root, _LOCK_WAIT) else outer
+    except sqlite3.Error:
+        return inner
+
+
+def _probe(folder: str, wait: float = 5) -> bool:
     repo = _repo_with_store(folder)
-    return bool(repo and state.set_up(database.connect(repo.private(database.FILE), 5)))
+    return bool(repo and state.set_up(database.connect(repo.private(database.FILE), wait)))
 
 
 def _handle_safely(repo: Repo, event: Event, entry: LogEntry) -> Reply | None:
@@ -142,6 +156,8 @@ def _handle(repo: Repo, event: Event, provider: str, now: float) -> Reply | None
             inbox.wake_if_needed(repo, store, provider, time.time())
         except sqlite3.OperationalError:  # the event is stored, so it must not go to the inbox as well
             spawn_worker.wake(repo)
+        if store.changes and store.changes.lags:
+            spawn_worker.wake(repo)  # it brings the durable copy up to date, or tells the person why not
         return turn.reply
     finally:
         store.close()

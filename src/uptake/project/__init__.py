@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import sqlite3
+import time
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import TracebackType
 from typing import Self
 
@@ -14,7 +16,7 @@ from uptake.core.errors import UptakeError
 from uptake.core.options import BUILTIN
 from uptake.core.repo import Repo, require_repo
 from uptake.core.settings import Settings, load_settings, settings_files
-from uptake.store import database, lifecycle, state
+from uptake.store import database, lifecycle, mirror, state
 from uptake.store.database import Store
 from uptake.store.lessons import PERSONAL, PROJECT
 from uptake.store.settings_cache import cached_settings
@@ -37,9 +39,15 @@ def user_data_folder() -> str:
 class Project:
     """Use it in a `with`, which closes the store and explains the store's failures."""
 
-    def __init__(self, repo: Repo) -> None:
+    def __init__(self, repo: Repo, only_reads: bool = False) -> None:
+        """With `only_reads`, a repository that has no store gets an empty one that goes when we close."""
         self.repo = repo
         self.home = Path(repo.home)
+        self.in_background = False  # nobody reads `warnings`
+        self._throwaway = None
+        if only_reads and not database.was_created(repo.home):
+            self._throwaway = TemporaryDirectory(prefix="uptake-")
+            self.home = Path(self._throwaway.name)
         self.warnings: list[str] = []  # ways in which the current command fell short
         self.personal_trouble: str | None = None  # why `stores` last left out the user's store
         self._opened: os.stat_result | None = None
@@ -57,6 +65,8 @@ class Project:
     def store(self) -> Store:
         store = lifecycle.open_store(self.home)
         self._opened = (self.home / database.FILE).stat()
+        if not self._throwaway and not mirror.folder_of(self.home):
+            self._keep_copy(store)
         return store
 
     @property
@@ -69,6 +79,8 @@ class Project:
                 # Damage that showed only in mid-search would take the project's lessons down with it.
                 if (home / database.FILE).stat().st_size < _QUICK_TO_CHECK:
                     lifecycle.check(self._personal[0])
+                if not mirror.folder_of(home):
+                    self._keep_copy(self._personal[0])
             except sqlite3.Error as error:
                 self._close_personal()
                 raise lifecycle.explain(error, home) from error
@@ -113,6 +125,8 @@ class Project:
     @property
     def has_store(self) -> bool:
         """False too if the store that we hold was deleted or replaced meanwhile."""
+        if self._throwaway:
+            return False
         try:
             current = (self.home / database.FILE).stat()
         except FileNotFoundError:
@@ -121,7 +135,7 @@ class Project:
 
     @property
     def has_personal_store(self) -> bool:
-        return os.path.exists(self.home_of(PERSONAL) / database.FILE)
+        return database.was_created(self.home_of(PERSONAL))
 
     @property
     def is_set_up(self) -> bool:
@@ -149,6 +163,7 @@ class Project:
         """The same store, seen from another work tree with settings read afresh."""
         other = Project(Repo(root=root, common=self.repo.common))
         other.store, other._personal = self.store, self._personal
+        other.home, other._throwaway = self.home, self._throwaway
         return other
 
     def back_up(self, now: float) -> None:
@@ -159,6 +174,44 @@ class Project:
                 lifecycle.back_up_if_due(self.store_for(scope), self.home_of(scope), now)
             except (OSError, sqlite3.Error) as error:
                 self.warn(f"The store could not be backed up: {error}. Run `uptake doctor`.")
+
+    def keep_copies(self) -> None:
+        """Bring the durable copy of each open store up to date, with the local settings."""
+        if self.has_store and ("store" in self.__dict__ or mirror.folder_of(self.home)):
+            with suppress(sqlite3.Error, UptakeError):  # an action that needs the store has said so itself
+                self._keep_copy(self.store)
+        for store in self._personal:
+            with suppress(sqlite3.Error):
+                self._keep_copy(store)
+
+    def _keep_copy(self, store: Store) -> None:
+        """A failure is told once, and fails nothing: the record itself is stored."""
+        from uptake.project import copying
+        from uptake.store.durable_copy import TOLD
+
+        home = Path(store.home)
+        if home == self.home:
+            self.__dict__.setdefault("store", store)  # it may be on its way there, and settings can need it
+        try:
+            folder = copying.catch_up(store, user_data_folder())
+            if home == self.home:
+                copying.note_clone(self.repo, folder, self.name, list(self.settings["privacy.ignore"]))
+            if state.get(store, TOLD):
+                state.drop(store, TOLD)
+        except (OSError, sqlite3.OperationalError) as error:
+            if database.is_busy(error):
+                return
+            with suppress(OSError, sqlite3.OperationalError):
+                (home / mirror.BEHIND).touch()
+                if not state.get(store, TOLD):
+                    self._tell(copying.trouble_with(error, home, user_data_folder()))
+                    state.put(store, TOLD, True)
+
+    def _tell(self, text: str) -> None:
+        if self.in_background and "store" in self.__dict__:
+            state.tell(self.store, None, text, time.time())
+        else:
+            self.warn(text)
 
     def close(self) -> None:
         if store := self.__dict__.pop("store", None):
@@ -186,5 +239,8 @@ class Project:
         try:
             if isinstance(error, sqlite3.Error) and database.is_failure(error):
                 raise lifecycle.explain(error, self._home_at_fault()) from error
+            self.keep_copies()
         finally:
             self.close()
+            if self._throwaway:
+                self._throwaway.cleanup()

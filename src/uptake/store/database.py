@@ -6,21 +6,47 @@ import os
 import sqlite3
 
 from uptake.core.errors import UptakeError
+from uptake.store import mirror
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Callable, Iterable, Mapping
     from typing import Any
 
 FILE = "record.db"
 BACKUPS = "backups"
 VERSION = 2
+_WRITES = ("INSERT", "UPDATE", "DELETE", "REPLACE")
 
 
 class Store(sqlite3.Connection):
     """A connection. `with store.writing():` is one transaction, and may be nested."""
 
     _file: tuple[str, os.stat_result]
+    changes: mirror.Mirror | None = None  # None in a cache, a backup or a draft
+
+    @property
+    def home(self) -> str:
+        return os.path.dirname(self._file[0])
+
+    def execute(self, sql: str, values: Any = (), /) -> sqlite3.Cursor:
+        return self._watching(super().execute, sql, values)
+
+    def executemany(self, sql: str, values: Iterable[Any], /) -> sqlite3.Cursor:
+        return self._watching(super().executemany, sql, list(values) if self.changes else values)
+
+    def _watching(self, run: Callable[[str, Any], sqlite3.Cursor], sql: str, values: Any) -> sqlite3.Cursor:
+        """Run a statement so that what it changes reaches the durable copy."""
+        if self.changes and not self.in_transaction and _is_write(sql):
+            with self.writing():
+                return self._watching(run, sql, values)
+        while True:
+            try:
+                return run(sql, values)
+            except sqlite3.DatabaseError:
+                if not self.changes or not self.changes.missing:
+                    raise
+            self.changes.watch_missing(self)
 
     def is_current(self) -> bool:
         """False once the file has been deleted or replaced, as `delete-data` and a restore do."""
@@ -71,6 +97,11 @@ class Store(sqlite3.Connection):
         return next(h for h in handles if not self.row(f"SELECT 1 FROM {table} WHERE handle = ?", h))
 
 
+def _is_write(sql: str) -> bool:
+    sql = sql.lstrip()
+    return sql.startswith(_WRITES) or (sql.startswith("WITH") and any(f"{verb} " in sql for verb in _WRITES))
+
+
 class _Transaction:
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -82,15 +113,23 @@ class _Transaction:
             self.store.execute("BEGIN IMMEDIATE")
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        if self.outermost:
-            try:
-                if kind is None:
-                    self.store.commit()
-            finally:
-                self.store.rollback()
+        if not self.outermost:
+            return
+        store, committed = self.store, False
+        try:
+            if kind is None:
+                if store.changes:
+                    store.changes.commit(store)
+                else:
+                    store.commit()
+                committed = True
+        finally:
+            store.rollback()
+            if store.changes and not committed:
+                store.changes.rolled_back()
 
 
-def connect(path: str, wait: float = 30) -> Store:
+def connect(path: str, wait: float = 30, mirrored: bool = True) -> Store:
     """Connect to a file that exists. It keeps the rollback journal: WAL has a race in older SQLites."""
     if not os.path.exists(path):  # connecting would create it
         raise sqlite3.DatabaseError("it is missing")
@@ -98,14 +137,18 @@ def connect(path: str, wait: float = 30) -> Store:
     store._file = path, os.stat(path)
     store.row_factory = sqlite3.Row
     store.execute("PRAGMA foreign_keys = ON")
+    if mirrored and os.path.basename(path) == FILE:
+        store.changes = mirror.Mirror(store, store.home)
     return store
 
 
 def was_created(home: str | os.PathLike[str]) -> bool:
-    """Whether `home` has a store, or has lost one that a backup could bring back."""
-    backups = os.path.join(home, BACKUPS)
-    return os.path.lexists(os.path.join(home, FILE)) or (
-        os.path.isdir(backups) and any(name.endswith(".db") for name in os.listdir(backups))
+    """Whether `home` has a store, or has lost one that a backup or the durable copy could bring back."""
+    if os.path.lexists(os.path.join(home, FILE)):
+        return True
+    backups, copy = os.path.join(home, BACKUPS), mirror.folder_of(home)
+    return (os.path.isdir(backups) and any(name.endswith(".db") for name in os.listdir(backups))) or bool(
+        copy and os.path.exists(os.path.join(copy, mirror.FILE))
     )
 
 

@@ -1,4 +1,4 @@
-"""Create, migrate, back up and restore the store. Hooks never do any of this."""
+"""Create, migrate and back up the store. Hooks never do any of this."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from pathlib import Path
 
 from uptake.core.errors import UptakeError
 from uptake.core.times import HOUR
+from uptake.store import mirror
 from uptake.store.database import (
     BACKUPS,
     FILE,
@@ -34,7 +35,7 @@ def open_store(home: Path) -> Store:
     path = home / FILE
     if not was_created(home):
         _create(path)
-    store = connect(str(path))
+    store = connect(str(path), mirrored=False)
     try:
         if (version := version_of(store)) < VERSION:
             _copy(store, home / BACKUPS / f"before-version-{version + 1}.db")
@@ -42,6 +43,7 @@ def open_store(home: Path) -> Store:
     except BaseException:
         store.close()
         raise
+    store.changes = mirror.Mirror(store, str(home))
     return store
 
 
@@ -54,15 +56,12 @@ def explain(error: sqlite3.Error, home: Path) -> UptakeError:
         return UptakeError(
             "store_unusable", message, "Check the disk's free space and the file's permissions."
         )
-    hint = "There is no backup. `uptake doctor --restore` sets the file aside and starts a new store."
-    if found := backups(home):
-        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(found[0].stat().st_mtime))
-        hint = f"`uptake doctor --restore` keeps the file and restores the backup of {when}."
+    hint = "`uptake doctor --restore` keeps the file, and restores the record from it and from its copies."
     return UptakeError("store_damaged", f"The store {home / FILE} is damaged: {error}.", hint)
 
 
-def check(store: Store) -> None:
-    if (verdict := store.value("PRAGMA quick_check(1)")) != "ok":
+def check(store: Store, thorough: bool = False) -> None:
+    if (verdict := store.value(f"PRAGMA {'integrity' if thorough else 'quick'}_check(1)")) != "ok":
         raise sqlite3.DatabaseError(" ".join(verdict.split()))
 
 
@@ -79,34 +78,24 @@ def back_up_if_due(store: Store, home: Path, now: float) -> None:
         taken = today.stat().st_mtime
         if taken > current.st_mtime or (current.st_size > _SMALL_BYTES and now - taken < HOUR):
             return
+    elif folder := mirror.folder_of(home):
+        from uptake.store import durable_copy
+
+        if not durable_copy.is_sound(Path(folder)):  # once a day; it is made again when the project closes
+            with store.writing():
+                mirror.fall_behind(store)
     _copy(store, today)
     for old in sorted(today.parent.glob("record-*.db"))[:-_DAYS_KEPT]:
         old.unlink(missing_ok=True)
 
 
 def replace_backups(store: Store, home: Path, now: float) -> None:
-    """After a purge: what was erased must not live on in an older copy."""
-    for folder in (home / BACKUPS, *home.glob("draft-*")):
-        shutil.rmtree(folder, ignore_errors=not folder.exists())
+    """After a purge: what was erased must not live on in an older copy, or in a file made from one."""
+    from uptake.store import durable_copy, kept_files
+
+    durable_copy.erase_purged(store)
+    kept_files.remove_made_from_record(home)
     back_up_if_due(store, home, now)
-
-
-def restore(home: Path, now: float) -> tuple[Path, Path | None]:
-    """Set the store aside and put the newest sound backup in its place. Returns both paths."""
-    kept = home / time.strftime("damaged-%Y%m%d-%H%M%S.db", time.gmtime(now))
-    for suffix in ("", "-journal"):
-        if os.path.lexists(file := home / f"{FILE}{suffix}"):
-            file.rename(f"{kept}{suffix}")
-    for backup in backups(home):
-        try:
-            with closing(connect(str(backup))) as store:
-                version_of(store)
-                _copy(store, home / FILE)
-            return kept, backup
-        except sqlite3.DatabaseError:
-            continue
-    _create(home / FILE)
-    return kept, None
 
 
 @contextmanager
@@ -118,14 +107,14 @@ def locked(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _draft_beside(path: Path) -> Iterator[tuple[Store, Path]]:
+def draft_beside(path: Path) -> Iterator[tuple[Store, Path]]:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with locked(path.with_name("create.lock")):
         for abandoned in path.parent.glob("draft-*"):  # by a process that was killed
             shutil.rmtree(abandoned, ignore_errors=True)
         folder = tempfile.mkdtemp(prefix="draft-", dir=path.parent)
         try:
-            draft = Path(folder, FILE)
+            draft = Path(folder, "draft.db")
             draft.touch(mode=0o600)
             with closing(connect(str(draft))) as store:
                 yield store, draft
@@ -134,7 +123,7 @@ def _draft_beside(path: Path) -> Iterator[tuple[Store, Path]]:
 
 
 def _create(path: Path) -> None:
-    with _draft_beside(path) as (store, draft):
+    with draft_beside(path) as (store, draft):
         if not path.exists():
             migrate(store)
             store.close()
@@ -142,18 +131,19 @@ def _create(path: Path) -> None:
 
 
 def _copy(store: Store, target: Path) -> None:
-    with _draft_beside(target) as (copy, draft):
+    with draft_beside(target) as (copy, draft):
         store.backup(copy)
         check(copy)  # damage must never replace a sound backup
         copy.close()
         os.replace(draft, target)
 
 
-def migrate(store: Store) -> None:
+def migrate(store: Store, version: int | None = None) -> None:
     from uptake.store.schema import MIGRATIONS
 
+    version = version or len(MIGRATIONS)
     with store.writing():
-        for script in MIGRATIONS[store.value("PRAGMA user_version") :]:
+        for script in MIGRATIONS[store.value("PRAGMA user_version") : version]:
             # One statement at a time, because `executescript` would commit halfway.
             statement = ""
             for line in script.splitlines(keepends=True):
@@ -161,4 +151,4 @@ def migrate(store: Store) -> None:
                 if sqlite3.complete_statement(statement):
                     store.execute(statement)
                     statement = ""
-        store.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        store.execute(f"PRAGMA user_version = {version}")

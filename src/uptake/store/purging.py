@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
-from uptake.store import cards, lessons, proposals, search_index, signals
+from uptake.store import cards, kept_files, lessons, proposals, search_index, signals, state
 from uptake.store.database import Store
 from uptake.store.lessons import Lesson
 from uptake.store.signals import SignalState
@@ -67,6 +68,13 @@ class Traces:
                 signals.save_reading(
                     store, reading.but(excerpt=excerpt, memory=self._without(reading.memory))
                 )
+            for row in store.rows("SELECT id, text FROM notice"):
+                if self.are_in(row["text"]):
+                    store.run("DELETE FROM notice WHERE id = ?", row["id"])
+            if typed := state.get(store, "slash_arguments"):
+                state.put(store, "slash_arguments", self._without(typed))
+        if store.changes:  # not a scratch copy
+            kept_files.erase_words(Path(store.home), self._without)
 
     def _erase_in_signal(self, id: str, text: str, quote: str, detail: str, hindsight: str | None) -> None:
         if id in self.signals or self.are_in(text) or self.are_in(quote):

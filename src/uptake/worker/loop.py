@@ -32,6 +32,7 @@ _HANDOVER_SECONDS = 2 if sys.platform == "win32" else 120
 
 def work(root: str) -> None:
     project = Project.at(root)
+    project.in_background = True
     os.chdir(project.repo.common)  # the work tree may be removed while we run
     if not _has_store(project):
         return
@@ -78,6 +79,7 @@ def _drain(project: Project) -> None:
             elif (job := _next(project)) is None:
                 inbox.tidy(project.repo, time.time())
                 project.back_up(time.time())
+                project.keep_copies()
                 return
             elif job.due_at > time.time():
                 time.sleep(min(_POLL_SECONDS, max(0, job.due_at - time.time())))

@@ -1,0 +1,94 @@
+"""See that a store has a current durable copy, with what a new clone needs to find it."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from contextlib import suppress
+from pathlib import Path
+
+from uptake.core import settings
+from uptake.core.errors import UptakeError
+from uptake.core.files import read_whole, remove, write_whole
+from uptake.core.repo import Repo
+from uptake.project.clones import FILE, Clone, clone_in, plain_remote
+from uptake.store import durable_copy, mirror
+from uptake.store.database import Store
+from uptake.store.durable_copy import Standing
+
+
+def catch_up(store: Store, data_folder: str) -> Path:
+    """The folder of the store's copy, which is now current. Another store's copy is left as it is."""
+    home = Path(store.home)
+    folder = _folder_of(home)
+    if not folder or durable_copy.standing(store, folder) != Standing.CURRENT:
+        with store.writing():
+            folder = _folder_of(home)
+            standing = durable_copy.standing(store, folder) if folder else Standing.FOREIGN
+            if not folder or standing == Standing.FOREIGN:
+                folder = Path(data_folder, mirror.FOLDER, os.urandom(16).hex())
+                durable_copy.point_at(home, folder)
+            if standing != Standing.CURRENT:
+                durable_copy.remake(store, folder)
+    assert folder
+    durable_copy.note_owner(folder, store.home)
+    remove(home / mirror.BEHIND)
+    return folder
+
+
+def _folder_of(home: Path) -> Path | None:
+    """None if it has none yet, or if the clone came by `cp` or from another machine with another's."""
+    if not (found := mirror.folder_of(home)):
+        return None
+    folder = Path(found)
+    owner = clone_in(folder)
+    if owner and owner.home != str(home) and owner.is_live:
+        return None
+    return folder if folder.parent.is_dir() else None
+
+
+def describe(repo: Repo, folder: Path, name: str, ignore: list[str], first_commit: str = "") -> Clone:
+    """This clone, as it is now."""
+    from uptake.core import git_history, git_refs, git_remote
+
+    root = repo.root
+    if not first_commit and not git_refs.is_shallow(root):
+        first_commit = git_history.first_commit(root, "refs/remotes/origin/HEAD") or ""
+        first_commit = first_commit or git_history.first_commit(root, "HEAD") or ""
+    head, remote = git_refs.commit_named(root, "HEAD") or "", plain_remote(git_remote.url(root), root)
+    return Clone(folder, name, repo.main_root, repo.home, first_commit, head, remote, ignore)
+
+
+def note_clone(repo: Repo, folder: Path, name: str, ignore: list[str]) -> None:
+    """Keep the clone's entry in the list of projects, and its local settings."""
+    known = clone_in(folder)
+    if (
+        not known
+        or (known.name, known.home, known.ignore) != (name, repo.home, ignore)
+        or _is_old(repo, known)
+    ):
+        try:
+            describe(repo, folder, name, ignore, known.first_commit if known else "").save()
+        except UptakeError:  # git fails, and the copy must still be found
+            Clone(folder, name, repo.main_root, repo.home, ignore=ignore).save()
+    with suppress(UptakeError):  # settings that cannot be read do not replace those that could
+        local = read_whole(repo.private(settings.FILE)) or b""
+        if local != (read_whole(folder / settings.FILE) or b""):
+            write_whole(folder / settings.FILE, local, private=True)
+
+
+def _is_old(repo: Repo, known: Clone) -> bool:
+    """Whether a remote or a first commit may have come since. Asking git would slow every command."""
+    noted = (known.folder / FILE).stat().st_mtime
+    signs = ["config"] if known.first_commit and known.remote else ["config", "logs/HEAD", "index"]
+    files = (Path(repo.common, name) for name in signs)
+    return any(file.exists() and file.stat().st_mtime >= noted for file in files)
+
+
+def trouble_with(error: OSError | sqlite3.Error, home: Path, data_folder: str) -> str:
+    where = mirror.folder_of(home) or data_folder
+    cause = error.strerror if isinstance(error, OSError) else error
+    return (
+        f"The durable copy in {where} cannot be written: {cause}. Your record is stored, but until that "
+        "folder can be written its copy lacks what is new, and keeps what was erased."
+    )

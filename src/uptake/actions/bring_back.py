@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from uptake.conversation import inbox
-from uptake.core import git_refs, settings
+from uptake.core import git_refs, kept_rules, settings
 from uptake.core.batching import batched
 from uptake.core.errors import UptakeError
 from uptake.core.files import write_whole
 from uptake.core.options import OPTIONS
 from uptake.core.plain_text import count
 from uptake.core.spawn_worker import wake
-from uptake.project import Project, copying, user_data_folder
+from uptake.project import Project, copying, user_config_folder, user_data_folder
 from uptake.project.clones import Clone, clones, plain_remote
 from uptake.project.edit_settings import write_setting
 from uptake.store import database, durable_copy, jobs, lifecycle, mirror, records, salvage, scratch
@@ -164,7 +164,7 @@ def take(project: Project, earlier: Earlier, now: float) -> list[str]:
             write_whole(project.home / inbox.FOLDER / event.name, event.read_bytes())
         with suppress(OSError, sqlite3.OperationalError):  # it stays until this clone has its own
             folder = copying.catch_up(project.store, user_data_folder())
-            copying.note_clone(project.repo, folder, project.name, list(project.settings["privacy.ignore"]))
+            copying.note_clone(project.repo, folder, user_config_folder())
             if (clone.folder / inbox.FOLDER).is_dir():
                 shutil.copytree(clone.folder / inbox.FOLDER, folder / inbox.FOLDER, dirs_exist_ok=True)
             if not lost:
@@ -220,9 +220,10 @@ def _take_settings(project: Project, earlier: Earlier) -> list[str]:
     for key in theirs.origins.keys() - ours.origins.keys():
         if not key.startswith(barred) and not OPTIONS[key].adds_up:
             write_setting(file, "local", key, theirs[key])
-    rules = dict.fromkeys([*earlier.clone.ignore, *theirs["privacy.ignore"]])
-    if missing := [rule for rule in rules if rule not in project.settings["privacy.ignore"]]:
-        write_setting(file, "local", "privacy.ignore", [*ours["privacy.ignore"], *missing])
+    if missing := [rule for rule in theirs[settings.RULES] if rule not in ours[settings.RULES]]:
+        write_setting(file, "local", settings.RULES, [*ours[settings.RULES], *missing])
+    if earlier.clone.ignore:
+        kept_rules.replace(project.repo, [*kept_rules.read(project.repo), *earlier.clone.ignore], "")
     project.reload_settings()
     return sorted(key for key in theirs.origins if key.startswith(barred))
 

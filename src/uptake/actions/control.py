@@ -6,7 +6,7 @@ import sqlite3
 from dataclasses import dataclass
 from pathlib import Path
 
-from uptake.core import log, settings
+from uptake.core import kept_rules, log, settings
 from uptake.core.errors import UptakeError
 from uptake.core.spawn_worker import wake
 from uptake.project import Project
@@ -77,7 +77,7 @@ def delete_record(project: Project, now: float) -> list[str]:
     from uptake.install import plugin_note
 
     # A running worker holds the locks, and a second one would start if they were replaced.
-    kept = (settings.FILE, plugin_note.FILE, "worker.lock", "worker.started")
+    kept = (settings.FILE, kept_rules.FILE, plugin_note.FILE, "worker.lock", "worker.started")
     set_up, pauses = None, {}
     try:
         if project.has_store:

@@ -75,8 +75,9 @@ def _git(project: Project) -> Iterator[Check]:
 
 
 def _settings(project: Project) -> Iterator[Check]:
+    held = "No file is read and no model" if project.settings.closed_by else "No model"
     for problem in project.settings.problems:
-        yield Check("settings", FAULT, problem, "Correct that file. No model is called until then.")
+        yield Check("settings", FAULT, problem, f"Correct that file. {held} is called until then.")
     edited = [name for name in guidance.names() if guidance.edited(project.repo, name)]
     if not project.settings.problems:
         yield Check("settings", OK, "Valid" + (f"; your own {', '.join(edited)}." if edited else "."))

@@ -101,10 +101,11 @@ def set_up(
     if shared or not plan.by_plugin or os.path.lexists(Path(plan.repo.root, SHARED_FOLDER)):
         _add_shared_folder(project, plan, shared, in_git)
     exclude(plan)
+    any_client = True if backend in BY_BACKEND else None  # a client that the person names serves them all
     # Only the first run picks a model: later, a setting that is missing or misspelt must not turn one on.
     if not backend and not earlier and "model.backend" not in project.settings.origins:
         backend = _backend_among(agents)
-    changed = _choose_settings(project, backend, observe_only) + plan.apply()
+    changed = _choose_settings(project, backend, any_client, observe_only) + plan.apply()
     current: state.SetUp = {
         "agents": agents,
         "shared": shared,
@@ -199,9 +200,15 @@ def _add_shared_folder(project: Project, plan: InstallPlan, shared: bool, in_git
     plan.places.append(("Profile, prompts", f"{SHARED_FOLDER}/ ({sharing})"))
 
 
-def _choose_settings(project: Project, backend: str | None, observe_only: bool | None) -> list[str]:
+def _choose_settings(
+    project: Project, backend: str | None, any_client: bool | None, observe_only: bool | None
+) -> list[str]:
     file, settings = project.settings_files["local"], project.settings
-    chosen = {"model.backend": backend, "questions.observe_only": observe_only}
+    chosen = {
+        "model.backend": backend,
+        "model.any_client": any_client,
+        "questions.observe_only": observe_only,
+    }
     new = {
         key: value
         for key, value in chosen.items()

@@ -68,7 +68,9 @@ def init_command(
     run.table([*done.places, *(("Kept as yours", path) for path in done.kept)])
     run.paragraph(f"\n{done.sends}")
     rest = [name for agent in done.agents if (name := CLIENTS[agent].backend) and name != done.backend]
-    if done.backend in BY_BACKEND and rest:
+    if done.backend in BY_BACKEND and rest and not project.settings["model.any_client"]:
+        run.paragraph("Work in each other client goes to that client's own command and login.")
+    elif done.backend in BY_BACKEND and rest:
         run.paragraph(
             f"That goes for work in any client. `uptake init --backend {rest[0]}` sends it there instead."
         )

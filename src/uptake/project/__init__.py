@@ -16,10 +16,11 @@ from uptake.core.errors import UptakeError
 from uptake.core.options import BUILTIN
 from uptake.core.repo import Repo, require_repo
 from uptake.core.settings import Settings, load_settings, settings_files
-from uptake.store import database, lifecycle, mirror, state
+from uptake.project import copying
+from uptake.store import database, durable_copy, lifecycle, mirror, state
 from uptake.store.database import Store
+from uptake.store.durable_copy import TOLD
 from uptake.store.lessons import PERSONAL, PROJECT
-from uptake.store.settings_cache import cached_settings
 
 _QUICK_TO_CHECK = 2_000_000  # bytes of a store
 
@@ -115,12 +116,7 @@ class Project:
 
     @cached_property
     def settings(self) -> Settings:
-        settings = load_settings(self.settings_files)
-        if settings.problems and self.has_store:
-            # The hooks' copy still has the privacy rules that stood before the mistake.
-            with suppress(sqlite3.Error, UptakeError):
-                return cached_settings(self.store, self.repo, user_config_folder())
-        return settings
+        return load_settings(self.settings_files, self.repo)
 
     @property
     def has_store(self) -> bool:
@@ -171,6 +167,7 @@ class Project:
         opened = {PROJECT: "store" in self.__dict__ and self.has_store, PERSONAL: bool(self._personal)}
         for scope in (scope for scope in opened if opened[scope] and self.store_for(scope).total_changes):
             try:
+                durable_copy.check_daily(self.store_for(scope), now)
                 lifecycle.back_up_if_due(self.store_for(scope), self.home_of(scope), now)
             except (OSError, sqlite3.Error) as error:
                 self.warn(f"The store could not be backed up: {error}. Run `uptake doctor`.")
@@ -186,16 +183,11 @@ class Project:
 
     def _keep_copy(self, store: Store) -> None:
         """A failure is told once, and fails nothing: the record itself is stored."""
-        from uptake.project import copying
-        from uptake.store.durable_copy import TOLD
-
         home = Path(store.home)
-        if home == self.home:
-            self.__dict__.setdefault("store", store)  # it may be on its way there, and settings can need it
         try:
             folder = copying.catch_up(store, user_data_folder())
             if home == self.home:
-                copying.note_clone(self.repo, folder, self.name, list(self.settings["privacy.ignore"]))
+                copying.note_clone(self.repo, folder, user_config_folder())
             if state.get(store, TOLD):
                 state.drop(store, TOLD)
         except (OSError, sqlite3.OperationalError) as error:
@@ -204,12 +196,12 @@ class Project:
             with suppress(OSError, sqlite3.OperationalError):
                 (home / mirror.BEHIND).touch()
                 if not state.get(store, TOLD):
-                    self._tell(copying.trouble_with(error, home, user_data_folder()))
+                    self._tell(store, copying.trouble_with(error, home, user_data_folder()))
                     state.put(store, TOLD, True)
 
-    def _tell(self, text: str) -> None:
-        if self.in_background and "store" in self.__dict__:
-            state.tell(self.store, None, text, time.time())
+    def _tell(self, store: Store, text: str) -> None:
+        if self.in_background:
+            state.tell(store, None, text, time.time())
         else:
             self.warn(text)
 

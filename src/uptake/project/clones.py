@@ -26,7 +26,7 @@ class Clone:
     first_commit: str = ""  # empty before the first commit, and in a shallow clone
     head: str = ""
     remote: str = ""  # as `plain_remote` gives it
-    ignore: list[str] = field(default_factory=list)  # its privacy rules, wherever they were set
+    ignore: list[str] = field(default_factory=list)  # the project's privacy rules, which may not be in git
 
     @property
     def id(self) -> str:

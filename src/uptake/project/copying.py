@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from contextlib import suppress
 from pathlib import Path
 
-from uptake.core import settings
+from uptake.core import kept_rules, settings
 from uptake.core.errors import UptakeError
-from uptake.core.files import read_whole, remove, write_whole
+from uptake.core.files import changed_at, read_whole, remove, write_whole
 from uptake.core.repo import Repo
 from uptake.project.clones import FILE, Clone, clone_in, plain_remote
 from uptake.store import durable_copy, mirror
@@ -59,30 +58,29 @@ def describe(repo: Repo, folder: Path, name: str, ignore: list[str], first_commi
     return Clone(folder, name, repo.main_root, repo.home, first_commit, head, remote, ignore)
 
 
-def note_clone(repo: Repo, folder: Path, name: str, ignore: list[str]) -> None:
+def note_clone(repo: Repo, folder: Path, user_folder: str) -> None:
     """Keep the clone's entry in the list of projects, and its local settings."""
     known = clone_in(folder)
-    if (
-        not known
-        or (known.name, known.home, known.ignore) != (name, repo.home, ignore)
-        or _is_old(repo, known)
-    ):
-        try:
-            describe(repo, folder, name, ignore, known.first_commit if known else "").save()
-        except UptakeError:  # git fails, and the copy must still be found
-            Clone(folder, name, repo.main_root, repo.home, ignore=ignore).save()
-    with suppress(UptakeError):  # settings that cannot be read do not replace those that could
-        local = read_whole(repo.private(settings.FILE)) or b""
-        if local != (read_whole(folder / settings.FILE) or b""):
-            write_whole(folder / settings.FILE, local, private=True)
+    if known and known.home == repo.home and not _is_old(repo, known):
+        return
+    current = settings.load_settings(settings.settings_files(repo, user_folder), repo)
+    name, ignore = current["project.name"] or os.path.basename(repo.main_root), known.ignore if known else []
+    if not current.closed_by:  # settings that cannot be read do not replace those that could
+        ignore = list(kept_rules.read(repo))
+        write_whole(folder / settings.FILE, read_whole(repo.private(settings.FILE)) or b"", private=True)
+    try:
+        describe(repo, folder, name, ignore, known.first_commit if known else "").save()
+    except UptakeError:  # git fails, and the copy must still be found
+        (known or Clone(folder, name, repo.main_root, repo.home, ignore=ignore)).save()
 
 
 def _is_old(repo: Repo, known: Clone) -> bool:
-    """Whether a remote or a first commit may have come since. Asking git would slow every command."""
-    noted = (known.folder / FILE).stat().st_mtime
-    signs = ["config"] if known.first_commit and known.remote else ["config", "logs/HEAD", "index"]
-    files = (Path(repo.common, name) for name in signs)
-    return any(file.exists() and file.stat().st_mtime >= noted for file in files)
+    """Whether its settings, remote or first commit may have changed. Asking git would slow every command."""
+    signs = [repo.private(settings.FILE), repo.private(kept_rules.FILE), repo.shared(settings.FILE)]
+    names = ["config"] if known.first_commit and known.remote else ["config", "logs/HEAD"]
+    files = [*map(Path, signs), *(Path(repo.common, name) for name in names)]
+    noted = (known.folder / FILE).stat().st_mtime_ns
+    return any(file.exists() and changed_at(file.stat()) >= noted for file in files)
 
 
 def trouble_with(error: OSError | sqlite3.Error, home: Path, data_folder: str) -> str:

@@ -9,11 +9,13 @@ from enum import Enum, auto
 from pathlib import Path
 
 from uptake.core.files import read_whole, write_whole
-from uptake.store import kept_files, lifecycle, mirror
+from uptake.core.times import DAY
+from uptake.store import kept_files, lifecycle, mirror, state
 from uptake.store.database import Store, connect, is_damage
 
 TOLD = "told:durable_copy"  # a key of `state`, set while the person knows that the copy is behind
 _OWNER = "store"  # names the folder of the store that it is a copy of
+_CHECKED = "copy:checked"
 _COUNTED = ("lesson", "attempt", "signal", "question", "change")
 _TABLE_NAMES = "SELECT name FROM sqlite_master WHERE type = 'table'"
 
@@ -73,7 +75,8 @@ def tables(file: Store) -> dict[str, str]:
 
 def selection(table: str, columns: list[str]) -> str:
     """SQL for the rows of a table that the copy holds."""
-    return f'SELECT {", ".join(columns)} FROM "{table}" AS kept WHERE {mirror.ONLY.get(table, "1").format("kept")}'
+    only = mirror.ONLY.get(table, "1").format("kept")
+    return f'SELECT {", ".join(columns)} FROM "{table}" AS kept WHERE {only}'
 
 
 def remake(store: Store, folder: Path) -> None:
@@ -112,6 +115,17 @@ def is_sound(folder: Path) -> bool:
             return bool(mirror.marks_of(copy)[0])
     except (sqlite3.DatabaseError, ValueError):
         return False
+
+
+def check_daily(store: Store, now: float) -> None:
+    """Commits do not wait for the copy to reach the disk, so a power cut can spoil it."""
+    folder, day = mirror.folder_of(store.home), int(now // DAY)
+    if folder and state.get(store, _CHECKED) != day:
+        is_spoilt = not is_sound(Path(folder))
+        with store.writing():
+            state.put(store, _CHECKED, day)
+            if is_spoilt:
+                mirror.fall_behind(store)
 
 
 def agrees(store: Store, folder: Path) -> bool:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from uptake.core.errors import UptakeError
 from uptake.core.times import HOUR
-from uptake.store import mirror
+from uptake.store import kept_files, mirror
 from uptake.store.database import (
     BACKUPS,
     FILE,
@@ -78,12 +78,6 @@ def back_up_if_due(store: Store, home: Path, now: float) -> None:
         taken = today.stat().st_mtime
         if taken > current.st_mtime or (current.st_size > _SMALL_BYTES and now - taken < HOUR):
             return
-    elif folder := mirror.folder_of(home):
-        from uptake.store import durable_copy
-
-        if not durable_copy.is_sound(Path(folder)):  # once a day; it is made again when the project closes
-            with store.writing():
-                mirror.fall_behind(store)
     _copy(store, today)
     for old in sorted(today.parent.glob("record-*.db"))[:-_DAYS_KEPT]:
         old.unlink(missing_ok=True)
@@ -91,9 +85,6 @@ def back_up_if_due(store: Store, home: Path, now: float) -> None:
 
 def replace_backups(store: Store, home: Path, now: float) -> None:
     """After a purge: what was erased must not live on in an older copy, or in a file made from one."""
-    from uptake.store import durable_copy, kept_files
-
-    durable_copy.erase_purged(store)
     kept_files.remove_made_from_record(home)
     back_up_if_due(store, home, now)
 

@@ -29,8 +29,8 @@ MARKS = "copy_marks"  # a key of `state`
 
 # Control data, and what is derived from the lessons.
 LEFT_OUT = frozenset(
-    """anchor_check baseline blob file_stamp held_delivery notice outbox reading search subject term touch
-    vector""".split()
+    """anchor_check background_call baseline blob file_stamp held_delivery notice outbox reading recap search
+    subject term touch turn vector""".split()
 )
 _SQLITES_OWN = ("sqlite_", "search_")
 # Tables of which only some rows are copied.

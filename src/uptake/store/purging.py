@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from uptake.store import cards, kept_files, lessons, proposals, search_index, signals, state
+from uptake.store import cards, durable_copy, kept_files, lessons, proposals, search_index, signals, state
 from uptake.store.database import Store
 from uptake.store.lessons import Lesson
 from uptake.store.signals import SignalState
@@ -118,9 +118,10 @@ def erase_mentions(store: Store, lesson: Lesson) -> None:
 
 
 def scrub(store: Store) -> None:
-    """Deleted text lingers in the index and in free pages until they are written afresh."""
+    """Deleted text lingers in the index and in free pages, also the copy's, until they are written afresh."""
     search_index.scrub(store)
     store.execute("VACUUM")
+    durable_copy.erase_purged(store)
 
 
 def copy_history(source: Store, target: Store, old: Lesson, new: Lesson) -> None:

@@ -15,6 +15,7 @@ from uptake.core import spawn_worker
 from uptake.core.errors import UptakeError
 from uptake.core.log import LogEntry, log
 from uptake.core.provider import current_provider
+from uptake.core.settings import RulesUnreadable
 from uptake.models.backend import ModelError
 from uptake.project import Project
 from uptake.store import database, jobs, lifecycle, state
@@ -24,6 +25,7 @@ from uptake.worker import tasks
 _TRIES = 3
 _RETRY_SECONDS = 3
 _ROOM_SECONDS = 2 * spawn_worker.LINGER  # so that the worker exits, and a later hook starts one
+_SETTINGS_SECONDS = 60
 _POLL_SECONDS = 0.1
 # While we wait for the last worker to leave, hooks and that worker count on us. On Windows they cannot
 # see us, and each starts another.
@@ -75,7 +77,7 @@ def _drain(project: Project) -> None:
     try:
         while store.is_current():
             if inbox.waiting(project.repo):
-                inbox.replay(project.repo, store, project.settings)
+                inbox.replay(project.repo, store, project.in_worktree(project.root).settings)
             elif (job := _next(project)) is None:
                 inbox.tidy(project.repo, time.time())
                 project.back_up(time.time())
@@ -92,6 +94,9 @@ def _drain(project: Project) -> None:
 
 def _run(project: Project, job: Job) -> None:
     store, now = project.store, time.time()
+    if project.in_worktree(project.root).settings.closed_by:  # a hook hurries it once the settings change
+        jobs.postpone(store, job, now + _SETTINGS_SECONDS, "bad_setting", job.tries)
+        return
     if job.tries >= _TRIES:
         with store.writing():
             tasks.give_up(project, job, now)
@@ -101,6 +106,8 @@ def _run(project: Project, job: Job) -> None:
     jobs.postpone(store, job, job.due_at, None, job.tries + 1)
     try:
         tasks.run(project, job, now)
+    except RulesUnreadable as error:  # in the job's own work tree
+        jobs.postpone(store, job, time.time() + _SETTINGS_SECONDS, error.code, job.tries)
     except ModelError as error:
         if job.kind == JobKind.CHOOSE_QUESTION and (
             error.retry_at is None or error.code in ("budget", "bad_setting")

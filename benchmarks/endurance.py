@@ -174,7 +174,7 @@ class Run:
 
     def without_feedback(self) -> list[Promise]:
         told = "\n".join([*self.ledger.told, self.texts("SELECT text FROM notice")])
-        forms = ("uptake {}: 3/3", "uptake {} could not be graded", "whether you answered {}.")
+        forms = ("uptake {}: 3/3", "uptake {}: not graded", "whether you answered {}.")
         answers = [promise for promise in self.ledger.promises if promise.kind == ANSWER]
         return [each for each in answers if not any(form.format(each.question) in told for form in forms)]
 

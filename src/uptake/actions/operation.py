@@ -10,6 +10,7 @@ from functools import cached_property
 
 from uptake.core.errors import UptakeError
 from uptake.core.files import file_error
+from uptake.core.git_fetch import for_a_command
 from uptake.core.log import LogEntry, log
 from uptake.core.repo import Repo, require_repo
 from uptake.core.settings import Settings
@@ -21,8 +22,8 @@ _LEAVE_LESSON_FILES = ("init", "sync git", "doctor", "audit", "status", "uninsta
 # These add nothing to a project that has no record, so they do not start one.
 _ONLY_READ = frozenset(
     """answer audit confirm coverage deliveries doctor export forget metrics override recall reject restore
-    resume review show skip stats status timeline undo""".split()
-) | {"config get", "config list", "mcp recall"}
+    resume review select show skip stats status timeline undo""".split()
+) | {"config get", "config list", "mcp recall", "mcp select_context"}
 
 
 @contextmanager
@@ -30,7 +31,9 @@ def opened(
     repo: Repo, warnings: list[str], now: float, picks_up: bool = True, only_reads: bool = False
 ) -> Iterator[Project]:
     """The project, with changed lesson files taken in first, and backed up if all goes well."""
-    with Project(repo, only_reads) as project:
+    with Project(repo) as project:
+        if only_reads:
+            project.only_read()
         project.warnings = warnings
         if picks_up:
             with suppress(sqlite3.Error, UptakeError):  # an action that needs the store will say so itself
@@ -74,7 +77,7 @@ class Operation:
         """Close the project and log the outcome. Any failure leaves as an UptakeError."""
         failure, detail = None, ""
         try:
-            with self.closing:
+            with for_a_command(self.warnings), self.closing:
                 yield
         except self.passed_on:
             raise

@@ -171,6 +171,8 @@ def command(name: str, free_text: bool = False) -> Callable[[Callable[..., Data]
         def callback(**options: Any) -> None:
             ctx = click.get_current_context()
             run = Run(name, ctx.meta.get(_FORMAT) == "json", ctx.obj)
+            if options.get("dry_run") and name != "wrap-up":  # that one keeps its proposals
+                run.only_reads = True
             ctx.exit(run.execute(lambda: function(run, **options)))
 
         kind = _FreeText if free_text else click.Command

@@ -40,15 +40,11 @@ def user_data_folder() -> str:
 class Project:
     """Use it in a `with`, which closes the store and explains the store's failures."""
 
-    def __init__(self, repo: Repo, only_reads: bool = False) -> None:
-        """With `only_reads`, a repository that has no store gets an empty one that goes when we close."""
+    def __init__(self, repo: Repo) -> None:
         self.repo = repo
         self.home = Path(repo.home)
         self.in_background = False  # nobody reads `warnings`
-        self._throwaway = None
-        if only_reads and not database.was_created(repo.home):
-            self._throwaway = TemporaryDirectory(prefix="uptake-")
-            self.home = Path(self._throwaway.name)
+        self._throwaway: TemporaryDirectory[str] | None = None
         self.warnings: list[str] = []  # ways in which the current command fell short
         self.personal_trouble: str | None = None  # why `stores` last left out the user's store
         self._opened: os.stat_result | None = None
@@ -57,6 +53,12 @@ class Project:
     @classmethod
     def at(cls, folder: str | os.PathLike[str] = ".") -> Self:
         return cls(require_repo(os.fspath(folder)))
+
+    def only_read(self) -> None:
+        """From now on, a repository that has no store gets an empty one that goes when the `with` ends."""
+        if not database.was_created(self.home):
+            self._throwaway = TemporaryDirectory(prefix="uptake-")
+            self.home = Path(self._throwaway.name)
 
     @property
     def root(self) -> str:

@@ -16,6 +16,8 @@ _LIFETIMES = {
     "offer": 2 * DAY,
     "notice": 14 * DAY,
     "held_delivery": DAY,
+    "turn": DAY,
+    "recap": 2 * DAY,
     "reading": 30 * DAY,
 }
 _PER_WORKTREE = ("lessons_folder:", "settings:")  # keys of `state`, each followed by a path

@@ -71,6 +71,7 @@ class Traces:
             for row in store.rows("SELECT id, text FROM notice"):
                 if self.are_in(row["text"]):
                     store.run("DELETE FROM notice WHERE id = ?", row["id"])
+            store.run("UPDATE turn SET request = ''")  # the prompt that called a lesson up paraphrases it
             if typed := state.get(store, "slash_arguments"):
                 state.put(store, "slash_arguments", self._without(typed))
         if store.changes:  # not a scratch copy

@@ -21,6 +21,7 @@ from uptake.project import Project
 from uptake.store import database, jobs, lifecycle, state
 from uptake.store.jobs import Job, JobKind
 from uptake.worker import tasks
+from uptake.worker.side_grader import grading_beside
 
 _TRIES = 3
 _RETRY_SECONDS = 3
@@ -86,7 +87,8 @@ def _drain(project: Project) -> None:
             elif job.due_at > time.time():
                 time.sleep(min(_POLL_SECONDS, max(0, job.due_at - time.time())))
             else:
-                _run(project, job)
+                with grading_beside(project, job, _run):
+                    _run(project, job)
     except sqlite3.Error:
         if store.is_current():
             raise

@@ -53,7 +53,9 @@ def parse(payload: dict[str, Any]) -> Event | None:
     transcript = event.transcript or ""
     event.attended, event.transcript = _attended(transcript), None if event.subagent else event.transcript
     event.turn = storable(str(payload.get("turn_id") or "")) or None
-    if event.moment == PROMPT:
+    if event.moment == START:
+        event.launch = _launch()
+    elif event.moment == PROMPT:
         event.slash, event.text = command_in(str(payload.get("prompt") or "").strip())
         event.typed = bool(event.text) and not event.slash
     elif event.moment == TOOL and not payload.get("tool_target_is_remote"):

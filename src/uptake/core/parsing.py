@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 MAX_DEPTH = 100
 # The memory that `tomllib` takes for a dotted key grows with the square of its parts.
 _DEEP_KEY = rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MAX_DEPTH}}}"""
+# A string or comment that is never closed takes the rest, so that the search does not start over inside it.
+_STRING_OR_COMMENT = r'(?s)"(?:\\.|[^"\\])*+"?|(//[^\r\n]*|/\*.*?\*/)|/\*.*'
 
 
 class TooDeep(ValueError):
@@ -23,6 +25,13 @@ class TooDeep(ValueError):
 def parse_json(text: str | bytes) -> Any:
     """Raises ValueError."""
     return shallow(lambda: json.loads(text))
+
+
+def blanked(text: str) -> str:
+    """JSON with spaces for its comments, so that everything else keeps its place."""
+    return re.sub(
+        _STRING_OR_COMMENT, lambda found: re.sub(r"[^\r\n]", " ", found[1]) if found[1] else found[0], text
+    )
 
 
 def parse_toml(text: str) -> dict[str, Any]:

@@ -305,4 +305,4 @@ def _is_minified(sample: str) -> bool:
         if len(line) > 500 and line.count(" ") * 10 < len(line) < sum(map(line.count, ";,{(")) * 50
     ]
     # A bundle's multi-line strings can take up most of it.
-    return sum(dense) * (10 if len(dense) >= 3 else 2) > len(sample)
+    return sum(dense) * (10 if len(dense) >= 3 else 4) > len(sample)

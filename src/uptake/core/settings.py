@@ -35,6 +35,9 @@ class Settings(Record):
     sources: Sequence[str] = ()  # the files that privacy rules come from, besides the three scopes' own
 
     def __getitem__(self, key: str) -> Any:
+        """No reader can do without the privacy rules, so none can go on when they are not known."""
+        if key in _LIMITS_READING:
+            self.require_rules()
         return self.values[key]
 
     def require_rules(self) -> None:
@@ -141,13 +144,14 @@ def _rules_in(file: str, scope: str, settings: Settings) -> list[str]:
 def _removed_by_hand(rule: str, file: str) -> bool:
     """Git leaves a file missing, or as it was committed. A person leaves an uncommitted change."""
     from uptake.core.files import decoded, read_whole
-    from uptake.core.git import contents
+    from uptake.core.git_files import bytes_at
     from uptake.core.parsing import parse_toml
 
     try:
         if not (text := decoded(read_whole(file) or b"")).strip():
             return False
-        committed = decoded(contents(os.path.dirname(os.path.dirname(file)), f"HEAD:{SHARED_FOLDER}/{FILE}"))
+        root, path = os.path.dirname(os.path.dirname(file)), f"{SHARED_FOLDER}/{FILE}"
+        committed = decoded(bytes_at(root, "HEAD", [path], MAX_BYTES).get(path) or b"")
         had: Any = dict(_flatten(parse_toml(committed))).get(RULES, [])
         return text != committed and (not committed or rule in had)
     except (ValueError, TypeError, OSError, UptakeError):

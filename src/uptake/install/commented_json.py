@@ -6,8 +6,8 @@ import json
 import re
 from typing import Any, NamedTuple
 
-# One that is never closed takes the rest, so that the search does not start over inside it.
-_STRING_OR_COMMENT = re.compile(r'"(?:\\.|[^"\\])*+"?|(//[^\r\n]*|/\*.*?\*/)|/\*.*', re.DOTALL)
+from uptake.core.parsing import blanked as blanked
+
 _GAP = re.compile(r"[\s,:]*")
 _decode = json.JSONDecoder().raw_decode
 
@@ -18,13 +18,6 @@ class _Member(NamedTuple):
     start: int
     value_start: int
     end: int
-
-
-def blanked(text: str) -> str:
-    """With spaces for comments, so that everything else keeps its place."""
-    return _STRING_OR_COMMENT.sub(
-        lambda found: re.sub(r"[^\r\n]", " ", found[1]) if found[1] else found[0], text
-    )
 
 
 def changed(text: str, document: dict[str, Any], indent: str) -> str:

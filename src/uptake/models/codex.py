@@ -84,7 +84,7 @@ class _UnderProfile:
     profile: str
 
     def call(self, request: Request, model: str, timeout: float) -> Response:
-        return call(request, model, timeout, self.profile)
+        return _call(request, model, timeout, self.profile)
 
     def check_login(self) -> None:
         check_login()
@@ -107,7 +107,11 @@ def like(session: Session, launch: dict[str, str] | None) -> Backend | None:
     return _UnderProfile(profile) if used in (None, reached.name) else None
 
 
-def call(request: Request, model: str, timeout: float, profile: str = "") -> Response:
+def call(request: Request, model: str, timeout: float) -> Response:
+    return _call(request, model, timeout, "")
+
+
+def _call(request: Request, model: str, timeout: float, profile: str) -> Response:
     config = _config(profile)
     with temporary_folder() as folder, _without_instructions(config, Path(folder, "home")) as env:
         role, schema = Path(folder, "role.md"), Path(folder, "schema.json")

@@ -12,7 +12,9 @@ from typing import Any
 import msgspec
 
 from uptake.core.clients import CLIENTS
-from uptake.core.files import read_whole, write_whole
+from uptake.core.errors import UptakeError
+from uptake.core.files import decoded, read_whole, write_whole
+from uptake.core.parsing import blanked, parse_json
 from uptake.core.process import temporary_folder
 from uptake.models.backend import (
     REFUSED,
@@ -33,7 +35,9 @@ from uptake.project import user_data_folder
 from uptake.store.sessions import Session
 
 _CLIENT = CLIENTS["gemini"]
-_WAY_TO_LOG_IN = re.compile(rb'(?m)^(?:(?!//).)*?"selectedType"\s*:\s*"([^"]*)"')
+_SETTINGS_FILE = "settings.json"
+# Of the person's own settings. Lists add up over files, so theirs cannot be emptied by ours.
+_LEFT_OUT = ("context", "hooks", "mcpServers")
 # No flag switches these off, but the settings of the folder that the client starts in do.
 _SETTINGS = {
     "hooksConfig": {"enabled": False},
@@ -47,9 +51,7 @@ _SETTINGS = {
     "skills": {"enabled": False},
     "experimental": {"enableAgents": False, "autoMemory": False},
     "context": {
-        "fileName": "GEMINI.md",
         "includeDirectoryTree": False,
-        "loadMemoryFromIncludeDirectories": False,
         "memoryBoundaryMarkers": [],  # or instructions are sought up to the root of a repository of dotfiles
     },
     "general": {"maxAttempts": 1, "checkpointing": {"enabled": False}},
@@ -113,8 +115,10 @@ class _Result(msgspec.Struct):
 def like(session: Session, launch: dict[str, str] | None) -> Backend | None:
     """A project's settings may choose another way to log in, such as Vertex AI."""
     folders = Path(session.worktree, _CLIENT.folder), Path(_CLIENT.user_folder())
-    here, usual = (_WAY_TO_LOG_IN.findall(read_whole(each / "settings.json") or b"") for each in folders)
-    return sys.modules[__name__] if here in ([], usual) else None
+    here, usual = (
+        _settings_in(each).get("security", {}).get("auth", {}).get("selectedType") for each in folders
+    )
+    return sys.modules[__name__] if here in (None, usual) else None
 
 
 def call(request: Request, model: str, timeout: float) -> Response:
@@ -146,17 +150,31 @@ def _run(role: str, prompt: str, arguments: list[str], timeout: float) -> Finish
     write_whole(folder / ".gemini" / "settings.json", json.dumps(_SETTINGS).encode())
     with temporary_folder() as scratch, linked(_login_files(Path(scratch))):
         Path(scratch, "role.md").write_text(role, "utf-8")
+        theirs = _settings_in(Path(_CLIENT.user_folder()))
+        kept = json.dumps({key: value for key, value in theirs.items() if key not in _LEFT_OUT})
+        write_whole(Path(scratch, _CLIENT.folder, _SETTINGS_FILE), kept.encode(), private=True)
         # The client saves each conversation in its home, and each failed request in the temporary folder.
         places = {_CLIENT.home_variable: scratch, "TMPDIR": scratch}
         env = _ENVIRONMENT | places | {"GEMINI_SYSTEM_MD": str(Path(scratch, "role.md"))}
         return run_cli(["gemini", *_ISOLATION, *arguments], prompt, timeout, env, str(folder))
 
 
+def _settings_in(folder: Path) -> dict[str, Any]:
+    file = folder / _SETTINGS_FILE
+    try:
+        return dict(parse_json(blanked(decoded(read_whole(file) or b"")).strip() or "{}"))
+    except (ValueError, TypeError, UptakeError, OSError):
+        raise ModelError(
+            "failed", f"{file} cannot be read as JSON.", "Nothing is sent until it is fixed."
+        ) from None
+
+
 def _login_files(stand_in: Path) -> dict[Path, Path]:
     """No setting keeps the client from sending the instructions in its home, so it gets one without them."""
     own = Path(_CLIENT.user_folder())
     files = [path for path in (*own.glob("*"), own.parent / ".env") if path.is_file()]
-    kept = (path for path in files if path.suffix.lower() != ".md" and path.name != "projects.json")
+    unwanted = (_SETTINGS_FILE, "projects.json")
+    kept = (path for path in files if path.suffix.lower() != ".md" and path.name not in unwanted)
     return {stand_in / path.relative_to(own.parent): path for path in kept}
 
 

@@ -49,10 +49,11 @@ def curate(project: Project, dry_run: bool, limit: int | None, now: float) -> Cu
         return Listed(lessons.numbered(store, [found.n]), found.reason)
 
     parts = vars(run.curate(project, now, dry_run))
-    if proposals.any_approved(project.store):
-        from uptake.wrapup.routes.update_files import name_leftovers
+    if not dry_run and proposals.any_approved(project.store):
+        from uptake.wrapup.routes.update_files import withdraw_retired
 
-        name_leftovers(project)
+        for path in withdraw_retired(project):
+            project.warn(f"The text of what was archived or merged was taken out of {path}.")
     return Curated(
         totals={name: len(found) for name, found in parts.items()},
         listed={name: [listed(each) for each in found[:limit]] for name, found in parts.items()},

@@ -78,6 +78,7 @@ class Lesson(Record):
     cues: str | None = None
     used_at: float | None = None
     used_session: int = 0
+    arrived_at: float | None = None  # if it was written elsewhere
 
     @property
     def fields(self) -> dict[str, Any]:
@@ -224,7 +225,7 @@ def receive(store: Store, lesson: Lesson, revision: Revision, now: float) -> boo
         _add_revision(store, revision)
         before = _if_any(store, "WHERE id = ?", lesson.id)
         if before is None:
-            _insert(store, lesson.but(head=revision.id, revised_at=revision.at))
+            _insert(store, lesson.but(head=revision.id, revised_at=revision.at, arrived_at=now))
             return True
         history = revisions(store, before)
         merged = outcome(history)
@@ -295,6 +296,11 @@ def note_use(store: Store, used: Iterable[Lesson], now: float) -> None:
     numbers = json.dumps([lesson.n for lesson in used])
     sql = "UPDATE lesson SET used_at = ?, used_session = ? WHERE n IN (SELECT value FROM json_each(?))"
     store.run(sql, now, sessions.latest_number(store), numbers)
+
+
+def note_arrival(store: Store, lesson: Lesson, now: float) -> None:
+    """For one that is dated by when it was written, and could not be used here until now."""
+    store.run("UPDATE lesson SET arrived_at = ? WHERE n = ?", now, lesson.n)
 
 
 def revisions(store: Store, lesson: Lesson) -> list[Revision]:

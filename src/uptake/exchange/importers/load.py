@@ -152,6 +152,7 @@ class _Loader:
                 at = changed_at if found.changed_at else self.now
         if (lesson := edit.adopt(self.project, draft, at)) is None:
             return KNOWN
+        lessons.note_arrival(store, lesson, self.now)
         if found.origin:
             lessons.add_evidence(store, lesson, draft.source, clean(found.origin)[:300], changed_at)
         if found.archived:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from uptake.core.ids import fingerprint
-from uptake.core.plain_text import count
+from uptake.core.plain_text import clip, count, first_few, one_line
 from uptake.project import Project
-from uptake.store import sessions, state
+from uptake.store import lessons, sessions, state
 
 _TOLD = "curation_told"  # fingerprints of the findings that the person has heard of
 _REMEMBERED = 500  # of each kind
+_NAMED, _GIST = 5, 60  # archived lessons in a notice, and characters of each
 
 
 def curate_if_due(project: Project, now: float) -> None:
@@ -52,6 +53,10 @@ def curate_if_due(project: Project, now: float) -> None:
         for status, (what, listed) in lists.items()
         if acted and listed
     ]
+    if acted and report.archived:
+        first = lessons.numbered(store, (item.n for item in report.archived[: _NAMED + 1]))
+        named = [f"{each.handle} “{clip(one_line(each.title or each.content), _GIST)}”" for each in first]
+        hints.insert(0, f"Archived: {first_few(named, _NAMED)}. `uptake restore ID` brings one back.")
     if dry_run or report.conflicts or report.suggested or report.stale:
         hints.append(f"See `uptake curate{' --dry-run' if dry_run else ''}`.")
     with store.writing():

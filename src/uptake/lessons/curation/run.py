@@ -14,8 +14,9 @@ from uptake.lessons import lookup
 from uptake.lessons.categories import categorise
 from uptake.lessons.curation import merge, parse
 from uptake.lessons.curation.compare import SAME, ComparedLesson, Pair, compare, entry_of
+from uptake.lessons.curation.standing import SECURITY, is_standing
 from uptake.project import Project
-from uptake.store import lesson_files, lessons, outbox, state
+from uptake.store import lessons, outbox, state
 from uptake.store.database import Store
 from uptake.store.lessons import PERSONAL, PROJECT, RULES, Lesson, LessonStatus
 from uptake.store.pairs import PairVerdict
@@ -26,7 +27,6 @@ LAST_RUN = "curated_in_session"
 _ACTOR = "uptake"
 _BATCH = 200  # in one transaction, so that no hook is locked out for long
 _MOST_STALE = 10_000
-_NEVER_ARCHIVED = frozenset(("security", "pinned"))
 
 
 class Item(NamedTuple):
@@ -88,10 +88,9 @@ def _sweep(
         if (
             may_archive
             and lesson.used_session <= last_session
-            and max(lesson.at, lesson.used_at or 0) <= last_time
-            and _NEVER_ARCHIVED.isdisjoint([*found.values(), *map(str.casefold, lesson.tags)])
-            and not _stands_for_security(store, lesson)
-            and not lesson_files.is_shared(store, lesson.id)
+            and max(lesson.at, lesson.arrived_at or 0, lesson.used_at or 0) <= last_time
+            and lesson.category != SECURITY
+            and not is_standing(store, lesson.but(**found))
         ):
             return {"status": LessonStatus.ARCHIVED}
         return found
@@ -124,10 +123,6 @@ def _sweep(
                 if lesson.status == LessonStatus.ACTIVE:
                     carry_out(lesson)
     return sorted(entries, key=lambda entry: entry.n)
-
-
-def _stands_for_security(store: Store, lesson: Lesson) -> bool:
-    return any(each.category == "security" for each in lessons.with_duplicates(store, lesson))
 
 
 def _merge(store: Store, merges: Sequence[Pair], now: float) -> list[Pair]:

@@ -11,8 +11,8 @@ from uptake.core.files import read_source
 from uptake.core.plain_text import one_line
 from uptake.exchange.pull_requests.event import PullRequest
 from uptake.exchange.pull_requests.findings import findings
-from uptake.lessons import drafts, edit
-from uptake.lessons.extraction.gather import ADDED, KNOWN, Extracted, ExtractionSummary
+from uptake.lessons import drafts, edit, others_notes
+from uptake.lessons.extraction.gather import ADDED, KNOWN, PROPOSED, Extracted, ExtractionSummary
 from uptake.project import Project
 from uptake.store import lessons
 from uptake.store.lessons import PINNED
@@ -44,9 +44,18 @@ def from_pr(project: Project, request: PullRequest, now: float, dry_run: bool) -
             summary.skip(where, error.message)
             continue
         key = edit.origin_key(draft.content)
-        lesson = None if dry_run else edit.adopt(project, draft, at, evidence)
-        if lesson or (dry_run and key not in seen and not lessons.origin(project.store, key)):
+        is_new = key not in seen and not lessons.origin(project.store, key)
+        if author := request.unreviewed_author:
+            if is_new and others_notes.is_new(project.store, draft.content):
+                lesson = None if dry_run else others_notes.propose(project, draft, author, evidence, now)
+                summary.proposed.append(Extracted(PROPOSED, where, draft, lesson, author))
+            else:
+                summary.skip(where, KNOWN)
+        elif lesson := None if dry_run else edit.adopt(project, draft, at, evidence):
+            lessons.note_arrival(project.store, lesson, now)
             summary.lessons.append(Extracted(ADDED, where, draft, lesson))
+        elif dry_run and is_new:
+            summary.lessons.append(Extracted(ADDED, where, draft, None))
         else:
             summary.skip(where, KNOWN)
         seen.add(key)

@@ -10,6 +10,7 @@ from uptake.conversation import inbox
 from uptake.core.errors import UptakeError
 from uptake.core.provider import current_provider
 from uptake.core.times import DAY, HOUR
+from uptake.lessons import others_notes
 from uptake.models.call import last_trouble
 from uptake.project import Project
 from uptake.questions.budget import next_question_at
@@ -36,6 +37,7 @@ class Status:
     stale_lessons: int
     signals: int
     proposals: int
+    notes: list[dict[str, str]]  # those of the proposals that other people wrote
     calls_last_hour: int
     calls_last_day: int
     trouble: str | None
@@ -60,6 +62,7 @@ def status(project: Project, now: float, wake: bool = True) -> Status:
     store, provider = project.store, current_provider()
     if wake:
         inbox.wake_if_needed(project.repo, store, provider, now)
+        others_notes.drop_given_up(project, now)
     refresh(store, now)
     # The inbox is read first: its events move into the store, and must not slip between the two counts.
     pending = len(inbox.waiting(project.repo)) + jobs.pending(store)
@@ -80,6 +83,10 @@ def status(project: Project, now: float, wake: bool = True) -> Status:
         stale_lessons=len(anchor_checks.stale(store, project.root)),
         signals=sum(session["count"] for session in signals.waiting(store)),
         proposals=lessons.get(LessonStatus.PROPOSED, 0),
+        notes=[
+            {"id": lesson.handle, "content": lesson.content, "author": author}
+            for lesson, author in (others_notes.waiting(store)[:_COUNTED] if wake else [])
+        ],
         calls_last_hour=calls.used_since(store, now - HOUR),
         calls_last_day=calls.used_since(store, now - DAY),
         trouble=next(iter(project.settings.problems), None) or last_trouble(project),

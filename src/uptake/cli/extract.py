@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import click
@@ -26,8 +27,10 @@ def extract_command(run: Run, dry_run: bool) -> Data:
     """Keep the lessons in commit messages, comments and summaries.
 
     It reads LEARNING: in commits and comments, and the bullets under "Challenges Encountered" and
-    "Learnings Captured" in Markdown. A rerun adds nothing.
+    "Learnings Captured" in Markdown. Other people's notes wait for your approval. A rerun adds nothing.
     """
+    from uptake.lessons.extraction.gather import archived_note
+
     summary = exchange.extract(run.project, dry_run, run.now)
     outcomes = Counter(each.outcome for each in summary.lessons)
     if summary.lessons:
@@ -38,7 +41,7 @@ def extract_command(run: Run, dry_run: bool) -> Data:
             if outcomes[kind]
         )
         run.say(f"Would {done}." if dry_run else f"{done}.".capitalize())
-    else:
+    elif not summary.proposed:
         run.say("No new lessons in commits, comments or summaries.")
     for each in summary.lessons[:_LISTED]:
         run.say(f"{each.lesson.handle} " if each.lesson else "", end="", fg="cyan", bold=True)
@@ -46,15 +49,42 @@ def extract_command(run: Run, dry_run: bool) -> Data:
         run.paragraph(each.draft.content, "  ")
     if len(summary.lessons) > _LISTED:
         run.say(f"… and {len(summary.lessons) - _LISTED:,} more.")
+    say_proposed(run, summary.proposed)
+    if summary.archived:
+        run.say(f"Archived {archived_note(summary.archived)}")
     say_skipped(run, summary.skipped)
     return {
         "lessons": [_data(run, each, dry_run) for each in summary.lessons],
         "added": outcomes["added"],
         "revised": outcomes["revised"],
+        "proposed": proposed_data(summary.proposed),
+        "archived": [each.handle for each in summary.archived],
         "files_read": summary.files,
         "skipped": summary.skipped,
         "dry_run": dry_run,
     }
+
+
+def say_proposed(run: Run, proposed: list[Extracted], shown: Callable[[str], str] = one_line) -> None:
+    if proposed:
+        run.say(f"{count(len(proposed), 'note')} by other people, for you to approve in `uptake wrap-up`:")
+    for each in proposed[:_LISTED]:
+        run.say(f"{each.lesson.handle if each.lesson else 'new'} ", end="", fg="cyan", bold=True)
+        run.say(shown(f"{each.where}, by {each.author}: {each.draft.content}"))
+    if len(proposed) > _LISTED:
+        run.say(f"… and {len(proposed) - _LISTED:,} more.")
+
+
+def proposed_data(proposed: list[Extracted]) -> list[Data]:
+    return [
+        {
+            "id": each.lesson and each.lesson.handle,
+            "content": each.draft.content,
+            "author": each.author,
+            "where": each.where,
+        }
+        for each in proposed
+    ]
 
 
 def say_skipped(run: Run, skipped: list[dict[str, str]]) -> None:

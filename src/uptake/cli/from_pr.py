@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from uptake.actions.gates import check_plan
-from uptake.cli.extract import say_skipped
+from uptake.cli.extract import proposed_data, say_proposed, say_skipped
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.lessons import lesson_data
 from uptake.cli.safety import plan_option
@@ -39,13 +39,14 @@ def from_pr_command(run: Run, event: str, dry_run: bool, plan_approved: bool) ->
     name = f"pull request #{request.number}"
     if not request.is_merged:
         run.say(f"Nothing was added: {name} is not merged.")
-    elif not summary.lessons:
+    elif not summary.lessons and not summary.proposed:
         run.say(f"No new lessons in {name}.")
-    else:
+    elif summary.lessons:
         run.say(f"{'Would add' if dry_run else 'Added'} {count(len(summary.lessons), 'lesson')} from {name}.")
     for each in summary.lessons:
         run.say(f"{each.lesson.handle if each.lesson else each.where}: ", end="", fg="cyan", bold=True)
         run.say(for_a_log(each.draft.content))
+    say_proposed(run, summary.proposed, for_a_log)
     if request.is_merged:
         say_skipped(run, summary.skipped)
     return {
@@ -56,6 +57,7 @@ def from_pr_command(run: Run, event: str, dry_run: bool, plan_approved: bool) ->
             lesson_data(run, each.lesson) if each.lesson else {"id": None, "content": each.draft.content}
             for each in summary.lessons
         ],
+        "proposed": proposed_data(summary.proposed),
         "skipped": summary.skipped,
         "dry_run": dry_run,
     }

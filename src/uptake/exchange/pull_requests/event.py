@@ -13,11 +13,17 @@ from uptake.core.parsing import parse_json
 
 MAX_EVENT_BYTES = 25_000_000  # GitHub sends none that is larger
 MAX_BODY_CHARS = 262_144
+_TEAM = ("OWNER", "MEMBER", "COLLABORATOR")
+_MERGING = 60  # seconds: the merge itself counts as an update
 _REMEDY = "Give the file that GITHUB_EVENT_PATH names, or the output of `gh api repos/OWNER/REPO/pulls/N`."
 
 
 class _Label(msgspec.Struct):
     name: str
+
+
+class _User(msgspec.Struct):
+    login: str = ""
 
 
 class PullRequest(msgspec.Struct):
@@ -28,6 +34,17 @@ class PullRequest(msgspec.Struct):
     merged_at: datetime | None = None
     html_url: str = ""
     labels: list[_Label] | None = None
+    user: _User | None = None
+    author_association: str | None = None
+    updated_at: datetime | None = None
+
+    @property
+    def unreviewed_author(self) -> str | None:
+        """An author from outside the team, who may have changed the description since it was merged."""
+        if self.author_association in (None, *_TEAM) or not self.updated_at or not self.merged_at:
+            return None
+        is_later = self.updated_at.timestamp() - self.merged_at.timestamp() > _MERGING
+        return ((self.user and self.user.login) or "its author") if is_later else None
 
     @property
     def is_merged(self) -> bool:
@@ -52,6 +69,8 @@ def read_event(file: Path | None) -> PullRequest:
         request = msgspec.convert(fields, PullRequest, strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise UptakeError("bad_input", f"The pull request is not valid: {error}.", _REMEDY) from None
+    if fields is not event and event.get("action") == "closed":  # GitHub wrote it at the merge
+        request.updated_at = request.merged_at
     if len(request.body or "") > MAX_BODY_CHARS:
         raise UptakeError("too_large", f"The description is over {MAX_BODY_CHARS:,} characters.", _REMEDY)
     return request

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from uptake.core.plain_text import one_line
 
@@ -41,6 +41,7 @@ _BLANK_TO_FILL = re.compile(r"\[[^\]]*\]|<[^>]*>|\{\{?[^}]*\}\}?")
 class Passage:
     text: str
     line: int
+    last_line: int = field(default=0, compare=False)
 
 
 def passages(lines: Sequence[str], first_line: int = 1) -> Iterator[Passage]:
@@ -50,20 +51,21 @@ def passages(lines: Sequence[str], first_line: int = 1) -> Iterator[Passage]:
         fenced ^= line.startswith(_FENCES)
         if fenced or not (marker := _marker(line, lines[at - 1] if at else "")):
             continue
-        parts = [[line[marker.end() :]]]
+        parts, last = [[line[marker.end() :]]], at
         # Under a bare marker, each item of a list is a lesson.
         heads_list = not parts[0][0] and any(map(_BULLET.match, lines[at + 1 : at + 2]))
         for below in range(at + 1, len(lines)):
             item = _BULLET.match(lines[below])
             if _ends(lines[below], lines[below - 1]) or (item and marker["bullet"] and not heads_list):
                 break
+            last = below
             if item and heads_list:
                 parts.append([lines[below][item.end() :]])
             else:
                 parts[-1].append(lines[below])
         for part in parts[heads_list:]:
             for text in _NEXT_SENTENCE.split(one_line(" ".join(part))):
-                yield Passage(text, first_line + at)
+                yield Passage(text, first_line + at, first_line + last)
 
 
 def is_placeholder(text: str) -> bool:

@@ -14,16 +14,22 @@ from uptake.code.symbols import Symbol
 from uptake.core.errors import UptakeError
 from uptake.core.files import MAX_SOURCE_BYTES
 from uptake.core.git_files import files_mentioning
-from uptake.core.git_history import log
+from uptake.core.git_history import Commit, log
+from uptake.core.git_refs import commit_named
 from uptake.core.paths import role_of
 from uptake.core.redaction import redact
-from uptake.lessons.extraction.markers import MARKS, passages
+from uptake.lessons.extraction.markers import MARKS, Passage, passages
 
 COMMIT, COMMENT, SUMMARY = "commit", "comment", "summary"
 
 _SIGNS = (*MARKS, "challenges encountered", "learnings captured")
 _SOLOKIT_SUMMARIES = ".session/history/*.md"  # often ignored by git
 _SCOPED_SUBJECT = re.compile(r"\A[Ll]earnings?:.*")  # as in "learning: add a page"
+# Where projects keep copies of other projects, beyond the folders whose code counts as generated.
+_COPIED_IN = frozenset(
+    """deps _deps dependencies external externals extern 3rdparty 3rd_party 3rd-party thirdparty vendors
+    subprojects submodules godeps pods carthage""".split()
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,9 @@ class WrittenLesson:
     path: str = ""
     symbol: Symbol | None = None
     at: float | None = None
+    commit: Commit | None = None  # whose message has it
+    line: int = 0
+    last_line: int = 0
 
 
 def in_commits(view: RepoView, read: Sequence[str]) -> Iterator[WrittenLesson]:
@@ -41,10 +50,22 @@ def in_commits(view: RepoView, read: Sequence[str]) -> Iterator[WrittenLesson]:
     if not view.head:
         return
     for commit in reversed(log(view.root, view.head, *(f"^{tip}" for tip in read), mentioning=MARKS)):
-        for passage in passages(_SCOPED_SUBJECT.sub("", redact(commit.message)).split("\n")):
-            yield WrittenLesson(
-                passage.text, COMMIT, f"commit {commit.short_id}", at=float(commit.written_at)
-            )
+        for text in in_message(commit):
+            where, at = f"commit {commit.short_id}", float(commit.written_at)
+            yield WrittenLesson(text, COMMIT, where, at=at, commit=commit)
+
+
+def in_message(commit: Commit) -> list[str]:
+    return [each.text for each in passages(_SCOPED_SUBJECT.sub("", redact(commit.message)).split("\n"))]
+
+
+def texts_at(view: RepoView, commit: str, path: str) -> set[str]:
+    """The notes that a file had in a commit, or with no path those of its message."""
+    if not commit_named(view.root, commit):
+        return set()
+    if not path:
+        return set(in_message(log(view.root, commit, limit=1)[0]))
+    return {each.text for each in _in_text(path, view.text(path, commit) or "")}
 
 
 def files_to_read(view: RepoView, since: str | None, dirty_then: Sequence[str]) -> list[str]:
@@ -70,25 +91,32 @@ def is_too_large(view: RepoView, path: str) -> bool:
 
 def generated(view: RepoView, paths: Sequence[str]) -> set[str]:
     texts: dict[str, str | None] = {
-        path: view.text(path) or "\0" for path in paths if role_of(path) not in ("generated", "lock")
+        path: view.text(path) or "\0"
+        for path in paths
+        if role_of(path) not in ("generated", "lock") and _COPIED_IN.isdisjoint(path.lower().split("/")[:-1])
     }
     return set(paths) - {file.path for file in pair_up(view.root, {}, texts)}
 
 
 def in_file(view: RepoView, path: str) -> list[WrittenLesson]:
-    from uptake.lessons.extraction import comments, summaries
-
     if (text := view.text(path)) is None:
         raise UptakeError("binary", "It has NUL bytes, so it is not read as text.")
+    return _in_text(path, text)
+
+
+def _in_text(path: str, text: str) -> list[WrittenLesson]:
+    from uptake.lessons.extraction import comments, summaries
+
+    def note(passage: Passage, source: str, symbol: Symbol | None = None) -> WrittenLesson:
+        line, last = passage.line, passage.last_line
+        return WrittenLesson(passage.text, source, f"{path}:{line}", path, symbol, line=line, last_line=last)
+
     if path.lower().endswith(summaries.EXTENSIONS):
         tokens = summaries.parse(text)
         kinds = ((SUMMARY, summaries.in_sections(tokens)), (COMMENT, summaries.in_html_comments(tokens)))
-        return [
-            WrittenLesson(p.text, source, f"{path}:{p.line}", path) for source, found in kinds for p in found
-        ]
+        return [note(passage, source) for source, found in kinds for passage in found]
     if not any(mark in text.lower() for mark in MARKS):
         return []
     if (lexer := comments.lexer_for(path, text)) is None:
         raise UptakeError("unknown_language", "Its comment syntax is not known.")
-    found = comments.in_comments(path, text, lexer)
-    return [WrittenLesson(p.text, COMMENT, f"{path}:{p.line}", path, symbol) for p, symbol in found]
+    return [note(passage, COMMENT, symbol) for passage, symbol in comments.in_comments(path, text, lexer)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -43,7 +44,11 @@ def in_sections(tokens: list[Token]) -> Iterator[Passage]:
                 within = 0
         elif within and node.type in _LISTS:
             for item in node.children:
-                yield Passage(_PREFIX.sub("", _text_of(item)), item.map[0] + 1 if item.map else 1)
+                start, end = item.map or (0, 1)
+                last = max(
+                    (node.map[1] for node in item.walk() if node.type == "inline" and node.map), default=end
+                )
+                yield Passage(_PREFIX.sub("", _text_of(item)), start + 1, last)
 
 
 def in_html_comments(tokens: list[Token]) -> Iterator[Passage]:
@@ -52,7 +57,13 @@ def in_html_comments(tokens: list[Token]) -> Iterator[Passage]:
             line, counted = (block.map[0] if block.map else 0) + 1, 0
             for comment in _COMMENT.finditer(token.content if token.type.startswith("html_") else ""):
                 line, counted = line + token.content.count("\n", counted, comment.start()), comment.start()
-                yield from passages(comment[1].split("\n"), line)
+                for passage in passages(comment[1].split("\n"), line):
+                    # Within a paragraph the parser does not say on which line a comment is.
+                    yield (
+                        passage
+                        if token is block or not block.map
+                        else replace(passage, last_line=block.map[1])
+                    )
 
 
 def _text_of(item: SyntaxTreeNode) -> str:

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+from uptake.lessons.others_notes import drop_given_up
 from uptake.project import Project
 from uptake.store import lesson_files
-from uptake.sync.git.stamps import current_stamps
+from uptake.sync.git.stamps import UNMERGED, current_stamps
 
 
 def pick_up(project: Project, now: float) -> None:
-    """Take in what a pull or a hand edit has changed, and tell the person once."""
+    """Take in what a pull, a hand edit or the end of a branch has changed, and tell the person once."""
     found = current_stamps(project.root)
     if not found and not project.has_store:
         return
-    if found == {name: each.stamp for name, each in lesson_files.stamps(project.store, project.root).items()}:
+    drop_given_up(project, now)
+    earlier = lesson_files.stamps(project.store, project.root)
+    waits = any((each.fault or "").startswith(UNMERGED) for each in earlier.values())
+    if not waits and found == {name: each.stamp for name, each in earlier.items()}:
         return
     from uptake.sync.git.pull import announce, read_folder
 

@@ -7,6 +7,9 @@ import os
 from uptake.core.plain_text import storable
 from uptake.core.repo import LESSONS_FOLDER
 
+# It opens the fault of a file that waits for its branch to be merged, which can happen while the file rests.
+UNMERGED = "It is the work of "
+
 
 def current_stamps(root: str) -> dict[str, str]:
     """Of each lesson file, and of each folder, so that it is named. A link is never followed."""

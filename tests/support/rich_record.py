@@ -31,6 +31,7 @@ def ask_and_answer(repo, chat, model):
     first = chat.turn().handle
     chat.prompt(sample.ANSWER)
     chat.finish()
+    repo.rows("INSERT INTO concern (question, at, text) SELECT id, at, 'Is it meant?' FROM question LIMIT 1")
     repo.data("override", first, "--grade", 2, "--note", "Close enough.")
     repo.commit()
 

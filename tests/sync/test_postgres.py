@@ -170,12 +170,12 @@ def test_another_repository_gets_labelled_lessons_that_cite_no_file(pair, member
     assert other.data("remember", LOCKFILE)["outcome"] == "added"
 
 
-def test_a_purge_erases_it_on_the_server_and_in_every_store(pair, postgres, database):
-    a, b = pair
+def test_a_purge_erases_it_on_the_server_and_on_the_persons_machines(member, postgres, database):
+    a, b = member("a", "first"), member("laptop", "first")
     id = a.remember(ONE)
     sync(a, b)
-    with postgres.connect(database, "second") as member:
-        assert member.execute("DELETE FROM uptake.shared").rowcount == 0
+    with postgres.connect(database, "second") as another:
+        assert another.execute("DELETE FROM uptake.shared").rowcount == 0
     a.data("edit", id, f"{ONE} Always.")
     b.data("forget", id, "--purge")
     sync(b, a)

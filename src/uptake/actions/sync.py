@@ -18,7 +18,7 @@ from uptake.core.repo import LESSONS_FOLDER
 from uptake.lessons.already_loaded import is_outdated
 from uptake.lessons.edit import prepare_later
 from uptake.project import Project
-from uptake.store import lesson_files, lessons, proposals
+from uptake.store import foreign_purges, lesson_files, lessons, proposals
 from uptake.store.lessons import LessonStatus
 from uptake.store.questions import PERSON
 
@@ -163,7 +163,7 @@ def _follow_others(project: Project, now: float) -> list[str]:
             placed = proposals.marked(store, lesson.handle)
             is_due = not lesson.contested and any(is_outdated(store, lesson, each) for each in placed)
         else:  # what curation has retired stays in its file
-            is_due = lessons.revisions(store, lesson)[-1].actor in (lessons.GIT, PERSON)
+            is_due = lessons.revisions(store, lesson)[-1].actor in (lessons.GIT, PERSON, foreign_purges.ACTOR)
         if is_due:
             changed.append(lesson)
     return follow_up(project, changed, now)

@@ -14,7 +14,7 @@ from uptake.core.provider import current_provider
 from uptake.core.spawn_worker import wake
 from uptake.lessons.drafts import LessonDraft, tags_of
 from uptake.project import Project
-from uptake.store import jobs, lesson_files, lessons, lifecycle, purging
+from uptake.store import foreign_purges, jobs, lesson_files, lessons, lifecycle, purging
 from uptake.store.database import Store
 from uptake.store.jobs import JobKind
 from uptake.store.lesson_fields import REVISED
@@ -154,6 +154,9 @@ def move(project: Project, lesson: Lesson, scope: str, now: float, **changes: An
             lessons.add_origin(target, origin_key(old.content), new.id)
             purging.copy_history(source, target, old, new)
         revised = revise(project, moved[lesson.id], "edited", now, **changes)
+    for old in lessons.with_duplicates(source, lesson):
+        if old.source in (lessons.GIT, lessons.POSTGRES):  # taking a copy withdraws nothing from its author
+            foreign_purges.note(source, old.id, kept=False)
     purge(project, lesson, now)  # a later purge, perhaps from another project, could not reach these copies
     return revised
 

@@ -67,12 +67,10 @@ def size(store: Store) -> int:
     return int(store.value("SELECT count(*) FROM outbox"))
 
 
-def was_personal(store: Store, lesson: str, revision: str) -> bool:
-    """Whether this wording is from before the lesson was given to the project, or was edited in the move."""
-    sql = """SELECT 1 FROM revision AS move WHERE lesson = ?1 AND note LIKE 'moved from p-%' AND (id > ?2 OR (
-               id = ?2 AND EXISTS (
-                 SELECT 1 FROM revision WHERE lesson = ?1 AND parent = ?2 AND at = move.at)))"""
-    return bool(store.row(sql, lesson, revision))
+def add_history(store: Store, lesson: str) -> None:
+    """Queue all its revisions again, for those that were held back while no server knew the lesson."""
+    sql = "INSERT INTO outbox (kind, key) SELECT ?, json_array(id) FROM revision WHERE lesson = ? ORDER BY id"
+    store.run(sql, records.LESSON, lesson)
 
 
 def reclaim(store: Store, lesson: str) -> None:

@@ -72,6 +72,7 @@ KINDS = {
         progress="{0}.state != 'open', -coalesce({0}.closed_at, 0), {0}.state",  # the earliest closing stands
     ),
     "proof": Kind(key=("question",)),
+    "key_basis": Kind(key=("question", "part")),
     "trial": Kind(key=("question",)),
     "wording": Kind(),
     "showing": Kind(),

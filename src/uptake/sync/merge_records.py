@@ -12,14 +12,16 @@ import msgspec
 from msgspec import Meta
 
 from uptake.core.errors import UptakeError
-from uptake.core.plain_text import clean, storable
+from uptake.core.plain_text import clean, count, first_few, storable
 from uptake.lessons import drafts, edit
 from uptake.lessons.already_loaded import has_mark
+from uptake.lessons.curation.circles import break_circles
 from uptake.project import Project
-from uptake.store import cards, lessons, records
+from uptake.store import cards, foreign_purges, lessons, records, state
 from uptake.store.lesson_fields import DEFAULTS, FIELDS, ORIGINAL, updated
 from uptake.store.lessons import PREFIXES, Lesson, LessonStatus, Revision
 from uptake.store.records import KINDS, LESSON, TOMBSTONE, Fields
+from uptake.sync.git import successors
 
 USAGE = "usage"  # what one store has found out about a lesson, outside its revisions
 _Id = Annotated[str, Meta(pattern=r"^[0-9a-f]{32}\Z")]
@@ -78,12 +80,13 @@ class RecordMerger:
         self.store = project.store_for(scope)
         self.taken: Counter[str] = Counter()  # by kind; a lesson counts when its first revision comes
         self.origins: dict[str, str] = {}  # those made for the revisions that came in
-        self._merged: set[str] = set()
+        self._retired: set[str] = set()
+        self._spared: list[str] = []  # handles
         self._columns = cache(lambda kind: records.columns(self.store, kind))
         self._shape = cache(self._shape_of)
 
-    def take(self, kind: str, given: Fields) -> bool:
-        """False if it is no news."""
+    def take(self, kind: str, given: Fields, is_own: bool = False) -> bool:
+        """False if it is no news. A tombstone erases a lesson only if it is surely the person's own."""
         if kind not in KINDS and kind != USAGE:
             raise Unusable(f"Its type {kind[:40]!r} is unknown. A newer uptake may read it.")
         try:
@@ -91,7 +94,8 @@ class RecordMerger:
                 return self._take_revision(given)
             if kind == USAGE:
                 return self._take_usage(msgspec.convert(given, _Usage))
-            is_news = self._take_row(kind, given)
+            is_foreign_purge = kind == TOMBSTONE and not is_own
+            is_news = self._take_foreign_purge(given) if is_foreign_purge else self._take_row(kind, given)
         except (ValueError, UptakeError, RecursionError) as error:
             raise Unusable(f"It is not a valid {kind}: {error}") from None
         except sqlite3.IntegrityError as error:
@@ -105,8 +109,10 @@ class RecordMerger:
     def finish(self) -> None:
         """Make the cards and carry out the purges that came in, also in a run that was cut short."""
         cards.add_missing(self.store)
-        for id in self._merged:
-            self._break_circle(id)
+        break_circles(self.store, sorted(self._retired), successors.read(self.project.root), self.now)
+        if self._spared:
+            self.project.warn(_spared_notice(self._spared))
+            self._spared = []
         for lesson in lessons.purged_elsewhere(self.store):
             from uptake.wrapup.routes import update_files
 
@@ -148,8 +154,26 @@ class RecordMerger:
             key = edit.origin_key(lesson.content)
             lessons.add_origin(store, key, lesson.id)
             self.origins[key] = lesson.id
-        if lesson.status == LessonStatus.MERGED:
-            self._merged.add(lesson.id)
+        if lesson.status in (LessonStatus.MERGED, LessonStatus.ARCHIVED):
+            self._retired.add(lesson.id)
+        return True
+
+    def _take_foreign_purge(self, given: Fields) -> bool:
+        """The lesson is archived, once: if the person restores it, it stays."""
+        store, id = self.store, msgspec.convert(given, self._shape(TOMBSTONE)).id
+        if records.is_erased(store, id) or foreign_purges.is_noted(store, id):
+            return False
+        lesson = lessons.find(store, id)
+        foreign_purges.note(store, id, kept=lesson is not None)
+        if lesson is None:
+            return self._take_row(TOMBSTONE, given)
+        if lesson.status == LessonStatus.ACTIVE:
+            archived = LessonStatus.ARCHIVED
+            lessons.revise(store, lesson, foreign_purges.ACTOR, "purged elsewhere", self.now, status=archived)
+            if not self._spared:
+                text = f"uptake archived {lesson.handle}, and any other lesson that was purged elsewhere."
+                state.tell(store, None, f"{text} `uptake recall --status archived` lists them.", self.now)
+            self._spared.append(lesson.handle)
         return True
 
     def _take_usage(self, given: _Usage) -> bool:
@@ -195,18 +219,12 @@ class RecordMerger:
         inside = all(self.project.repo.relative(os.path.join(self.project.root, path)) for path in paths)
         return inside or (len(paths) == 1 and has_mark(row["path"], row["marker"]))
 
-    def _break_circle(self, id: str) -> None:
-        """Two stores may each have merged the other's keeper into their own."""
-        path: dict[str, Lesson] = {}
-        lesson = lessons.find(self.store, id)
-        while lesson and lesson.status == LessonStatus.MERGED and lesson.id not in path:
-            path[lesson.id] = lesson
-            lesson = lessons.find(self.store, lesson.merged_into or "-")
-        if lesson and lesson.id in path:
-            circle = list(path)[list(path).index(lesson.id) :]
-            note = "kept, of lessons that were merged into each other"
-            keeper, active = path[min(circle)], LessonStatus.ACTIVE
-            lessons.revise(self.store, keeper, "uptake", note, self.now, status=active, merged_into=None)
+
+def _spared_notice(handles: list[str]) -> str:
+    return (
+        f"Archived {count(len(handles), 'lesson')} that had been purged elsewhere: {first_few(handles, 10)}. "
+        "`uptake restore ID` brings one back, and `uptake forget ID --purge` erases it here too."
+    )
 
 
 def _checked_fields(given: _Envelope, record: Fields) -> Fields:

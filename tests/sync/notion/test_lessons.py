@@ -72,6 +72,16 @@ def test_a_fresh_clone_finds_what_another_published(repo, notion, sync):
     assert sync("--prune", where=second) == (0, 0, 1, 1)
 
 
+def test_a_clone_that_is_behind_leaves_a_newer_wording(repo, notion, sync):
+    id = repo.remember(LOCKFILE)
+    repo.data("sync", "git")
+    repo.commit()
+    behind = clone(repo, "behind")
+    repo.data("edit", id, MIGRATIONS)
+    sync()
+    assert sync(where=behind) == (0, 0, 0, 1) and openings(notion) == [MIGRATIONS]
+
+
 def test_workflow_runs_neither_repeat_nor_remove_one_anothers_lessons(repo, notion, sync):
     repo.commit()
     for run, text in enumerate([LOCKFILE, MIGRATIONS, LOCKFILE]):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from uptake.core.anchor import Anchor
 from uptake.core.errors import UptakeError
+from uptake.lessons.curation.circles import GAVE_WAY
 from uptake.lessons.drafts import MAX_ANCHORS, MAX_TAGS
 from uptake.project import Project
 from uptake.store import lessons, pairs
@@ -67,7 +68,7 @@ def settle(project: Project, a: Lesson, b: Lesson, keep: Lesson | None, now: flo
             project.store_for(each.scope),
             each,
             PERSON,
-            f"gave way to {keep.handle}",
+            GAVE_WAY + keep.handle,
             now,
             status=LessonStatus.ARCHIVED,
         )

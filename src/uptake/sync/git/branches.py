@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
-from uptake.core import git_files, git_history, git_refs
+from uptake.core import git_authors, git_files, git_history, git_refs
 from uptake.core.repo import LESSONS_FOLDER
-
-_STASHES = 200
+from uptake.project.person import Person
 
 
 def blobs_of(root: str, names: Sequence[str]) -> dict[str, str]:
@@ -24,12 +23,54 @@ class _History:
         self.parents: dict[str, set[str]] = {}  # of each blob, those that it replaced
         self.deleted: set[str] = set()
         self.names: set[str] = set()
-        for edit in git_history.edits_under(root, LESSONS_FOLDER, tips):
+        for edit in git_history.edits_under(root, LESSONS_FOLDER, tips) if tips else []:
             self.names.add(name := edit.path.removeprefix(f"{LESSONS_FOLDER}/"))
             if edit.change == "D":
                 self.deleted.add(name)
             else:
                 self.parents.setdefault(edit.new_blob, set()).add(edit.old_blob)
+
+
+class Unmerged:
+    """What other people have done to the lesson files, on branches that the team has not taken in."""
+
+    def __init__(self, person: Person) -> None:
+        self.person, self.root = person, person.repo.root
+
+    def author_of(self, blob: str) -> str | None:
+        """Of a version that is theirs, also where a squash or a checkout of the file has copied it."""
+        author = self._author(self._anywhere.get(blob, []))
+        return author if author and blob not in self._merged.parents else None
+
+    def has_deleted(self, name: str) -> bool:
+        deletions = self._checked_out.get(f"{LESSONS_FOLDER}/{name}", [])
+        return bool(self._author([each for each in deletions if not each.is_merge]))
+
+    def _author(self, commits: list[git_authors.Written]) -> str | None:
+        """Of the first of them, unless that is the person. A merge only brings what its parents had."""
+        first = min(
+            commits, key=lambda each: (each.is_merge, each.at, self.person.is_(each.author)), default=None
+        )
+        return first.author if first and not self.person.is_(first.author) else None
+
+    def _written(self, *tips: str) -> dict[str, list[git_authors.Written]]:
+        found: dict[str, list[git_authors.Written]] = {}
+        revisions = [*tips, *(f"^{ref}" for ref in self.person.trunks)]
+        for key, written in git_authors.files_written(self.root, revisions, LESSONS_FOLDER):
+            found.setdefault(key, []).append(written)
+        return found
+
+    @cached_property
+    def _anywhere(self) -> dict[str, list[git_authors.Written]]:
+        return self._written("--all", "FETCH_HEAD")
+
+    @cached_property
+    def _checked_out(self) -> dict[str, list[git_authors.Written]]:
+        return self._written("HEAD", "MERGE_HEAD")
+
+    @cached_property
+    def _merged(self) -> _History:
+        return _History(self.root, *self.person.trunks)
 
 
 class Branches:
@@ -56,6 +97,9 @@ class Branches:
             found += self._everyones.parents.get(each, set()).difference(found)
         return found
 
+    def ever_had_file(self, name: str) -> bool:
+        return name in self._everyones.names
+
     def leaves_out(self, name: str) -> bool:
         """Whether a sparse checkout does."""
         return f"{LESSONS_FOLDER}/{name}" in self._left_out
@@ -66,7 +110,7 @@ class Branches:
 
     @cached_property
     def _everyones(self) -> _History:
-        return _History(self.root, "--all", *git_refs.stashes(self.root)[:_STASHES])
+        return _History(self.root, "--all", *git_refs.stashes(self.root))
 
     @cached_property
     def _left_out(self) -> set[str]:

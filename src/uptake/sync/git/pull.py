@@ -14,23 +14,25 @@ from uptake.core.errors import UptakeError
 from uptake.core.files import MAX_SOURCE_BYTES, read_bytes
 from uptake.core.git import tracked
 from uptake.core.ids import id_after
-from uptake.core.plain_text import count, first_few
+from uptake.core.plain_text import clean, count, first_few
 from uptake.core.repo import LESSONS_FOLDER
 from uptake.lessons import edit
 from uptake.lessons.anchoring import anchor_to, joined
+from uptake.lessons.curation.circles import break_circles
 from uptake.lessons.drafts import checked_anchors
 from uptake.project import Project
 from uptake.project.identity import identity
+from uptake.project.person import Person
 from uptake.store import lesson_files, lessons, lifecycle, proposals, records, state
 from uptake.store.lesson_fields import updated
 from uptake.store.lesson_files import FileState, LessonFile, Stamp
 from uptake.store.lessons import GIT, PREFIXES, PROJECT, RULES, Lesson, LessonStatus, Revision
 from uptake.store.questions import PERSON
-from uptake.sync.git import file_format
-from uptake.sync.git.branches import Branches, blobs_of
+from uptake.sync.git import file_format, successors
+from uptake.sync.git.branches import Branches, Unmerged, blobs_of
 from uptake.sync.git.file_format import BadLessonFile, Parsed, changes
 from uptake.sync.git.resolved_conflicts import settle_as_git_did
-from uptake.sync.git.stamps import current_stamps
+from uptake.sync.git.stamps import UNMERGED, current_stamps
 
 _OUR_NAME = re.compile(r"-[0-9a-f]{8}\.md$")
 _BATCH = 200  # in one transaction, so that no hook is locked out for long
@@ -84,6 +86,7 @@ class _Reader:
     def __init__(self, project: Project, now: float) -> None:
         self.project, self.store, self.root, self.now = project, project.store, project.root, now
         self.branches, self.news = Branches(self.root), News()
+        self.unmerged = Unmerged(Person(project.repo))
 
     def read(self) -> None:
         found, earlier = current_stamps(self.root), lesson_files.stamps(self.store, self.root)
@@ -118,6 +121,11 @@ class _Reader:
         with self.store.writing():
             for name in earlier.keys() - found.keys():
                 lesson_files.drop_stamp(self.store, self.root, name)
+            for kept in break_circles(self.store, self.news.removed, successors.read(self.root), self.now):
+                if kept.handle in self.news.removed:
+                    self.news.removed.remove(kept.handle)
+                else:
+                    self.news.added.append(kept.handle)
 
     def _is_here(self, file: LessonFile) -> bool:
         return file.worktree == self.root and file.state == FileState.HERE
@@ -135,6 +143,14 @@ class _Reader:
             except BadLessonFile as fault:
                 stamp.lesson, stamp.fault = fault.lesson, str(fault)
         blobs = blobs_of(self.root, list(parsed))
+        for name, blob in blobs.items():
+            before = self.known.get(parsed[name].id)
+            is_news = not before or before.blob != blob or before.state == FileState.DELETED
+            if is_news and (author := self.unmerged.author_of(blob)):
+                stamps[
+                    name
+                ].fault = f"{UNMERGED}{clean(author)}, and waits until it is in the default branch."
+                del parsed[name]
         with self.store.writing():
             for name, each in parsed.items():
                 if not records.is_erased(self.store, each.id):
@@ -258,9 +274,10 @@ class _Reader:
 
     def _missing(self, file: LessonFile) -> None:
         branches = self.branches
-        if branches.had_file(file.name) and not branches.leaves_out(file.name):
+        is_aside = branches.leaves_out(file.name) or self.unmerged.has_deleted(file.name)
+        if branches.had_file(file.name) and not is_aside:
             self._archive(file)
-        elif branches.leaves_out(file.name) or branches.only_others_have(file.blob):
+        elif is_aside or branches.only_others_have(file.blob):
             if self._is_here(file):
                 lesson_files.put(self.store, file.but(state=FileState.AWAY))
         elif file.worktree == self.root or not os.path.isdir(file.worktree):

@@ -9,14 +9,15 @@ from pathlib import Path
 from uptake.core.errors import UptakeError
 from uptake.core.files import saved_like, write_whole
 from uptake.core.repo import LESSONS_FOLDER
+from uptake.lessons.curation.circles import successor
 from uptake.project import Project
 from uptake.store import lesson_files, lessons, lifecycle, records
 from uptake.store.lesson_fields import ORIGINAL
 from uptake.store.lesson_files import FileState, LessonFile, Stamp
 from uptake.store.lessons import Lesson, LessonStatus
 from uptake.store.questions import PERSON
-from uptake.sync.git import file_format
-from uptake.sync.git.branches import blobs_of
+from uptake.sync.git import file_format, successors
+from uptake.sync.git.branches import Branches, blobs_of
 from uptake.sync.git.stamps import stamp_of
 
 
@@ -27,6 +28,8 @@ class Changes:
     write: dict[str, Lesson] = field(default_factory=dict)
     remove: list[str] = field(default_factory=list)
     elsewhere: list[Lesson] = field(default_factory=list)  # whose file is on another branch
+    renamed: dict[str, str] = field(default_factory=dict)  # the earlier names of some that are written
+    successors: dict[str, str] = field(default_factory=dict)  # all that the folder is to record
 
 
 def plan(project: Project) -> Changes:
@@ -37,8 +40,20 @@ def plan(project: Project) -> Changes:
         raise UptakeError("bad_folder", message, "Make it a folder.")
     stamps, known = lesson_files.stamps(store, root), lesson_files.known(store, root)
     broken = {each.lesson for each in stamps.values() if each.fault}
+    branches, changes.successors = Branches(root), successors.read(root)
+
+    def name_of(lesson: Lesson, file: LessonFile | None) -> str:
+        """A name has the lesson's first words, so it follows an edit until a commit has it."""
+        name = file_format.name_for(lesson)
+        if file is None or file.name == name:
+            return name
+        is_free = file.name.endswith(f"-{lesson.id[-8:]}.md") and not os.path.lexists(folder / name)
+        return name if is_free and not branches.ever_had_file(file.name) else file.name
+
     for lesson in lessons.every(store, None):
         file = known.get(lesson.id)
+        if lesson.status == LessonStatus.ACTIVE:
+            changes.successors.pop(lesson.id, None)
         if (
             lesson.borrowed
             or lesson.id in broken
@@ -47,14 +62,18 @@ def plan(project: Project) -> Changes:
             continue
         if file is None or file.state == FileState.DELETED:
             if lesson.status == LessonStatus.ACTIVE:
-                changes.write[file.name if file else file_format.name_for(lesson)] = lesson
+                changes.write[name_of(lesson, file)] = lesson
         elif file.state == FileState.AWAY or file.worktree != root:
             if lesson.status == LessonStatus.ACTIVE or lesson.head != file.head:
                 changes.elsewhere.append(lesson)
         elif lesson.status != LessonStatus.ACTIVE:
             changes.remove.append(file.name)
+            if branches.had_file(file.name) and (keeper := successor(store, lesson, {})):
+                changes.successors[lesson.id] = keeper.id
         elif not lesson.contested and (_differs(project, lesson, file) or _lacks(folder / file.name, lesson)):
-            changes.write[file.name] = lesson
+            changes.write[name := name_of(lesson, file)] = lesson
+            if name != file.name:
+                changes.renamed[name] = file.name
     changes.remove += [
         name for name, each in stamps.items() if each.lesson and records.is_erased(store, each.lesson)
     ]
@@ -85,6 +104,9 @@ def carry_out(project: Project, changes: Changes) -> None:
     store, root, folder = project.store, project.root, Path(project.root, LESSONS_FOLDER)
     with lifecycle.locked(project.home / "lesson-files.lock"):
         stamps = []
+        successors.write(root, changes.successors)
+        for name, earlier in changes.renamed.items():
+            (folder / earlier).rename(folder / name)
         for name, lesson in changes.write.items():
             file = folder / name
             write_whole(
@@ -106,5 +128,5 @@ def carry_out(project: Project, changes: Changes) -> None:
             for each in lesson_files.known(store, root).values():
                 if each.name in removed:
                     lesson_files.put_deleted(store, each.but(worktree=root), lessons.find(store, each.lesson))
-            for name in removed:
+            for name in (*removed, *changes.renamed.values()):
                 lesson_files.drop_stamp(store, root, name)

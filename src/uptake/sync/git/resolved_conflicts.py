@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from uptake.core.git import contents
+from uptake.core import git_files
 from uptake.project import Project
 from uptake.store import lesson_files, lessons
 from uptake.store.lesson_fields import FIELDS, TEXT
@@ -26,9 +26,9 @@ def settle_as_git_did(project: Project, now: float) -> bool:
         if file is None or file.state == FileState.DELETED or not branches.had(file.blob):
             continue
         texts = [_text(vars(lesson)), *(_text(each.fields) for each in lessons.rivals(store, lesson))]
-        chosen = next(_texts_of(project.root, [file.blob]), None)
+        chosen = next(texts_of(project.root, [file.blob]), None)
         if chosen in texts:
-            earlier = list(_texts_of(project.root, branches.lineage(file.blob)))
+            earlier = list(texts_of(project.root, branches.lineage(file.blob)))
             if chosen and all(text in earlier for text in texts):
                 lessons.revise(store, lesson, GIT, "settled in git", now, **chosen)
                 settled = True
@@ -39,7 +39,7 @@ def _text(fields: dict[str, Any]) -> dict[str, Any]:
     return {name: fields.get(name, FIELDS[name].default) for name in TEXT}
 
 
-def _texts_of(root: str, blobs: list[str]) -> Iterator[dict[str, Any]]:
-    for blob in blobs:
+def texts_of(root: str, blobs: list[str]) -> Iterator[dict[str, Any]]:
+    for data in git_files.blobs(root, [blob for blob in blobs if blob.strip("0")]):
         with suppress(file_format.BadLessonFile):
-            yield _text(file_format.parse(contents(root, blob)).fields)
+            yield _text(file_format.parse(data).fields)

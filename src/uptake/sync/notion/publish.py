@@ -9,8 +9,11 @@ from dataclasses import dataclass
 from uptake.core.plain_text import clean
 from uptake.lessons.edit import origin_key
 from uptake.project import Project
-from uptake.store import lessons, records
+from uptake.project.identity import is_shallow
+from uptake.store import lesson_files, lessons, records
 from uptake.store.lessons import Lesson, LessonStatus
+from uptake.sync.git.branches import Branches
+from uptake.sync.git.resolved_conflicts import texts_of
 from uptake.sync.notion.blocks import Block, Mark, block, digest, label_of, mark_of, spans, text_of
 from uptake.sync.notion.page import Page
 
@@ -47,7 +50,7 @@ def plan(project: Project, blocks: Sequence[Block], prune: bool) -> list[Change]
         else:
             by_key[row["key"][:_SHORT]] = row["lesson"]
     by_key |= {origin_key(each.content)[:_SHORT]: id for id, each in wanted.items()}
-    changes = []
+    changes, branches = [], Branches(project.root)
     for old in blocks:
         if not (mark := mark_of(old)) or mark.id == "note":
             continue
@@ -56,6 +59,10 @@ def plan(project: Project, blocks: Sequence[Block], prune: bool) -> list[Change]
             # Someone may have turned it into another kind of block, which an update cannot undo.
             new = _block(lesson, label, old["type"])
             if (now := mark_of(new)) and now.digest == mark.digest:
+                changes.append(Change(UNCHANGED, lesson.handle))
+            elif not prune and not _has_had(project, branches, lesson, mark.key):
+                hint = "Pull it, or replace it with --prune."
+                project.warn(f"The page has a wording of {lesson.handle} that this clone lacks. {hint}")
                 changes.append(Change(UNCHANGED, lesson.handle))
             else:
                 changes.append(Change(UPDATED, lesson.handle, _body(new), new, old["id"]))
@@ -68,6 +75,21 @@ def plan(project: Project, blocks: Sequence[Block], prune: bool) -> list[Change]
         new = _block(lesson, label)
         changes.append(Change(ADDED, lesson.handle, _body(new), new))
     return changes
+
+
+def _has_had(project: Project, branches: Branches, lesson: Lesson, key: str) -> bool:
+    """Whether the wording with this key is one that the lesson has left behind, here or in git."""
+    store = project.store
+    twins = lessons.with_duplicates(store, lesson)
+    wordings = [revision.fields for each in twins for revision in lessons.revisions(store, each)]
+    if any(origin_key(each["content"]).startswith(key) for each in wordings):
+        return True
+    file = lesson_files.known(store, project.root).get(lesson.id)
+    if file is None or not branches.had(file.blob):
+        return False
+    committed = texts_of(project.root, branches.lineage(file.blob))
+    # A workflow's shallow clone has no past to look in, and is as new as can be.
+    return is_shallow(project) or any(origin_key(each["content"]).startswith(key) for each in committed)
 
 
 def carry_out(page: Page, changes: Sequence[Change], progress: Callable[[int, int], None]) -> None:

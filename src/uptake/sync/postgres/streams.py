@@ -5,19 +5,26 @@ from __future__ import annotations
 import hashlib
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import msgspec
 
-from uptake.store import lessons, outbox, state
+from uptake.project.person import Person
+from uptake.store import foreign_purges, lessons, outbox, state
 from uptake.store.database import Store
-from uptake.store.lessons import POSTGRES
+from uptake.store.lesson_fields import RESERVED
+from uptake.store.lessons import PERSONAL, POSTGRES, LessonStatus
 from uptake.store.records import KINDS, LESSON, TOMBSTONE, Fields, subject_of
 from uptake.sync.merge_records import RecordMerger, Unusable
 from uptake.sync.postgres.tables import Fetched, Place, Row, Table
+from uptake.sync.postgres.withdrawn import fit_to_share
 
 _BATCH = 500  # in one transaction, so that no hook is locked out for long
 _BOOKMARKS = "postgres"
+_BY = "by"  # in a tombstone: who purged. Version 0.1.0 does not say, and passes on other people's purges
+_Record = tuple[str, Fields]
 
 
 @dataclass
@@ -43,6 +50,11 @@ class Stream:
     @property
     def store(self) -> Store:
         return self.merger.store
+
+    @cached_property
+    def _signature(self) -> str:
+        """It tells apart people who share a role."""
+        return hashlib.sha256(Person(self.merger.project.repo).address.encode()).hexdigest()[:16]
 
     def sync(self) -> None:
         self._check_bookmarks()
@@ -79,16 +91,25 @@ class Stream:
         key = f"pulled {table.name}"
         start = reached = state.get(self.store, _BOOKMARKS).get(key, [0])[0]
         while rows := table.after(reached, end, stream, self.run, _BATCH):
-            with outbox.bypassed(self.store):
-                for row in rows:
-                    try:
-                        self.tally.pulled += self._take(row, table is self.shared)
-                    except Unusable as error:
-                        self.tally.skipped[str(error)] += 1
+            with self.store.writing():
+                if table is self.shared:
+                    self._queue_retirements(rows)
+                with outbox.bypassed(self.store):
+                    for row in rows:
+                        try:
+                            self.tally.pulled += self._take(row, table is self.shared)
+                        except Unusable as error:
+                            self.tally.skipped[str(error)] += 1
                 reached = rows[-1].n
                 if end is not None:
                     self._bookmark(key, Place(*rows[-1][:3]))
             self.tally.progress(reached - start, (end or reached) - start)
+
+    def _queue_retirements(self, rows: list[Fetched]) -> None:
+        """A lesson that was forgotten here was held back. Once another store sends it, that is news."""
+        for id in {row.subject for row in rows if row.subject and row.body and row.kind == LESSON}:
+            if (known := lessons.find(self.store, id)) and known.status != LessonStatus.ACTIVE:
+                outbox.add_history(self.store, id)
 
     def _take(self, row: Fetched, is_shared: bool) -> bool:
         if row.body is None:
@@ -97,7 +118,9 @@ class Stream:
             fields = msgspec.json.decode(row.body, type=Fields)
         except (ValueError, RecursionError):
             raise Unusable("It is not a JSON object.") from None
-        return self._take_shared(row, fields) if is_shared else self.merger.take(row.kind, fields)
+        if is_shared:
+            return self._take_shared(row, fields)
+        return self.merger.take(row.kind, fields, is_own=_BY in fields or self.merger.scope == PERSONAL)
 
     def _take_shared(self, row: Fetched, fields: Fields) -> bool:
         """A lesson belongs to its repository: no other's revisions or purges reach it."""
@@ -107,7 +130,8 @@ class Stream:
         if known and is_foreign and not known.borrowed:
             return False
         if row.kind == TOMBSTONE:
-            return self.merger.take(row.kind, fields)
+            is_own = row.is_mine and fields.get(_BY) == self._signature
+            return self.merger.take(row.kind, fields, is_own)
         if is_foreign and not known and (not self.other_repositories or fields.get("anchors")):
             return False
         # Only a lesson that they wrote themselves becomes one of a person's cards.
@@ -121,10 +145,7 @@ class Stream:
     def _push(self) -> None:
         total, done = outbox.size(self.store), 0
         while (batch := outbox.peek(self.store, _BATCH)).mark:
-            # A tombstone goes to both tables.
-            parted = [(each, self._is_shared(*each)) for each in batch.records]
-            shared = [each for each, is_shared in parted if is_shared]
-            own = [each for each, is_shared in parted if not is_shared or each[0] == TOMBSTONE]
+            shared, own = self._parted(batch.records)
             places = {}
             for table, records in ((self.shared, shared), (self.own, own)):
                 if table and (added := table.add([self._row(*each, table) for each in records], self.run)):
@@ -137,11 +158,46 @@ class Stream:
             done += _BATCH
             self.tally.progress(min(done, total), total)
 
+    def _parted(self, records: list[_Record]) -> tuple[list[_Record], list[_Record]]:
+        """Those for the shared table, and those for the person's own. A tombstone goes to both."""
+        shared: list[_Record] = []
+        own: list[_Record] = []
+        fit = self._fit_to_share({each["id"] for kind, each in records if kind == LESSON and _is_ours(each)})
+        for kind, fields in records:
+            if kind == TOMBSTONE:
+                if not foreign_purges.stays_here(self.store, fields["id"]):
+                    own.append(signed := (kind, fields | {_BY: self._signature}))
+                    if self.shared and not self.shared.is_foreign(fields["id"], self.name):
+                        shared.append(signed)
+            elif kind == LESSON and _is_ours(fields) and fields["revision"] in fit:
+                envelope = {name: value for name, value in fields.items() if name in RESERVED}
+                shared.append((kind, fit[fields["revision"]] | envelope | {"session": None}))
+            else:
+                own.append((kind, fields))
+        return shared, own
+
+    def _fit_to_share(self, ids: set[str]) -> dict[str, Fields]:
+        """What the members may see of these lessons' revisions."""
+        if self.shared is None:
+            return {}
+        sent: dict[str, dict[str, Fields]] = {id: {} for id in ids}
+        for id, body in self.shared.bodies(LESSON, list(ids), self.name):
+            with suppress(ValueError, RecursionError, KeyError):  # any member can write there
+                fields = msgspec.json.decode(body, type=Fields)
+                sent[id][str(fields["revision"])] = fields
+        fit: dict[str, Fields] = {}
+        for lesson in filter(None, (lessons.find(self.store, id) for id in ids)):
+            fit |= fit_to_share(self.store, lesson, sent[lesson.id])
+        return fit
+
     def _row(self, kind: str, fields: Fields, table: Table) -> Row:
-        if table is self.shared and kind == LESSON:
-            fields = fields | {"session": None}
         names = ("id", "revision") if kind == LESSON else KINDS[kind].key + KINDS[kind].changes
         identity = [kind, self.name, *(fields[name] for name in names)]
+        if kind == TOMBSTONE:
+            # After another's purge, the person's own needs a row of its own to reach their other machines.
+            earlier = table.bodies(TOMBSTONE, [fields["id"]], self.name)
+            if any(self._signature not in body for _, body in earlier):
+                identity.append(self._signature)
         return Row(
             digest=hashlib.sha256(msgspec.json.encode(identity)).hexdigest()[:32],
             stream=self.name,
@@ -151,11 +207,9 @@ class Stream:
             erases=kind == TOMBSTONE or (kind == "signal" and not fields["text"]),
         )
 
-    def _is_shared(self, kind: str, fields: Fields) -> bool:
-        """What is done here to another repository's lesson stays here."""
-        if self.shared is None or kind not in (LESSON, TOMBSTONE):
-            return False
-        if kind == TOMBSTONE:
-            return not self.shared.is_foreign(fields["id"], self.name)
-        is_ours = fields["approved"] and not fields["borrowed"]
-        return is_ours and not outbox.was_personal(self.store, fields["id"], fields["revision"])
+
+def _is_ours(revision: Fields) -> bool:
+    """What is done here to another repository's lesson stays here, as does what another's purge did."""
+    return bool(
+        revision["approved"] and not revision["borrowed"] and revision["actor"] != foreign_purges.ACTOR
+    )

@@ -110,6 +110,11 @@ class Table:
         query = "SELECT NOT bool_or(stream = %s) FROM {} WHERE subject = %s"
         return bool(self._run(query, stream, subject).fetchall()[0][0])
 
+    def bodies(self, kind: str, subjects: Sequence[str], stream: str) -> list[tuple[str, str]]:
+        """The subject and body of each such row."""
+        query = "SELECT subject, body FROM {} WHERE kind = %s AND subject = ANY(%s) AND stream = %s"
+        return self._run(query, kind, list(subjects), stream).fetchall() if subjects else []
+
     def add(self, rows: Sequence[Row], run: str) -> list[Place]:
         """Those that were new."""
         if not rows:
@@ -128,7 +133,8 @@ class Table:
             ).fetchall()
             for row in rows:
                 if row.erases:
-                    self._run("DELETE FROM {} WHERE subject = %s AND digest != %s", row.subject, row.digest)
+                    query = "DELETE FROM {} WHERE subject = %s AND digest != %s AND kind != 'tombstone'"
+                    self._run(query, row.subject, row.digest)
         return [Place(*row) for row in added]
 
 

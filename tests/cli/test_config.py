@@ -145,7 +145,7 @@ def test_a_typo_does_not_lift_a_privacy_rule(changed):
     changed.write(SHARED, f'[privacy]\nignore = ["{sample.PATH}"]\n')
     Conversation(changed).start()
     changed.write(SHARED, changed.read(SHARED) + "[oops\n")
-    assert changed.data("quiz")["questions"] == []
+    assert changed.json("quiz")["error"]["code"] == "bad_setting"
 
 
 def test_a_back_end_in_user_settings_sends_nothing_before_init(repo, model):

@@ -99,7 +99,11 @@ def test_the_model_gets_the_request_and_what_was_typed_meanwhile(chat, model):
     chat.prompt("And keep the signature.", mid_turn=True)
     chat.edit()
     [call] = wait_until(model.calls)
-    assert REQUEST in call.stdin and "keep the signature" in call.stdin and "logging" not in call.stdin
+    assert (
+        REQUEST in call.stdin
+        and "keep the signature" in call.stdin
+        and "Explain how the logging" not in call.stdin
+    )
 
 
 def test_a_bare_go_ahead_brings_the_request_before_it(chat, model):

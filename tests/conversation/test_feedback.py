@@ -120,6 +120,16 @@ def test_the_agent_hears_of_an_answer_given_in_a_terminal(chat, repo, handle):
     assert sample.KEY in chat.prompt("Why?").agent
 
 
+def test_a_retired_key_is_not_repeated(chat, repo, handle):
+    chat.prompt(sample.ANSWER)
+    chat.finish()
+    repo.write(sample.PATH, sample.SOURCE.replace("> 3", "> 9"))
+    assert repo.json("answer", handle, sample.ANSWER)["error"]["code"] == "retired"
+    told = chat.compact().agent
+    assert sample.QUESTION in told and sample.KEY not in told
+    assert sample.KEY not in chat.prompt("/uptake:grade 2").person
+
+
 def test_the_agent_hears_nothing_of_code_made_private(chat, repo, handle):
     chat.prompt(sample.ANSWER)
     chat.finish()

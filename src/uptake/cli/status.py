@@ -8,7 +8,7 @@ from uptake.actions.status import Status, status, status_line
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.questions import question_data
 from uptake.core.options import BUILTIN
-from uptake.core.plain_text import count
+from uptake.core.plain_text import clip, count, one_line
 from uptake.core.repo import find_repo
 from uptake.core.times import roughly, timestamp
 from uptake.questions.labels import place
@@ -47,7 +47,7 @@ def status_command(run: Run, line: bool) -> Data:
         },
         "changes": found.changes | {"recent": recent},
         "lessons": {"active": found.active_lessons, "stale": found.stale_lessons},
-        "wrap_up": {"signals": found.signals, "proposals": found.proposals},
+        "wrap_up": {"signals": found.signals, "proposals": found.proposals, "notes": found.notes},
         "model": {name: getattr(found, name) for name in ("calls_last_hour", "calls_last_day", "trouble")},
         "jobs": {"pending": found.pending_jobs, "waiting": found.held_jobs},
         "line": found.line,
@@ -73,6 +73,8 @@ def _describe(run: Run, found: Status) -> None:
     rows.append(("Lessons", f"{found.active_lessons:,} active{stale}"))
     if due := [count(n, name) for n, name in ((found.signals, "signal"), (found.proposals, "proposal")) if n]:
         rows.append(("Wrap-up", f"{' and '.join(due)} waiting: `uptake wrap-up`"))
+    for note in found.notes[:_LISTED]:
+        rows.append(("", f"{note['id']} by {note['author']}: {clip(one_line(note['content']), 100)}"))
     if found.pending_jobs:
         causes = "".join(f"; {n} held by {cause.replace('_', ' ')}" for cause, n in found.held_jobs.items())
         rows.append(("Background", count(found.pending_jobs, "job") + causes))

@@ -228,7 +228,7 @@ def _keep_request(turn: Turn) -> None:
     if turn.is_mid_turn and (running := turns.latest(store, turn.session)):
         turns.add_prompt(store, running, text)
     elif is_request or event.slash:
-        question_queue.drop_held(store, turn.session)
+        question_queue.drop_held(store, turn.session, turn.now)
         turns.begin(store, turn.session, text, turn.now)
 
 
@@ -253,7 +253,7 @@ def _turn_end(turn: Turn, outgrown: set[str]) -> None:
 
 def _end(turn: Turn) -> None:
     sessions.update(turn.store, turn.session, ended_at=turn.now, turn=None)
-    question_queue.drop_held(turn.store, turn.session)
+    question_queue.drop_held(turn.store, turn.session, turn.now)
     # The client may still be writing the transcript's last rows.
     jobs.enqueue(turn.store, JobKind.READ_TRANSCRIPT, turn.session, turn.now, delay=_SETTLE)
     jobs.enqueue(turn.store, JobKind.EXTRACT_LESSONS, turn.repo.root, turn.now)

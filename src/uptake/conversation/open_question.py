@@ -184,15 +184,14 @@ def take_answer(turn: Turn, question: Question, typed: str) -> None:
     from uptake.core.options import BUILTIN
     from uptake.questions.answering import needs_model, record_answer, split_confidence
     from uptake.questions.outcome import announce
-    from uptake.questions.validity import is_review, retired_error, untouched_since_shown
+    from uptake.questions.validity import is_review, key_in_doubt, retired_error
 
     store, backend = turn.store, turn.settings["model.backend"]
     text, confidence = split_confidence(typed)
     card, reviewing = cards.find(store, question.id), is_review(store, question, turn.now)
     if reviewing and card and card.retired:
         raise retired_error(question)
-    # Then only the worker can tell whether the key still holds, and it looks before it grades.
-    in_doubt = reviewing and not untouched_since_shown(store, question, turn.repo.root, turn.now)
+    in_doubt = key_in_doubt(store, question, turn.repo.root, turn.now)
     later = in_doubt or needs_model(question, text, backend, turn.settings)
     provider = None if backend == BUILTIN else turn.provider
     attempt = record_answer(

@@ -6,12 +6,14 @@ from uptake.core.plain_text import clip
 from uptake.lessons.markup import quoted
 from uptake.questions.answering import may_quote
 from uptake.questions.labels import grade_text, place
+from uptake.questions.outcome import is_key_retired
 from uptake.store import question_queue, questions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from uptake.agents.turn import Turn
 
+_RETIRED = "withdrawn, because the code has changed since"
 _MAX_CHARS = 700  # of each part, since a client cuts a hook's whole output at 10,000
 
 
@@ -30,7 +32,7 @@ def give_recap(turn: Turn, attempt_id: str) -> None:
         "Their answer": attempt.answer or "not typed",
         "Grade": "none yet" if attempt.grade is None else grade_text(attempt.grade),
         "Feedback": attempt.feedback,
-        "Key": question.key,
+        "Key": _RETIRED if is_key_retired(store, question) else question.key,
     }
     lines = [
         "uptake, a learning tool, asked the user a question. They have answered and seen the key, so nothing "

@@ -84,7 +84,7 @@ def _skip(turn: Turn, text: str) -> None:
 
 def _grade(turn: Turn, text: str) -> None:
     from uptake.questions.answering import read_grade
-    from uptake.questions.outcome import announce
+    from uptake.questions.outcome import announce, is_key_retired
 
     question, rest = _question(turn, text)
     typed, note = _first_word(rest)
@@ -97,7 +97,8 @@ def _grade(turn: Turn, text: str) -> None:
         )
     questions.override(turn.store, question, score, note, turn.now)
     attempt = questions.answers(turn.store, question.id)[-1]
-    turn.reply.to_person.append(announce(turn.store, question, attempt, turn.now))
+    with_key = not is_key_retired(turn.store, question)
+    turn.reply.to_person.append(announce(turn.store, question, attempt, turn.now, with_key))
     turns.set_recap(turn.store, turn.session, attempt.id, turn.now)  # it may have been answered elsewhere
 
 

@@ -27,9 +27,5 @@ def grade_text(score: int) -> str:
     return f"{score}/3, {GRADE_NAMES[score]}"
 
 
-def verdict(question: Question, score: int, feedback: str) -> str:
-    return f"uptake {question.handle}: {grade_text(score)}. {feedback}".strip()
-
-
 def is_worth_a_lesson(question: Question, score: int) -> bool:
     return score < PASS and not question.lesson

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from uptake.core.record import Record
 from uptake.questions.labels import SCALE, grade_text, is_worth_a_lesson
-from uptake.store import questions, state, turns
+from uptake.store import cards, key_basis, questions, state, turns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,14 +44,24 @@ def outcome(question: Question, attempt: Attempt | None, in_conversation: bool) 
     ]
 
 
-def announce(store: Store, question: Question, attempt: Attempt | None, now: float) -> str:
+def is_key_retired(store: Store, question: Question) -> bool:
+    """The code has moved on from it, so it would mislead whoever is told it now."""
+    card, check = cards.find(store, question.id), key_basis.last_check(store, question.id)
+    return bool((card and card.retired) or (check and check.ever_held and not check.holds))
+
+
+def announce(
+    store: Store, question: Question, attempt: Attempt | None, now: float, with_key: bool = True
+) -> str:
     """The outcome as a conversation shows it. The agent hears of an answer at the next prompt."""
     if attempt:
         attempt = questions.find_attempt(store, attempt.id)  # with its latest grade
     if attempt and attempt.session:
         turns.set_recap(store, attempt.session, attempt.id, now)
     parts = outcome(question, attempt, in_conversation=True)
-    return f"uptake {question.handle}: " + "\n".join(part.text for part in parts)
+    return f"uptake {question.handle}: " + "\n".join(
+        part.text for part in parts if with_key or part.kind != KEY
+    )
 
 
 def announce_later(store: Store, question: Question, attempt: Attempt, now: float) -> None:

@@ -14,7 +14,8 @@ from uptake.project import Project
 from uptake.questions.budget import allows_one_soon
 from uptake.questions.by_model import ModelQuestion
 from uptake.questions.generate import Chooser, asked_about, is_askable
-from uptake.questions.key_check import current_line, still_holds
+from uptake.questions.key_basis import Bases
+from uptake.questions.key_check import current_line, still_true
 from uptake.store import change_log, question_queue, questions, sessions, state, turns
 from uptake.store.change_log import Subject
 from uptake.store.sessions import Session
@@ -33,7 +34,7 @@ def recheck(project: Project, session: str, now: float) -> None:
     """Keep the waiting questions that are still true of the code, and withdraw the others."""
     for offer in question_queue.waiting(project.store, session, now):
         question = questions.require(project.store, offer.question)
-        if seen := still_holds(offer.worktree, question):
+        if seen := still_true(Bases(project.in_worktree(offer.worktree)), question):
             question_queue.confirm(
                 project.store, question.id, current_line(question, seen.symbol), seen.fingerprint
             )

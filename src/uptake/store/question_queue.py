@@ -5,7 +5,7 @@ from __future__ import annotations
 from uptake.core.ids import new_id
 from uptake.core.plain_text import clean
 from uptake.core.record import Record
-from uptake.core.times import HOUR, MINUTE
+from uptake.core.times import DAY, HOUR, MINUTE
 from uptake.store import questions
 
 TYPE_CHECKING = False
@@ -120,6 +120,8 @@ def note_ignored(store: Store, question: str) -> None:
     """The person went on to something else, so no further call is spent on a mere chance."""
     store.run("UPDATE offer SET ignored = 1 WHERE question = ?", question)
     store.run("UPDATE candidate SET held = 1 WHERE question = ? AND NOT vouched", question)
+    ended = "SELECT ended_at FROM session WHERE id = candidate.session"
+    store.run(f"DELETE FROM candidate WHERE held AND ({ended}) IS NOT NULL")
 
 
 def vouch(store: Store, session: str, since: float) -> str | None:
@@ -131,8 +133,9 @@ def vouch(store: Store, session: str, since: float) -> str | None:
     return str(row["question"]) if row["held"] else None
 
 
-def drop_held(store: Store, session: str) -> None:
-    store.run("DELETE FROM candidate WHERE session = ? AND held", session)
+def drop_held(store: Store, session: str, now: float) -> None:
+    """Their turn is over. So is that of any that another session left behind."""
+    store.run("DELETE FROM candidate WHERE held AND (session = ? OR at < ?)", session, now - DAY)
 
 
 def drop_candidate(store: Store, candidate: PossibleAnswer) -> None:

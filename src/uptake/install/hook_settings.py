@@ -13,7 +13,7 @@ from typing import Any
 from uptake.core.clients import CLIENTS
 from uptake.core.errors import bad_client_settings
 from uptake.core.files import read_whole, saved_like
-from uptake.core.parsing import parse_json
+from uptake.core.parsing import blanked, parse_json
 from uptake.install import commented_json
 
 MARK = "-m uptake.hooks"
@@ -43,7 +43,7 @@ class HookSettings:
         try:
             self._text = (self.original or b"").decode("utf-8-sig")
             # Where the client allows no comments, they are a fault worth naming.
-            plain = commented_json.blanked(self._text) if path.parent.name in _COMMENTED else self._text
+            plain = blanked(self._text) if path.parent.name in _COMMENTED else self._text
             self._has_comments = plain != self._text
             self.document = parse_json(plain if plain.strip() else "{}")
         except UnicodeError:

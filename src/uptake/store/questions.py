@@ -77,8 +77,12 @@ class Attempt(Record):
 
 
 def add(store: Store, question: Question) -> Question:
+    from uptake.core.redaction import redact
+
     question.id = new_id(question.at)
-    question.text, question.key, question.code = map(clean, (question.text, question.key, question.code))
+    # Nobody typed these, so code that merely mentions the private tag does not hide what follows it.
+    texts = (question.text, question.key, question.code)
+    question.text, question.key, question.code = (redact(storable(text)) for text in texts)
     with store.writing():
         question.handle = store.new_handle("question", "q", question.id)
         store.insert("question", vars(question))

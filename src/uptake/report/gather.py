@@ -54,10 +54,7 @@ def gather(
     listed = coverage.coverage(project, now, Scope(), progress)
     _, attempts = research.table(store, "attempts")
     graded = [attempt for attempt in attempts if attempt["grade"] is not None]
-    # `review` retires a card whose code has changed, but only when it gets to it.
-    outdated = {
-        c["handle"] for each in listed for c in each.cards if c["body_digest"] != each.symbol.body_digest
-    }
+    outdated = coverage.outdated_keys(project, listed, now)
     due = [at for handle, at in reporting.due_times(store).items() if handle not in outdated]
     coming, later = trends.coming(due, now)
 
@@ -65,7 +62,7 @@ def gather(
     ranked = treemap.by_worth(listed)
     symbols = treemap.symbol_rows(ranked, for_symbols)
     shown = list(zip(ranked, symbols, strict=False))
-    questions = treemap.add_questions(store, shown, attempts, for_questions)
+    questions = treemap.add_questions(store, shown, attempts, for_questions, outdated)
     kept = lessons.lesson_rows(project, now, for_lessons)
     code = treemap.add_code(project.root, shown, SizeBudget(size - sum(budget.used for budget in budgets)))
     cuts = (

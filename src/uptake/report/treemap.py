@@ -45,7 +45,11 @@ def symbol_rows(listed: Sequence[Covered], budget: SizeBudget) -> list[Row]:
 
 
 def add_questions(
-    store: Store, shown: Sequence[tuple[Covered, Row]], attempts: Sequence[Row], budget: SizeBudget
+    store: Store,
+    shown: Sequence[tuple[Covered, Row]],
+    attempts: Sequence[Row],
+    budget: SizeBudget,
+    outdated: set[str],
 ) -> int:
     """Returns how many did not fit."""
     by_place = {(each.symbol.path, each.symbol.name): (each, row) for each, row in shown}
@@ -57,7 +61,7 @@ def add_questions(
     for question in reporting.questions_seen(store):
         if found := by_handle.get(question["handle"]) or by_place.get((question["path"], question["symbol"])):
             covered, row = found
-            told = _question(question, tries[question["handle"]], covered)
+            told = _question(question, tries[question["handle"]], covered, question["handle"] in outdated)
             if budget.takes(told):
                 row.setdefault("questions", []).append(told)
             else:
@@ -65,10 +69,10 @@ def add_questions(
     return left_out
 
 
-def _question(question: Row, attempts: Sequence[Row], covered: Covered) -> Row:
+def _question(question: Row, attempts: Sequence[Row], covered: Covered, is_retired: bool) -> Row:
     # An answer or its feedback gives the key away as surely as the key does.
     is_open = question["sealed"] or not any(attempt["outcome"] == "answered" for attempt in attempts)
-    outdated = question["body_digest"] != covered.symbol.body_digest
+    outdated = is_retired or question["body_digest"] != covered.symbol.body_digest
 
     def text(value: str | None) -> str:
         return "" if is_open else clipped(value, _MAX_TEXT_CHARS)
@@ -77,7 +81,7 @@ def _question(question: Row, attempts: Sequence[Row], covered: Covered) -> Row:
         "id": question["handle"],
         "kind": question["kind"],
         "text": clipped(question["text"], _MAX_TEXT_CHARS),
-        "key": text(question["key"]),
+        "key": "" if outdated else text(question["key"]),
         "sealed": bool(question["sealed"]),
         "outdated": outdated,
         "due": None if outdated or question["retired"] else question["due_at"],

@@ -13,6 +13,7 @@ from uptake.core.redaction import redact
 from uptake.project import Project
 from uptake.questions.by_model import ModelQuestion
 from uptake.questions.generate import Chooser
+from uptake.questions.key_basis import Bases
 from uptake.questions.mutation import phrasing, probes
 from uptake.questions.mutation.cleanup import scratch_folder
 from uptake.questions.mutation.faults import Fault, parses
@@ -59,18 +60,24 @@ def prove(project: Project, plan: FaultPlan, count: int, report: Callable[[str],
         root = os.path.join(folder, os.path.basename(project.root))
         with sandbox_for(project.root, root, settings) as sandbox:
             report("Copying the work tree")
+            copied_at = time.time()
             copy = Copy(project.root, root, settings["privacy.ignore"], settings["tests.link"])
             copy.fill(plan.commit)
             runner = Runner(copy, sandbox, command, dict.fromkeys(fault.change.path for fault in plan.faults))
-            return _Trials(project, plan, runner, report).questions(count)
+            return _Trials(project, plan, runner, report, copied_at).questions(count)
 
 
 class _Trials:
     def __init__(
-        self, project: Project, plan: FaultPlan, runner: Runner, report: Callable[[str], None]
+        self,
+        project: Project,
+        plan: FaultPlan,
+        runner: Runner,
+        report: Callable[[str], None],
+        copied_at: float,
     ) -> None:
         self.project, self.plan, self.runner, self.report = project, plan, runner, report
-        self.copy = runner.copy
+        self.copy, self.copied_at = runner.copy, copied_at
         self.limit: float = project.settings["tests.timeout_seconds"]
         self.is_run: dict[str, bool] = {}  # by path
         self.stopped_by: set[str] = set()  # settings that kept a faulty run from something
@@ -178,12 +185,13 @@ class _Trials:
             raise RunFailure("tests_unsteady", message, "Leave flaky tests out of tests.command.", result)
 
     def _keep(self, fault: Fault, proof: Proof) -> Question:
-        now, change = time.time(), fault.change
+        now, change = self.copied_at, fault.change  # a test that was edited since then did not run
         choice = ModelQuestion(change, "test", phrasing.question(fault), phrasing.key(proof, now), fault.line)
         chooser = Chooser(self.project, [change], [change], self.plan.title, self.plan.commit, None)
         with self.project.store.writing():
             question = chooser.keep(choice, proofs.TESTS, now)
             proofs.add(self.project.store, question.id, proof)
+        Bases(self.project).holds(question)  # records the tests on which the key rests
         return question
 
     def _explain_shortfall(self, found_any: bool) -> None:

@@ -21,6 +21,7 @@ function questionView(question) {
   const facts = [id, kind, outdated && "about an earlier version", due && `due ${day(due)}`];
   const hidden = sealed
     ? "It is in the experiment, so the key and your answers are hidden until you have answered after the delay."
+    : outdated ? "What its key rests on has changed, so the key is not shown."
     : `The key is hidden until you answer: \`uptake answer ${id} "…"\``;
   return make("div", { className: "question" },
     note(facts.filter(Boolean).join(" · ")),

@@ -13,10 +13,10 @@ from uptake.project import Project
 from uptake.store.records import KINDS, table_of
 
 # Worked out again from what is exported.
-DERIVED = "lesson card card_move tag place search term vector".split()
+DERIVED = "lesson card card_move tag place search term vector basis_check".split()
 # About one machine's running sessions, jobs, files and servers.
 CONTROL = """state job baseline touch blob subject offer candidate notice anchor_check held_delivery reading
-    compaction outbox lesson_file file_stamp""".split()
+    compaction outbox lesson_file file_stamp turn recap background_call foreign_purge""".split()
 
 
 def records(repo):
@@ -55,6 +55,7 @@ def test_a_rich_record_is_the_same_on_another_machine(repo, model, clone, tmp_pa
     assert set(other.data("import", file)["imported"].values()) == {0}
     assert set(repo.data("import", file)["imported"].values()) == {0}
     assert records(other) == records(repo) == before
+    other.data("export", "--to", "jsonl", "--output", file)  # nothing in it would be lost
 
     handles = sorted({row["handle"] for row in before if "handle" in row})
     here, there = views(repo, handles), views(other, handles)

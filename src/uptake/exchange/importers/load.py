@@ -43,7 +43,10 @@ def bring_in(
             loader.read(path)
         else:
             for file in usual_files.files_in(path) if path else usual_files.usual_files(project.repo):
-                loader.read_found(file, path)
+                if not path and usual_files.is_another_projects(file, project.repo):
+                    project.warn(f"{file} is from a session in another folder. To import it, name it.")
+                else:
+                    loader.read_found(file, path)
             if path and not any(tally.format for tally in loader.summary.sources):
                 raise UptakeError("unknown_format", f"{path} holds nothing to import.", formats.KNOWN)
         loader.finish()

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from uptake.core.files import read_bytes
-from uptake.core.repo import Repo
+from uptake.core.parsing import parse_json
+from uptake.core.repo import Repo, find_repo
 
 _COMPOUND, _ENGRAM, _LOOP = "Compound Engineering", "Engram", "learning-loop"
 # Settings come first, since they name the project and what is private. A store comes before its summaries.
@@ -31,6 +35,7 @@ _AT_HOME = {
     ".claude/learning-captures/*/scratch.md": _LOOP,
 }
 _OTHERWISE = ("*.jsonl", "*.md", "*/*.md")
+_OPENING_ROWS = 20  # of a transcript, in which its folder is named
 _MARK = re.compile(r"^<!-- [lp]-[0-9a-f]{4,32} -->\s*$", re.MULTILINE)
 
 
@@ -56,6 +61,20 @@ def _usual(repo: Repo) -> Iterator[tuple[str, Path, Iterator[Path]]]:
 
 def usual_files(repo: Repo) -> list[Path]:
     return list(dict.fromkeys(path for _, _, paths in _usual(repo) for path in paths))
+
+
+def is_another_projects(path: Path, repo: Repo) -> bool:
+    """Whether it is a capture of a session that ran elsewhere. Only that session's transcript tells."""
+    if path.parent.parent.name != "learning-captures":
+        return False
+    for transcript in path.parents[2].glob(f"projects/*/{glob.escape(path.parent.name)}.jsonl"):
+        with suppress(OSError), transcript.open("rb") as rows:
+            for line in islice(rows, _OPENING_ROWS):
+                with suppress(ValueError):
+                    if isinstance(row := parse_json(line), dict) and isinstance(row.get("cwd"), str):
+                        found = find_repo(row["cwd"])
+                        return found is None or found.common != repo.common
+    return False
 
 
 def tools_in_use(repo: Repo) -> list[str]:

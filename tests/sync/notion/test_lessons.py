@@ -56,6 +56,13 @@ def test_a_rerun_changes_only_what_has_changed(repo, notion, sync):
     assert sync() == (0, 0, 1, 0)
 
 
+def test_a_purged_text_is_not_left_in_the_trash(repo, notion, sync):
+    id = repo.remember("Ask the quokka.")
+    sync()
+    repo.data("forget", id, "--purge")
+    assert sync() == (0, 0, 1, 0) and "quokka" not in str(notion.blocks)
+
+
 def test_a_fresh_clone_finds_what_another_published(repo, notion, sync):
     edited, forgotten = repo.remember(LOCKFILE), repo.remember("Forget me.")
     repo.data("sync", "git")

@@ -70,7 +70,9 @@ def plan(project: Project, blocks: Sequence[Block], prune: bool) -> list[Change]
             continue  # its own repository looks after it
         elif id or (prune and mark.project == label):
             name = known[id].handle if id in known else "lesson"
-            changes.append(Change(REMOVED, name, _body(old), old=old["id"]))
+            # Notion's trash would keep a purged text. The mark stays, for a run that is cut short.
+            emptied = block(old["type"], mark.span()) if id and id not in known else None
+            changes.append(Change(REMOVED, name, _body(old), emptied, old["id"]))
     for lesson in sorted(wanted.values(), key=lambda each: (each.at, each.id)):
         new = _block(lesson, label)
         changes.append(Change(ADDED, lesson.handle, _body(new), new))
@@ -100,6 +102,8 @@ def carry_out(page: Page, changes: Sequence[Change], progress: Callable[[int, in
             _replace_note(page, each, each.unfinished, each.new)
         elif each.old and each.new:
             page.update(each.old, each.new)
+            if each.outcome == REMOVED:
+                page.remove(each.old)
         elif each.old:
             page.remove(each.old)
         elif each.new:

@@ -20,7 +20,8 @@ _LOG = (LITERAL, "log", "--ignore-missing", "--full-history", "--no-follow", "--
 _HEADER = "--format=%x00%at %P%x09%an <%ae>"
 _PLAIN_DIFF = ("-p", "-U0", "--no-ext-diff", "--no-textconv")
 _RAW = re.compile(r"^:\d+ \d+ \w+ (\w+) (\w)\t(.*)$", re.MULTILINE)
-_BLAME = ("blame", "-w", "-M", "--incremental", "--no-textconv", "--no-ignore-revs-file")
+# Whoever only indents or moves a line has not written it.
+_BLAME = ("blame", "-w", "-M", "-C20", "--incremental", "--no-textconv", "--no-ignore-revs-file")
 _BLAMED = re.compile(r"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$.*?^filename ([^\n]*)$", re.MULTILINE | re.DOTALL)
 
 

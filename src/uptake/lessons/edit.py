@@ -128,8 +128,6 @@ def purge(project: Project, lesson: Lesson, now: float) -> list[Lesson]:
         home = project.home_of(scope)
         purging.scrub(project.store_for(scope))
         lifecycle.replace_backups(project.store_for(scope), home, now)
-        for file in home.glob("damaged-*"):
-            project.warn(f"{file}, a damaged store that was set aside, may still hold it. Delete that file.")
     return doomed
 
 

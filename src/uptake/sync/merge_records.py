@@ -13,6 +13,7 @@ from msgspec import Meta
 
 from uptake.core.errors import UptakeError
 from uptake.core.plain_text import clean, count, first_few, storable
+from uptake.core.redaction import redact
 from uptake.lessons import drafts, edit
 from uptake.lessons.already_loaded import has_mark
 from uptake.lessons.curation.circles import break_circles
@@ -28,7 +29,7 @@ _Id = Annotated[str, Meta(pattern=r"^[0-9a-f]{32}\Z")]
 _Time = Annotated[float, Meta(ge=0, le=1e11)]
 _Label = Annotated[str, Meta(max_length=1000)]
 _TYPES = {"TEXT": str, "REAL": _Time, "INTEGER": Annotated[int, Meta(ge=-(2**53), le=2**53)]}
-_PROSE = frozenset("text quote code answer feedback hindsight summary learned next reason".split())
+_PROSE = frozenset("text quote answer feedback hindsight summary learned next reason".split())
 _note = lru_cache(maxsize=64)(clean)  # most say "added"
 
 
@@ -245,6 +246,8 @@ def _cleaned(kind: str, name: str, value: Any) -> Any:
         return [_cleaned(kind, name, item) for item in value]
     if not isinstance(value, str):
         return value
+    if name == "code":  # nobody typed it, so a <private> in it is only code
+        return redact(storable(value))
     is_prose = name in _PROSE or (kind, name) in (
         ("question", "key"),
         ("signal", "detail"),

@@ -113,6 +113,13 @@ def test_anothers_edit_of_a_comment_revises_nothing(repo, theirs):
     assert active(repo) == ["Round prices but never twice."] and note["author"] == STRANGER
 
 
+def test_moving_anothers_comment_does_not_make_it_the_persons(repo):
+    commit_as(repo, STRANGER, {"deploy.py": "import os\n" * 40 + CODE.format(SKIP)})
+    repo.commit({"deploy.py": "import os\n" * 40, "moved.py": CODE.format(SKIP)})
+    repo.data("extract")
+    assert (active(repo), waiting(repo)) == ([], [SKIP])
+
+
 def test_a_comment_stays_the_persons_when_another_edits_its_file(repo):
     repo.commit({"money.py": CODE.format(CENTS)})
     commit_as(repo, STRANGER, {"money.py": "import os\n" + CODE.format(CENTS)})

@@ -24,6 +24,8 @@ def open_workspace(operation: Operation, folder: str | None) -> Workspace:
             workspace.project.close()
         workspace = Workspace.at(_default_folder(workspace, default))
     if project := workspace.project:
+        if operation.only_reads:
+            project.only_read()
         operation.project = operation.closing.enter_context(_backed_up(project))
         project.warnings = operation.warnings
     operation.warn_of(workspace.settings)

@@ -47,7 +47,7 @@ ROWS = {
     "A file in": at("core.files", "MAX_SOURCE_BYTES"),
     "A line that": at("context.select.scanning", "_LONGEST_LINE", "_LONGEST_PARAGRAPH"),
     "Files in one change": at("code.history", "MAX_CHANGED_FILES"),
-    "Commits": at("changes.agent_commits", "MAX_COMMITS"),
+    "One fetch": at("core.git_fetch", "MAX_OBJECTS", "MAX_SECONDS"),
     "uptake's settings": at("core.settings", "MAX_BYTES"),
     "A client's settings": at("core.files", "MAX_SOURCE_BYTES"),
     "The profile": at("project.guidance", "MAX_CHARS"),

@@ -19,7 +19,11 @@ from uptake.store import questions
 
 TARGET = 8
 _PER_FILE = 20
-_FUNCTION = "def limit_{0}(size):\n    if size >= {0}:\n        return None\n    return size * {0}\n\n\n"
+_FUNCTION = (
+    "def limit_{0}(size):\n    if size >= {0}:\n        return None\n    return scaled(size) * {0}\n\n\n"
+)
+_IMPORT = "from limits.scale import scaled\n\n\n"
+_HELPER = {"limits/scale.py": "UNIT = 2\n\n\ndef scaled(size):\n    return size * UNIT\n"}
 _ASKS = "What does limit_"
 # It gives the command a terminal, and stops it at the first prompt. Its own start is counted too.
 _TERMINAL = """
@@ -73,11 +77,11 @@ def main() -> bool:
     )
     args = parser.parse_args()
     files = {
-        f"limits/part_{first}.py": "".join(map(_FUNCTION.format, range(first, first + _PER_FILE)))
+        f"limits/part_{first}.py": _IMPORT + "".join(map(_FUNCTION.format, range(first, first + _PER_FILE)))
         for first in range(0, args.cards, _PER_FILE)
     }
     with sandbox() as box:
-        project = box.project("cards", files)
+        project = box.project("cards", files | _HELPER)
         project.repo.configure({"model.backend": "builtin"})
         add_cards(project, files)
         piped = project.command("review", prints=_ASKS)

@@ -38,6 +38,7 @@ def proposal_data(run: Run, review: Review) -> Data:
     return lesson_data(run, review.lesson) | {
         "kind": proposal.kind,
         "gates": proposal.gates,
+        "author": proposal.parts.get("author"),
         "destination": review.route.destination,
         "diff": review.route.diff,
         "notes": review.route.notes,

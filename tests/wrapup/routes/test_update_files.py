@@ -122,4 +122,7 @@ def test_merge_settle_curate_and_the_api(repo, desk):
     uptake.open_project(repo.root).remember("Use pnpm 9.", topic="Use pnpm.")
     assert "Prefer pnpm." in repo.read("CLAUDE.md") and "Use pnpm 9." in repo.read("CLAUDE.md")
     repo.rows("UPDATE lesson SET status = 'archived' WHERE handle = ?", twin)
-    assert f"{twin} still stands in CLAUDE.md" in repo.json("curate")["warnings"][0]
+    repo.data("curate", "--dry-run")
+    assert "Prefer pnpm." in repo.read("CLAUDE.md")
+    repo.data("curate")
+    assert "Prefer pnpm." not in repo.read("CLAUDE.md") and "Use pnpm 9." in repo.read("CLAUDE.md")

@@ -86,13 +86,6 @@ def _speaks_for_keeper(project: Project, handle: str) -> bool:
     return not then or then[-1].fields["content"] == keeper.content
 
 
-def name_leftovers(project: Project) -> None:
-    """Of lessons that curation has merged or archived."""
-    for each in proposals.of_retired_lessons(project.store):
-        for path in remove.files_with(project.root, [each]):
-            project.warn(f"{each.marker} still stands in {path}. `uptake forget {each.marker}` removes it.")
-
-
 def _rewrite(project: Project, lesson: Lesson, owner: str, now: float, restored: bool) -> list[str]:
     proposal = proposals.find(project.store, owner)
     placed = [each for each in _placed(project, lesson) if each.lesson == owner]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.conversation import Conversation
 from uptake.project import Project
 from uptake.questions.key_basis import Bases
 from uptake.store import proofs, questions
@@ -145,3 +146,30 @@ def test_a_sparse_checkout_retires_nothing(shop):
     shop.commit({"shop/fees.py": shop.read("shop/fees.py")})
     shop.git("sparse-checkout", "set", "tests")
     assert not (shop.root / "shop").exists() and not shop.data("show", id)["question"]["retired"]
+
+
+@pytest.mark.parametrize("changed", [True, False])
+def test_a_waiting_question_is_checked_when_a_helpers_file_changes(shop, changed):
+    shop.git("checkout", "shop/fees.py")
+    chat = Conversation(shop)
+    chat.start()
+    chat.prompt()
+    chat.edit("shop/fees.py", "> 10", ">= 10")
+    shop.settle()
+    assert len(shop.rows("SELECT 1 FROM offer")) == 1
+    shop.write("shop/base.py", BASE.replace("3", "4") if changed else f"# Cents.\n{BASE}")
+    assert "uptake q-" not in chat.stop().person
+    shop.settle()
+    chat.prompt()
+    shop.settle()
+    assert ("shop/fees.py" in chat.stop().person) == (not changed)
+
+
+def test_the_report_leaves_a_retired_key_out(shop, tmp_path):
+    card(shop)
+    pages = []
+    for source in (BASE, BASE.replace("3", "4")):
+        shop.write("shop/base.py", source)
+        shop.data("report", "--output", tmp_path / "report.html", "--force")
+        pages.append((tmp_path / "report.html").read_text())
+    assert ['"key":""' in page.replace('": "', '":"') for page in pages] == [False, True]

@@ -159,3 +159,12 @@ def test_what_curation_retires_leaves_the_instruction_file(repo, desk):
     assert "Lint" not in repo.read("CLAUDE.md") and "Prefer pnpm." in repo.read("CLAUDE.md")
     repo.data("edit", keeper, "Use bun.")
     assert not (repo.root / "CLAUDE.md").exists()
+
+
+@pytest.mark.parametrize("link", [".claude/settings.local.json", ".claude"])
+def test_init_leaves_such_a_link_whole(repo, link):
+    repo.commit({"notes/settings.json": "{}\n"})
+    target = "notes" if link == ".claude" else "../notes/settings.json"
+    link_as_text(repo, link, target)
+    result = repo.json("init", "--agent=claude", "--backend=builtin")
+    assert repo.read(link) == target and ".claude" in str(result["error"] or result["warnings"])

@@ -1,4 +1,4 @@
-"""What uptake writes is loaded by the real Claude Code. No hook is installed to tell it instead."""
+"""What uptake writes is loaded by the real clients. With no hook installed, nothing tells them instead."""
 
 from support.mock_model import Reply
 
@@ -48,3 +48,17 @@ def test_a_lesson_imports_no_file(repo, desk, claude):
         send("Hello.")
     assert "meant-to-load" in latest(claude)
     assert [form for n, form in enumerate(forms) if f"private-{n}-text" in latest(claude)] == []
+
+
+def test_a_rule_reaches_codex_once_on_either_side_of_its_limit(repo, desk, codex):
+    repo.commit({"AGENTS.md": "# Ours\n"})
+    repo.init("--agent=codex", "--backend=builtin")
+    desk.keep("Brew with oolong.")
+    repo.write("AGENTS.md", repo.read("AGENTS.md") + ("\n" + "filler " * 140 + "\n") * 40)
+    text = repo.read("AGENTS.md")
+    block = text[text.index("<!-- uptake:start") : text.index("uptake:end -->\n") + len("uptake:end -->\n")]
+    for content in (text, text.replace(block, "") + "\n" + block):
+        repo.write("AGENTS.md", content)
+        with codex.session() as send:
+            send("Hello.")
+        assert codex.latest().count("Brew with oolong.") == 1

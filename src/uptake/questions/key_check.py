@@ -18,12 +18,6 @@ if TYPE_CHECKING:
     from uptake.code.index_rows import Located
 
 
-def still_holds(root: str, question: Question) -> Sighting | None:
-    """The question's symbol in the work tree, if it and the constants shown with it are the same."""
-    seen = sight(root, question.path, question.symbol, question.digest)
-    return seen if seen and same_constants(question, seen.text, seen.symbol) else None
-
-
 def still_true(bases: Bases, question: Question) -> Sighting | None:
     """The question's symbol in the work tree, if neither it nor anything under its key has changed."""
     seen = sight(bases.view.root, question.path, question.symbol, question.digest) or _in_git(bases, question)

@@ -91,7 +91,7 @@ class Project:
         limit: int = 10,
     ) -> list[Lesson]:
         """The best matches, or with no query the newest lessons."""
-        with self._opened() as (opened, now):
+        with self._opened(only_reads=True) as (opened, now):
             found = recall.recall(
                 opened,
                 query,
@@ -108,7 +108,7 @@ class Project:
     def related(self, lesson: Lesson | str, *, limit: int = 5) -> list[Lesson]:
         """The lessons most like this one, which may be given by its id."""
         name = lesson if isinstance(lesson, str) else lesson.id
-        with self._opened() as (opened, now):
+        with self._opened(only_reads=True) as (opened, now):
             return [_public(each) for each in recall.related(opened, name, limit, now)]
 
     def __enter__(self) -> Self:
@@ -118,11 +118,14 @@ class Project:
         """Nothing stays open between calls."""
 
     @contextmanager
-    def _opened(self) -> Iterator[tuple[project.Project, float]]:
+    def _opened(self, only_reads: bool = False) -> Iterator[tuple[project.Project, float]]:
         warnings: list[str] = []
         self.warnings = warnings
         try:
-            with for_a_command(warnings), operation.opened(self._repo, warnings, time.time()) as opened:
+            with (
+                for_a_command(warnings),
+                operation.opened(self._repo, warnings, time.time(), only_reads=only_reads) as opened,
+            ):
                 yield opened, time.time()
         except OSError as error:
             raise file_error(error) from error

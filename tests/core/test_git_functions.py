@@ -36,7 +36,6 @@ def test_commits_and_their_edits_are_read_whatever_the_names(repo):
     assert git_history.changed_paths(root, first, second, containing="more") == ["new.py"]
     assert [entry.commit for entry in git_history.reflog(root, 5)] == [second, first]
     assert git.contents(root, f"HEAD^:./{odd}") == BODY.encode()
-    assert git.contents(root, "0" * 40) == b""
     for name in ("HEAD^:./z.py", "HEAD^^:./z.py", "1" * 40):
         with pytest.raises(UptakeError):
             git.contents(root, name)

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextvars import copy_context
 
 from uptake.changes.agent_commits import ID_LENGTH, Signed, signed
+from uptake.code.history import warn_of_large_files
 from uptake.code.index_rows import Located
 from uptake.code.similarity import telling_lines
 from uptake.code.symbol_index import SymbolIndex
@@ -29,6 +30,7 @@ def inferred(index: SymbolIndex) -> dict[Located, int]:
         return {}
     index.warn_of_left_out(past.latest)
     paths = [path for path in past.latest if path in index.stamps]
+    warn_of_large_files(index.root, paths)
     whole = {path for path in paths if past.whole[path] and path not in modified}
     stamps = {p: f"{index.stamps[p]} {past.latest[p]} {past.commits[0]}" for p in paths if p not in whole}
     blamed = _blamed(index, past, None, stamps)

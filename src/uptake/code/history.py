@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from os.path import splitext
 
@@ -11,17 +12,19 @@ from uptake.code.moves import renamed_files
 from uptake.code.repo_view import RepoView
 from uptake.code.symbol_diff import FileChange
 from uptake.core.errors import UptakeError
-from uptake.core.files import read_source
+from uptake.core.files import MAX_SOURCE_BYTES, decoded, read_source
 from uptake.core.git_fetch import warn
 from uptake.core.git_files import marked_generated
 from uptake.core.git_history import Commit, log
 from uptake.core.git_refs import SHALLOW, commit_named, cut_off, merge_base
 from uptake.core.paths import FOLLOWED, looks_generated, may_read, role_of
+from uptake.core.plain_text import first_few
 from uptake.core.redaction import redact
 
 MAX_CHANGED_FILES = 5000  # a command reads no more of one change, and says so
 
 _LATEST_COMMITS = 50
+_NAMED = 3
 
 Texts = dict[str, str | None]
 
@@ -70,18 +73,9 @@ def latest(root: str) -> Iterator[Span]:
         yield from (_span_of(root, each) for each in log(root, head, limit=_LATEST_COMMITS, merges=False))
 
 
-def read_at(root: str, commit: str | None, paths: Sequence[str]) -> dict[str, str | None]:
-    """Redacted text of those `paths` that exist in `commit`: None for a link, a binary or a large file."""
-    return RepoView(root, ()).read(paths, commit) if commit else {}
-
-
 def read_now(root: str, paths: Iterable[str]) -> dict[str, str | None]:
-    """The same for the work tree."""
+    """Redacted text of those `paths` that are on the disk: None for a link, a binary or a large file."""
     return {path: read_source(root, path) for path in paths if os.path.lexists(os.path.join(root, path))}
-
-
-def read_in(root: str, commit: str | None, paths: Sequence[str]) -> dict[str, str | None]:
-    return read_at(root, commit, paths) if commit else read_now(root, paths)
 
 
 def followed(paths: Iterable[str], ignore: Sequence[str]) -> list[str]:
@@ -105,9 +99,24 @@ def pair_up(root: str, before: Texts, after: Texts) -> list[FileChange]:
 def file_changes(root: str, span: Span, ignore: Sequence[str]) -> list[FileChange]:
     view = RepoView(root, ignore)
     paths = followed(paths_in(view, span), ignore)
+    warn_of_large_files(root, paths)
     if len(paths) > MAX_CHANGED_FILES:
         warn(f"Only the first {MAX_CHANGED_FILES:,} of {len(paths):,} files in {span.title} were read.")
     return pair_up(root, *both_sides(view, span, paths[:MAX_CHANGED_FILES]))
+
+
+def warn_of_large_files(root: str, paths: Iterable[str]) -> None:
+    """Of source that is too large to be read. A bundle is not missed."""
+    large = []
+    for path in (path for path in paths if role_of(path) == "code"):
+        with suppress(FileNotFoundError, NotADirectoryError):
+            if os.lstat(full := os.path.join(root, path)).st_size > MAX_SOURCE_BYTES:
+                with open(full, "rb") as file:
+                    start = file.read(MAX_SOURCE_BYTES)
+                if b"\0" not in start and not looks_generated(decoded(start)):
+                    large.append(path)
+    if large:
+        warn(f"Files over {MAX_SOURCE_BYTES:,} bytes are not read: {first_few(large, _NAMED)}.")
 
 
 def paths_in(view: RepoView, span: Span) -> list[str]:

@@ -136,8 +136,6 @@ def uncommitted(root: str, paths: Sequence[str]) -> list[str]:
 
 def contents(root: str, name: str) -> bytes:
     """The bytes of a blob that is in this clone, named by its id or as COMMIT:PATH. Not redacted."""
-    if not name.strip("0"):  # git's id for no file
-        return b""
     return git_quickly(root, ("cat-file", "blob", name))
 
 

@@ -9,11 +9,14 @@ from functools import partial
 
 from uptake.core import git_fetch, git_history
 from uptake.core.batching import batched
+from uptake.core.files import write_whole
 from uptake.core.git import LITERAL, Unreadable, git, split_z
 from uptake.core.git_fetch import Need, in_full
-from uptake.core.repo import is_sparse
+from uptake.core.git_refs import cut_off
+from uptake.core.repo import is_sparse, require_repo
 
 _PATHS_PER_CALL = 100  # keeps a command line short
+_SHA256_LENGTH = 64
 _REGULAR_FILE = ("100644", "100755")
 _GENERATED = ("linguist-generated", "linguist-vendored")
 _GREP = ("grep", "-z", "--no-color", "--no-recurse-submodules")
@@ -55,9 +58,7 @@ def marked_generated(root: str, paths: Sequence[str]) -> set[str]:
     return {path for path, value in zip(fields[::3], fields[2::3], strict=True) if value in ("set", "true")}
 
 
-def bytes_at(
-    root: str, commit: str, paths: Sequence[str], most: int, past: bool = False
-) -> dict[str, bytes | None]:
+def bytes_at(root: str, commit: str, paths: Sequence[str], most: int) -> dict[str, bytes | None]:
     """Of those `paths` that the commit has; None for a link, or over `most` bytes."""
 
     def listed(*options: str) -> Iterator[tuple[str, list[str]]]:
@@ -169,10 +170,18 @@ def clone_without_files(root: str, target: str, commit: str | None) -> None:
     if commit:
         for need in git_history.needed_to_compare(root, "HEAD", commit):
             git_fetch.fetch(root, need)
-    args = ("-q", "--shared", "--no-checkout", "--template=", "--origin=origin")
-    git(root, "clone", *args, ".", target, env={"GIT_ALLOW_PROTOCOL": "file"})
-    git(target, "remote", "remove", "origin")
+    # Not `git clone --shared`, which copies a shallow clone, and so fails if that is also partial.
+    hash = "sha256" if len(commit or "") == _SHA256_LENGTH else "sha1"
+    git(root, "init", "-q", "--template=", target, env={"GIT_DEFAULT_HASH": hash})
+    lender, borrower = require_repo(root).common, os.path.join(target, ".git")
+    objects = git_fetch.one_a_line([os.path.join(lender, "objects")])
+    write_whole(os.path.join(borrower, "objects", "info", "alternates"), objects)
+    if ends := cut_off(root):
+        write_whole(os.path.join(borrower, "shallow"), git_fetch.one_a_line(ends))
     if commit:
+        # A build may take its version from the tags.
+        form = "--format=create %(refname) %(objectname)"
+        git(target, "update-ref", "--stdin", stdin=git(root, "for-each-ref", form, "refs/heads", "refs/tags"))
         git(target, "update-ref", "--no-deref", "HEAD", commit)
         git(target, "read-tree", commit)
 

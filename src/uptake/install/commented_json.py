@@ -6,7 +6,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from uptake.core.parsing import blanked as blanked
+from uptake.core.parsing import blanked
 
 _GAP = re.compile(r"[\s,:]*")
 _decode = json.JSONDecoder().raw_decode

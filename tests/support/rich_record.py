@@ -10,10 +10,11 @@ from support.replies import asks, grades, prepares
 from support.repository import EAGER
 
 PURGED = "The staging host is called quokka-seven."
+WAIT = "BASE = 2\n\n\ndef wait(n):\n    return BASE**n\n"  # its question's key rests on the constant
 
 
 def make_rich_record(repo, model):
-    files = {"wait.py": "def wait(n):\n    return 2**n\n", "fees.py": "def fee(amount):\n    return 5\n"}
+    files = {"wait.py": WAIT, "fees.py": "def fee(amount):\n    return 5\n"}
     repo.commit(files | {sample.PATH: sample.SOURCE, "CLAUDE.md": "# Notes\n"})
     repo.init()
     repo.configure(EAGER)
@@ -37,7 +38,7 @@ def ask_and_answer(repo, chat, model):
 
     repo.configure({"experiment.hold_back": 1.0})
     model.script("selection", asks("What does wait(9) return?", "30, the cap.", "wait.py", "wait"))
-    assert not chat.turn("wait.py", "2**n", "min(2**n, 30)").handle
+    assert not chat.turn("wait.py", "BASE**n", "min(BASE**n, 30)").handle
     repo.commit()
 
     check = f"{shlex.quote(sys.executable)} -B -c 'import fees; assert fees.fee(10) == 5'"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -26,7 +27,6 @@ LAST_RUN = "curated_in_session"
 
 _ACTOR = "uptake"
 _BATCH = 200  # in one transaction, so that no hook is locked out for long
-_MOST_STALE = 10_000
 
 
 class Item(NamedTuple):
@@ -58,7 +58,7 @@ def curate(project: Project, now: float, dry_run: bool, background: bool = False
         report.conflicts += [pair for pair in found if pair.verdict == PairVerdict.CONFLICT]
     for listed in (report.suggested, report.conflicts):
         listed.sort(key=lambda pair: -pair.similarity)
-    report.stale = [_item(*each) for each in lookup.stale(project, now, _MOST_STALE)]
+    report.stale = [_item(*each) for each in lookup.stale(project, now, sys.maxsize)]
     if not dry_run:
         state.put(project.store, LAST_RUN, latest_number(project.store))
         if project.backend != BUILTIN and not state.is_paused(project.store, None, now):

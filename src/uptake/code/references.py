@@ -18,12 +18,13 @@ from uptake.code.related_tests import is_named_after
 from uptake.code.repo_view import RepoView
 from uptake.code.sighting import symbol_at
 from uptake.code.symbols import Symbol
+from uptake.core.batching import batched
 from uptake.core.git_files import files_with_word, word_matches
 from uptake.core.paths import FOLLOWED, may_read, role_of
 
 _FILES_READ = 12  # of code, and as many of tests
 _USES_IN_A_FILE = 12
-_SCANNED = 200  # files, for a definition
+_SCANNED = 200  # files, that are read for a definition or named to git
 _KEYWORD = r"\b(?:def|fn|fun|func|function|class|struct|interface|enum|type|const|var) (?:\([^)]*\) )?"
 _CONSTRUCTORS = ("__init__", "__new__", "constructor", "initialize", "__construct")
 # Files, lists and maps have these too.
@@ -57,6 +58,7 @@ class References:
         self.root, self.commit, self.ignore, self.allows = root, commit, ignore, allows
         self.view = RepoView(root, ignore)
         self.dependencies = Dependencies(self.view, commit, allows)
+        self._narrowed: dict[tuple[str, str], list[str]] = {}  # by name and family
         self.to = cache(self._to)
         self._of_family = cache(self._paths_of_family)
         self._closed = cache(self._closed_in_family)
@@ -70,22 +72,36 @@ class References:
         related = (path for family in sorted(set(map(family_of, like))) for path in self._of_family(family))
         return [path for path in related if self._may_read(path, [role])]
 
-    def _to(self, path: str, symbol: Symbol) -> list[Reference]:
-        """Its uses, nearest files first. A method called on a value of unknown type may be another's."""
-        *owners, name = symbol.base_name.split(".")
-        if name in _CONSTRUCTORS and owners:
-            name = owners.pop()
-        if symbol.kind == "module" or len(name) < 2:
-            return []
-        called = r"\s*(?:<[^<>()]*>)?\(" if symbol.is_called and not _GETTER.match(symbol.text) else ""
+    def expect(self, wanted: Sequence[Dependency]) -> None:
+        """The uses of these will be asked for, so one search of the repository serves them all."""
+        for path, _ in wanted:
+            names = {_used_name(each.symbol) for each in wanted if family_of(each.path) == family_of(path)}
+            keys = [(name, family_of(path)) for name in sorted(names - {""})]
+            if len(keys) > 1 and keys[0] not in self._narrowed:
+                found = self._with_word("\n".join(name for name, _ in keys), path)  # git takes each line
+                self._narrowed |= dict.fromkeys(keys, found)
+
+    def _to(self, path: str, symbol: Symbol, enough: int = _FILES_READ * _USES_IN_A_FILE) -> list[Reference]:
+        """Its uses, nearest files first. No more files are read once code, or tests, have given `enough`.
+
+        A method that is called on a value of unknown type may be another's.
+        """
+        target, name = Dependency(path, symbol), _used_name(symbol)
+        found: list[Reference] = []
+        paths = self._with_word(name, path) if name else []
+        for role in ("code", "test"):
+            uses = (use for file in self._read(paths, role) for use in self._uses_in(file, name, target))
+            found += islice(uses, enough)
+        return found + list(islice(self._runs_of_command(target), enough))
+
+    def _uses_in(self, path: str, name: str, target: Dependency) -> Iterator[Reference]:
+        is_called = target.symbol.is_called and not _GETTER.match(target.symbol.text)
+        called = r"\s*(?:<[^<>()]*>)?\(" if is_called else ""
         pattern = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$]){called}")
-        target, found = Dependency(path, symbol), []
-        for other in self._files_naming(name, path):
-            for use in islice(_uses(other, self.text(other), pattern, name, target), _USES_IN_A_FILE):
-                is_it = self.dependencies.means(Dependency(other, use.symbol), use.line, name, target)
-                if is_it or (is_it is None and self._is_likely(use, target)):
-                    found.append(use)
-        return found + list(self._runs_of_command(target))
+        for use in islice(_uses(path, self.text(path), pattern, name, target), _USES_IN_A_FILE):
+            is_it = self.dependencies.means(Dependency(path, use.symbol), use.line, name, target)
+            if is_it or (is_it is None and self._is_likely(use, target)):
+                yield use
 
     def _is_likely(self, use: Reference, target: Dependency) -> bool:
         """A method's name means nothing in a file that never mentions its class or its module."""
@@ -107,8 +123,8 @@ class References:
             return
         name = opening[1] or symbol.short_name.replace("_", "-")
         quoted = re.compile(rf"[\"']{re.escape(name)}[\"']")
-        for test in self._files_naming(name, path):
-            if role_of(test) == "test" and self.dependencies.imports_from(test, path):
+        for test in self._read(self._with_word(name, path), "test"):
+            if self.dependencies.imports_from(test, path):
                 yield from _uses(test, self.text(test), quoted, name, target)
 
     def search(self, patterns: Sequence[str], paths: Sequence[str]) -> dict[str, Counter[str]]:
@@ -129,12 +145,11 @@ class References:
         texts = self.view.texts(paths, self.commit)
         return ([path for path, text in texts.items() if defines.search(text)] or paths)[:_FILES_READ]
 
-    def _files_naming(self, name: str, near: str) -> list[str]:
-        """A few files of code, and a few of tests."""
-        paths = self._with_word(name, near)
-        by_role = ((path for path in paths if self._may_read(path, [role])) for role in ("code", "test"))
-        chosen = [path for group in by_role for path in islice(group, _FILES_READ)]
-        return list(self.view.texts(chosen, self.commit))  # read at one go
+    def _read(self, paths: Sequence[str], role: str) -> Iterator[str]:
+        """The first that have this role, read a few at a time."""
+        chosen = islice((path for path in paths if self._may_read(path, [role])), _FILES_READ)
+        for batch in batched(chosen, 4):
+            yield from self.view.texts(batch, self.commit)
 
     def _with_word(self, name: str, near: str) -> list[str]:
         """Nearest first."""
@@ -146,6 +161,9 @@ class References:
             folder = os.path.dirname(near)
             beside = [p for p in related if os.path.dirname(p) == folder and self._may_read(p, FOLLOWED)]
             wanted = [f":(literal){path}" for path in [near, *beside[:500]]]
+        narrowed = self._narrowed.get((name, family_of(near)))
+        if narrowed and len(narrowed) <= _SCANNED:
+            wanted = [f":(literal){path}" for path in narrowed]
 
         def distance(path: str) -> tuple[bool, bool, int, str]:
             is_namesake = is_named_after(path, near) or PurePosixPath(near).stem in path
@@ -162,6 +180,14 @@ class References:
 
     def _closed_in_family(self, family: str) -> list[str]:
         return [path for path in self._of_family(family) if not may_read(path, self.ignore, FOLLOWED)]
+
+
+def _used_name(symbol: Symbol) -> str:
+    """As a use of it is written. Empty if there is nothing to search for."""
+    *owners, name = symbol.base_name.split(".")
+    if name in _CONSTRUCTORS and owners:
+        name = owners[-1]
+    return "" if symbol.kind == "module" or len(name) < 2 else name
 
 
 def _uses(path: str, text: str, use: re.Pattern[str], name: str, target: Dependency) -> Iterator[Reference]:

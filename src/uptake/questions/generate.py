@@ -21,6 +21,7 @@ from uptake.core.plain_text import clean, clip
 from uptake.models.backend import ModelError, Request
 from uptake.models.call import call_model
 from uptake.project import Project
+from uptake.questions import key_basis
 from uptake.questions.builtin import draft_questions
 from uptake.questions.builtin.decisions import decisions
 from uptake.questions.by_model import (
@@ -54,9 +55,8 @@ def is_askable(change: SymbolChange) -> bool:
 
 def asked_about(project: Project, change: SymbolChange) -> list[Question]:
     asked = questions.about(project.store, change.path, change.name, change.symbol.digest)
-    return [
-        question for question in asked if same_constants(question, change.file.after or "", change.symbol)
-    ]
+    bases, text = key_basis.Bases(project), change.file.after or ""
+    return [each for each in asked if same_constants(each, text, change.symbol) and not bases.gave_way(each)]
 
 
 @dataclass
@@ -136,6 +136,8 @@ class Chooser:
         self.note("asked", source)
         with self.project.store.writing():
             questions.add(self.project.store, question)
+            subject = Dependency(change.path, change.symbol)
+            key_basis.record(self.project, question, self.references.dependencies, subject, choice.needed)
             if choice.concern:
                 concerns.add(self.project.store, question.id, choice.concern, now)
         return question

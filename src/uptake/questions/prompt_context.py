@@ -30,6 +30,7 @@ _HEADING_CHARS = 200
 _TRIED = 150  # changed symbols, of which far fewer fit
 _FOLLOWED = 8  # changed symbols whose definitions are looked for
 _SEARCHED = 3  # and those whose callers and tests are
+_CALLERS = 4
 _DEFINITION_CHARS, _TYPE_CHARS = 3000, 1200
 _LOGIC = re.compile(
     r"\b(if|elif|else|unless|for|while|switch|match|case|try|except|catch|rescue|finally|raise|throw|return|"
@@ -87,9 +88,15 @@ def gather(
     leading = [change for change in material.shown if change.after][:_FOLLOWED]
     used_end = material.size + int((end - material.size) * _USED_SHARE)
     _add_definitions(material, _used_by(leading, references, changed_lines=True), used_end)
-    uses = [references.to(c.path, c.symbol) for c in leading[:_SEARCHED] if c.symbol.kind != "class"]
+    searched = [Dependency(c.path, c.symbol) for c in leading[:_SEARCHED] if c.symbol.kind != "class"]
+    references.expect(searched)
+    uses = [references.to(*each, _CALLERS) for each in searched]
     _add_uses(
-        material, Section.CALLERS, _in_turn([r for r in each if not r.is_test] for each in uses), 4, end
+        material,
+        Section.CALLERS,
+        _in_turn([r for r in each if not r.is_test] for each in uses),
+        _CALLERS,
+        end,
     )
     for change in _changed_tests(others, leading, references)[:3]:
         material.add_change(Section.TESTS, change, min(3000, max_chars // 6), end)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from uptake.code import history
 from uptake.code.history import Span
 from uptake.code.references import References
+from uptake.code.repo_view import RepoView
 from uptake.code.symbol_diff import FileChange, SymbolChange, symbol_changes
 from uptake.code.symbols import is_inline_test, symbols
 from uptake.context.chunks import CODE, TEST, Chunk, Limits, Selection
@@ -18,7 +19,6 @@ from uptake.context.teach.packet import Packet
 from uptake.context.teach.shown_tests import tests_of
 from uptake.context.workspace import Workspace
 from uptake.core.errors import UptakeError
-from uptake.core.git_history import log
 from uptake.core.git_refs import commit_named
 from uptake.core.paths import FOLLOWED, is_private, may_read, role_of
 from uptake.core.plain_text import clean, inert, storable
@@ -72,8 +72,10 @@ class Builder:
         if work.chunks or work.changes or work.notes:
             return work
         folder = self._in_repository(".")
-        if head and (latest := log(project.root, head, paths=[folder], limit=1, merges=False)):
-            return self._of_change(history.resolve(project.root, latest[0].id))
+        view = RepoView(project.root, project.settings["privacy.ignore"])
+        latest = view.log(head, paths=(folder,), limit=1, merges=False) if head else []
+        if latest or view.gaps:  # without its history, the packet is the last commit's title and a warning
+            return self._of_change(history.resolve(project.root, latest[0].id if latest else "HEAD"))
         return self._of_selection(self._selection(self.limits))
 
     def _of_task_or(self, work: Packet, head: str | None) -> Packet:
@@ -119,8 +121,8 @@ class Builder:
         packet.test_files = list(dict.fromkeys(chunk.path for chunk in packet.tests))
         if not self.wish.is_given:
             root = self.workspace.project.root if self.workspace.project else self.workspace.root
-            texts = history.read_now(root, {chunk.path for chunk in packet.code})
-            packet.texts = {path: text for path, text in texts.items() if text}
+            view = RepoView(root, self.workspace.settings["privacy.ignore"])
+            packet.texts = view.texts(chunk.path for chunk in packet.code)
         return packet
 
     def _of_change(self, span: Span) -> Packet:

@@ -49,7 +49,7 @@ def outdated_keys(project: Project, listed: Iterable[Covered], now: float) -> se
     handles = {
         c["handle"] for each in listed for c in each.cards if c["body_digest"] != each.symbol.body_digest
     }
-    with closing(Deck(project, now)) as deck:
+    with closing(Deck(project, now, adds_cards=False)) as deck:
         ungraded = (questions.require(project.store, id) for id in cards.ungraded(project.store))
         return handles | {question.handle for question in ungraded if not deck.current(question)}
 

@@ -26,13 +26,13 @@ _FIRST_PAGE = 50  # cards; most reviews need no more, so the rest is not sorted
 class Deck:
     """Use it in a `closing`."""
 
-    def __init__(self, project: Project, now: float) -> None:
+    def __init__(self, project: Project, now: float, adds_cards: bool = True) -> None:
         self.project, self.now = project, now
         self._marks: dict[str, str] = {}
         self._undermined: set[str] = set()
         self.bases = Bases(project)
         scheduling.refresh(project.store, now)
-        if cards.lessons_without_card(project.store, 1):
+        if adds_cards and cards.lessons_without_card(project.store, 1):
             from uptake.review.lesson_cards import add_cards
 
             add_cards(project, now)

@@ -12,7 +12,7 @@ from uptake.code.moves import renamed_files
 from uptake.code.repo_view import RepoView
 from uptake.code.symbol_diff import FileChange
 from uptake.core.errors import UptakeError
-from uptake.core.files import MAX_SOURCE_BYTES, decoded, read_source
+from uptake.core.files import MAX_SOURCE_BYTES, decoded
 from uptake.core.git_fetch import warn
 from uptake.core.git_files import marked_generated
 from uptake.core.git_history import Commit, log
@@ -71,11 +71,6 @@ def latest(root: str) -> Iterator[Span]:
     yield Span(head, None)
     if head:
         yield from (_span_of(root, each) for each in log(root, head, limit=_LATEST_COMMITS, merges=False))
-
-
-def read_now(root: str, paths: Iterable[str]) -> dict[str, str | None]:
-    """Redacted text of those `paths` that are on the disk: None for a link, a binary or a large file."""
-    return {path: read_source(root, path) for path in paths if os.path.lexists(os.path.join(root, path))}
 
 
 def followed(paths: Iterable[str], ignore: Sequence[str]) -> list[str]:

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 from uptake.core.files import read_source
+from uptake.core.paths import may_read
 from uptake.project import Project
 from uptake.store.signals import FRUSTRATION, Signal
 from uptake.wrapup.keywords import telling_words
 from uptake.wrapup.routes.destinations import configured, shown
 
-_MOST_FILES = 500
 _SHARED_WORDS, _SHARED_PART = 2, 0.3  # of the frustration's telling words
 
 
@@ -28,15 +27,15 @@ def parked_ideas(project: Project, signals: Sequence[Signal]) -> list[Idea]:
     folder = configured(project, "routes.ideas") if frustrations else None
     if folder is None or not folder.is_dir():
         return []
-    root = folder.resolve()
+    root, ignore = folder.resolve(), project.settings["privacy.ignore"]
+    notes = (path for path in sorted(root.rglob("*")) if path.suffix.lower() in (".md", ".txt"))
     files = [
         path.relative_to(root)
-        for path in sorted(islice(root.rglob("*"), 10 * _MOST_FILES))
-        if path.suffix.lower() in (".md", ".txt")
+        for path in notes
+        if may_read(project.repo.relative(str(path)) or path.relative_to(root).as_posix(), ignore)
     ]
     ideas = {
-        file: telling_words(f"{file.stem} {read_source(str(root), str(file)) or ''}"[:5000])
-        for file in files[:_MOST_FILES]
+        file: telling_words(f"{file.stem} {read_source(str(root), str(file)) or ''}"[:5000]) for file in files
     }
     found = []
     for signal in frustrations:

@@ -101,7 +101,7 @@ def score(repo: Repository, cases: list[Case]) -> Counter[str]:
         )
         for path, lines in listed(request["prompt"] if request else "")
     ]
-    return Counter({"pairs": 1, "sent": any(hits), "among the first three": any(hits[:3])})
+    return Counter({"pairs": 1, "sent": int(any(hits)), "among the first three": int(any(hits[:3]))})
 
 
 def main() -> None:

@@ -13,7 +13,7 @@ FILES = {
     "app/jobs.py": "from .cli import embed_multi\n\ndef nightly():\n    embed_multi()\n",
     "app/other.py": "from elsewhere import embed_multi\n\ndef foreign():\n    embed_multi()\n",
     "examples/demo.py": "from app.cli import embed_multi\n\ndef demo():\n    embed_multi()\n",
-    "tests/test_store.py": (
+    "tests/test_embed.py": (
         "from app import Collection\n\ndef test_method(collection):\n    assert collection.embed_multi()\n"
     ),
     "tests/test_running.py": (

@@ -46,7 +46,7 @@ def test_what_is_private_missing_or_huge_is_left_out_and_said_so(repo, model, ch
     assert repo.data("quiz")["questions"] == []
     second = model.calls("selection")[1].stdin
     assert "Ada Private" not in second and "onward" not in second
-    assert all(f"`{name}` is not in this repository, or is private" in second for name in absent)
+    assert all(f"`{name}` was not found, or is private" in second for name in absent)
     assert "`huge` is too large" in second
 
 

@@ -15,6 +15,7 @@ from uptake.code.repo_view import RepoView
 from uptake.code.symbols import Symbol, symbols
 from uptake.core.files import MAX_SOURCE_BYTES
 from uptake.core.git import Unreadable
+from uptake.core.git_fetch import warn
 from uptake.core.git_files import bytes_at
 from uptake.core.paths import looks_generated, role_of
 
@@ -163,6 +164,8 @@ class Modules:
     def _index_of(self, files: tuple[str, ...]) -> dict[str, list[str]]:
         """The files that may declare each name. It keeps no text, and so is spared the cost of redaction."""
         view = self.view
+        if len(files) > _MAX_PACKAGE:
+            warn(f"Only the first {_MAX_PACKAGE:,} files of {posixpath.dirname(files[0])}/ were searched.")
         paths = [path for path in files[:_MAX_PACKAGE] if view.may_read(path) and self.allows(path)]
         if self.commit:
             try:

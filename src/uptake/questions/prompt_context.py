@@ -115,7 +115,7 @@ def _add_needed(material: Material, needed: Mapping[str, Sequence[Dependency]]) 
     wanted, end = [], int(material.max_chars * _NEEDED_SHARE)
     for name, found in needed.items():
         if not found:
-            material.refuse(name, "is not in this repository, or is private")
+            material.refuse(name, "was not found, or is private")
         for each in found:
             if change := changed.get((each.path, each.symbol.name)):
                 wanted += [] if change in wanted else [change]

@@ -34,7 +34,7 @@ def tests_of(
     """The best test in each of a few files, best first. History is read back from the commit `since`."""
     tests = list(filter(holds_tests, finder.paths("test", paths)))
     calls: defaultdict[str, set[int]] = defaultdict(set)
-    uses = []
+    uses, tested = [], []
     for rank, change in enumerate(changes):
         users = set()
         for use in finder.to(change.path, change.symbol):
@@ -42,6 +42,11 @@ def tests_of(
                 users.add(use.path)
                 calls[use.path].add(use.line)
         uses += shared_among(users, 0.7**rank, f"tests {change.symbol.base_name}")
+        if users:
+            tested.append(change.symbol.short_name)
+    # Where the real tests are known, another that has the name is about a namesake.
+    of_namesakes = finder.search(list(filter(_WORD.fullmatch, tested)), tests).keys() - calls.keys()
+    tests = [test for test in tests if test not in of_namesakes]
     said = set(terms_of(" ".join([words, *(change.symbol.base_name for change in changes)])))
     weights, fits = _shared_words(finder, changes, words, tests)
     others = [

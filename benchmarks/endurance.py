@@ -11,6 +11,7 @@ import argparse
 import json
 import os
 import random
+import shutil
 import sqlite3
 import statistics
 import sys
@@ -33,7 +34,7 @@ from support.repository import Repository
 from uptake.conversation import inbox
 from uptake.core import log
 from uptake.core.times import DAY
-from uptake.store import database, lifecycle, pruning, scratch
+from uptake.store import database, pruning, scratch
 
 SESSIONS, WORKTREES = 16, 4
 STEPS = 25  # of each session in one stage. A lull follows each stage, and then the budgets grow.
@@ -192,21 +193,28 @@ class Run:
         return [] if found == "ok" else [found]
 
     def restore(self) -> list[object]:
-        """Overwrite the middle of the store. All that was kept before the latest backup must come back."""
-        backups = lifecycle.backups(self.repo.private)
-        if not backups:
-            return ["there is no backup"]
-        due = [promise for promise in self.ledger.promises if promise.at < backups[0].stat().st_mtime]
-        self.counts["of those newer than the backup"] = len(self.ledger.promises) - len(due)
-        file = self.repo.private / database.FILE
+        """Overwrite a random page of the store. All that was acknowledged must come back."""
+        file, page = self.repo.private / database.FILE, self.repo.rows("PRAGMA page_size")[0]["page_size"]
+        self.repo.rows("VACUUM")  # a page that is not in use would prove nothing
         with file.open("r+b") as store:
-            store.seek(size := file.stat().st_size // 3)
-            store.write(self.chance.randbytes(size))
+            store.seek(page * self.chance.randrange(file.stat().st_size // page))
+            store.write(self.chance.choice((bytes(page), self.chance.randbytes(page))))
         if self.repo.uptake("doctor").returncode != 1:
             return ["doctor saw no damage"]
         if (done := self.repo.uptake("doctor", "--restore")).returncode:
             return [done.stdout + done.stderr]
-        return self.damage() or self.lost(due)
+        return self.damage() or self.lost(self.ledger.promises)
+
+    def clone_again(self) -> list[object]:
+        """Push, delete the folder and clone again. `init` must bring everything back."""
+        remote, again = self.box.folder / "remote.git", self.repo.root.with_name("again")
+        self.repo.git("clone", "-q", "--bare", ".", remote)
+        self.repo.git("clone", "-q", remote, again)
+        faults.kill_workers(self.repo)
+        shutil.rmtree(self.repo.root, ignore_errors=True)  # only a mount point stays
+        self.repo = Repository(again)
+        self.repo.init()
+        return self.damage() or self.lost(self.ledger.promises)
 
 
 def within(seconds: float, condition: Callable[[], object]) -> None:
@@ -240,6 +248,7 @@ def checks(run: Run) -> dict[str, Sized | Result]:
         "Control rows that outlive a month": run.lasting_control_data(),
         "Faults in the store": run.damage(),
         "Faults after damage and `doctor --restore`": run.restore(),
+        "Faults after the clone is deleted and made again": run.clone_again(),
     }
 
 

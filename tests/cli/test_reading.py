@@ -36,3 +36,14 @@ def test_the_lessons_of_a_parent_still_arrive_in_its_submodule(chat, repo, make_
     assert (repo.root / ".git/modules/library/uptake").exists() == (command != ["status"])
     reply = chat.fire("UserPromptSubmit", prompt="Run the migrations", cwd=str(inner.root))
     assert handle in reply.lessons
+
+
+def test_a_shared_lesson_that_is_forgotten_before_init_stays_so(repo, make_repo):
+    handle = repo.remember("Run the migrations with the flag --atomic.")
+    repo.data("sync", "git")
+    repo.commit()
+    other = Repository(repo.root.with_name("other"))
+    repo.git("clone", "-q", ".", other.root)
+    assert other.recall("migrations") == [handle] and not other.private.exists()
+    other.data("forget", handle)
+    assert other.recall("migrations") == []

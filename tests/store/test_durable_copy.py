@@ -1,5 +1,6 @@
 """The durable copy follows every commit, and gives up what is purged."""
 
+import os
 import shutil
 from contextlib import closing
 from pathlib import Path
@@ -72,11 +73,13 @@ def test_a_store_that_was_put_back_by_hand_leaves_the_newer_copy_alone(store, tm
 
 def test_a_day_of_use_never_needs_the_copy_made_again(repo, model):
     repo.init()
-    made = (folder_of(repo) / mirror.FILE).stat()
+    os.link(folder_of(repo) / mirror.FILE, first := repo.root.with_name("first.db"))
     make_rich_record(repo, model)
     repo.settle()
+    repo.rows("DELETE FROM concern")  # which that helper adds behind uptake's back
     assert copy_agrees(repo.private)
-    assert folder_of(repo).stat().st_mode & 0o077 == made.st_mode & 0o077 == 0
+    assert first.samefile(folder_of(repo) / mirror.FILE)
+    assert folder_of(repo).stat().st_mode & 0o077 == first.stat().st_mode & 0o077 == 0
     with closing(durable_copy.open_copy(folder_of(repo))) as copy:
         assert not {"blob", "baseline", "reading"} & durable_copy.tables(copy).keys()
 
@@ -146,3 +149,12 @@ def test_a_pointer_to_another_folder_is_not_followed(repo, tmp_path):
     (repo.private / mirror.POINTER).write_text(str(precious))
     repo.data("delete-data", "--yes")
     assert precious.is_dir()
+
+
+def test_a_personal_lesson_is_purged_from_the_reports_of_other_projects(make_repo):
+    one, other = make_repo("one"), make_repo("other")
+    handle = one.remember(SECRET, "--scope", "personal")
+    other.commit_sample()
+    other.data("report")
+    one.data("forget", handle, "--purge")
+    assert not (other.private / "report.html").exists()

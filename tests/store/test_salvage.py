@@ -1,6 +1,7 @@
 """`doctor --restore` loses nothing that any file still has, and names the rest."""
 
 import os
+import random
 import shutil
 import sqlite3
 from contextlib import closing
@@ -9,11 +10,12 @@ from pathlib import Path
 import pytest
 
 from support.rich_record import make_rich_record
-from uptake.project import user_data_folder
+from uptake.actions import doctor
+from uptake.project import Project, user_data_folder
 from uptake.store import database, lifecycle, mirror, salvage
 
 PAGE = 4096
-TABLES = "lesson revision question attempt grade signal proposal delivery tombstone origin tag".split()
+TABLES = "lesson revision question attempt grade signal proposal concern tombstone origin tag".split()
 
 
 def record(home):
@@ -22,10 +24,10 @@ def record(home):
         return {table: sorted(map(repr, store.execute(f"SELECT * FROM {table}"))) for table in TABLES}
 
 
-def zero(file, page):
+def zero(file, page, filling=bytes):
     with file.open("r+b") as opened:
         opened.seek(page * PAGE)
-        opened.write(bytes(PAGE))
+        opened.write(filling(PAGE))
 
 
 def page_with(file, *words):
@@ -39,16 +41,21 @@ def restore(repo, name="store"):
     return next(check["detail"] for check in checks if check["name"] == name)
 
 
-def test_whichever_page_is_zeroed_nothing_is_lost(repo, model):
+def test_whichever_page_is_overwritten_nothing_is_lost(repo, model):
     make_rich_record(repo, model)
     repo.settle()
-    file = repo.private / database.FILE
-    sound, before = file.read_bytes(), record(repo.private)
-    for page in range(len(sound) // PAGE):
-        file.write_bytes(sound)
-        zero(file, page)
-        found = salvage.restore(repo.private, page)
-        assert (record(repo.private), +found.lost, found.unsure) == (before, {}, []), page
+    repo.rows("VACUUM")
+    repo.uptake("doctor")  # it takes in the row that the helper adds behind uptake's back
+    repo.settle()
+    files = repo.private / database.FILE, Path(mirror.folder_of(repo.private), mirror.FILE)
+    sound, before = [file.read_bytes() for file in files], record(repo.private)
+    for page in range(len(sound[0]) // PAGE):
+        for file, data in zip(files, sound, strict=True):
+            file.write_bytes(data)
+        zero(files[0], page, random.Random(page).randbytes if page % 2 else bytes)
+        with closing(Project.at(repo.root)) as project:
+            [check] = doctor._store(project, True, page)
+        assert "Nothing was lost" in check.detail and record(repo.private) == before, page
 
 
 @pytest.fixture

@@ -201,7 +201,7 @@ def _merge(project: Project, clone: Clone, now: float) -> Salvaged:
             with project.store.writing():
                 for kind, fields in batch:
                     try:
-                        merger.take(kind, fields)
+                        merger.take(kind, fields, is_own=True)
                     except Unusable:
                         subject = records.subject_of(earlier, kind, fields)
                         if not subject or not records.is_erased(project.store, subject):

@@ -137,12 +137,14 @@ def _copies(project: Project) -> Iterator[Check]:
     if project.has_store:
         yield _copy(project.store)
     for earlier in bring_back.earlier_records(project):
-        if not earlier.clone.is_live:
+        if not earlier.clone.is_live and any(earlier.counts.values()):
             yield Check("copy", WARNING, f"There is an earlier record: {earlier}.", earlier.how)
 
 
 def _restored(name: str, error: Exception, home: Path, restore: bool, now: float) -> Check:
-    failure = error if isinstance(error, sqlite3.Error) else sqlite3.DatabaseError(error)
+    failure: sqlite3.Error = sqlite3.DatabaseError("some of its text is garbled")
+    if isinstance(error, sqlite3.Error) and not str(error).startswith("Could not decode"):
+        failure = error
     if not restore or not database.is_damage(failure):
         raise lifecycle.explain(failure, home) from None
     found = salvage.restore(home, now)

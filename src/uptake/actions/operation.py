@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from uptake.core.errors import UptakeError
 from uptake.core.files import file_error
 from uptake.core.git_fetch import for_a_command
 from uptake.core.log import LogEntry, log
-from uptake.core.repo import Repo, require_repo
+from uptake.core.repo import LESSONS_FOLDER, Repo, require_repo
 from uptake.core.settings import Settings
 from uptake.project import Project
 from uptake.sync.git.folder import pick_up
@@ -21,9 +22,11 @@ _UNTIL_FIXED = "No model is called until it is fixed."
 _LEAVE_LESSON_FILES = ("init", "sync git", "doctor", "audit", "status", "uninstall", "delete-data")
 # These add nothing to a project that has no record, so they do not start one.
 _ONLY_READ = frozenset(
-    """answer audit confirm coverage deliveries doctor export forget metrics override recall reject restore
-    resume review select show skip stats status timeline undo""".split()
+    """answer audit coverage deliveries doctor export metrics override recall reject resume select show skip
+    stats status timeline undo""".split()
 ) | {"config get", "config list", "mcp recall", "mcp select_context"}
+# Nor do these, unless there are lesson files or personal lessons for them to act on.
+_ACT_ON_LESSONS = ("confirm", "forget", "restore", "review")
 
 
 @contextmanager
@@ -58,7 +61,10 @@ class Operation:
     @cached_property
     def project(self) -> Project:
         picks_up = self.name not in _LEAVE_LESSON_FILES
-        opening = opened(require_repo("."), self.warnings, self.now, picks_up, self.only_reads)
+        repo = require_repo(".")
+        if self.name in _ACT_ON_LESSONS and not os.path.isdir(os.path.join(repo.root, LESSONS_FOLDER)):
+            self.only_reads = not Project(repo).has_personal_store
+        opening = opened(repo, self.warnings, self.now, picks_up, self.only_reads)
         project = self.closing.enter_context(opening)
         self.warn_of(project.settings)
         return project

@@ -177,7 +177,8 @@ class Project:
     def keep_copies(self) -> None:
         """Bring the durable copy of each open store up to date, with the local settings."""
         if self.has_store and ("store" in self.__dict__ or mirror.folder_of(self.home)):
-            with suppress(sqlite3.Error, UptakeError):  # an action that needs the store has said so itself
+            # An action that needs a damaged store has said so itself.
+            with suppress(sqlite3.Error, UnicodeError, UptakeError):
                 self._keep_copy(self.store)
         for store in self._personal:
             with suppress(sqlite3.Error):
@@ -195,15 +196,15 @@ class Project:
         except (OSError, sqlite3.OperationalError) as error:
             if database.is_busy(error):
                 return
-            with suppress(OSError, sqlite3.OperationalError):
-                (home / mirror.BEHIND).touch()
+            mirror.note_lag(store.home)
+            with suppress(sqlite3.OperationalError):
                 if not state.get(store, TOLD):
                     self._tell(store, copying.trouble_with(error, home, user_data_folder()))
                     state.put(store, TOLD, True)
 
     def _tell(self, store: Store, text: str) -> None:
         if self.in_background:
-            state.tell(store, None, text, time.time())
+            state.tell(self.__dict__.get("store", store), None, text, time.time())
         else:
             self.warn(text)
 

@@ -19,10 +19,13 @@ from uptake.store.durable_copy import Standing
 def catch_up(store: Store, data_folder: str) -> Path:
     """The folder of the store's copy, which is now current. Another store's copy is left as it is."""
     home = Path(store.home)
-    folder = _folder_of(home)
+    folder = _folder_of(home, data_folder)
     if not folder or durable_copy.standing(store, folder) != Standing.CURRENT:
+        if not mirror.marks_of(store)[0]:  # first, or a kill could leave a copy that the store does not know
+            with store.writing():
+                mirror.fall_behind(store)
         with store.writing():
-            folder = _folder_of(home)
+            folder = _folder_of(home, data_folder)
             standing = durable_copy.standing(store, folder) if folder else Standing.FOREIGN
             if not folder or standing == Standing.FOREIGN:
                 folder = Path(data_folder, mirror.FOLDER, os.urandom(16).hex())
@@ -35,7 +38,7 @@ def catch_up(store: Store, data_folder: str) -> Path:
     return folder
 
 
-def _folder_of(home: Path) -> Path | None:
+def _folder_of(home: Path, data_folder: str) -> Path | None:
     """None if it has none yet, or if the clone came by `cp` or from another machine with another's."""
     if not (found := mirror.folder_of(home)):
         return None
@@ -43,7 +46,7 @@ def _folder_of(home: Path) -> Path | None:
     owner = clone_in(folder)
     if owner and owner.home != str(home) and owner.is_live:
         return None
-    return folder if folder.parent.is_dir() else None
+    return folder if folder.parent.parent == Path(data_folder) or folder.parent.is_dir() else None
 
 
 def describe(repo: Repo, folder: Path, name: str, ignore: list[str], first_commit: str = "") -> Clone:

@@ -15,7 +15,7 @@ from uptake.store.database import Store, connect, is_damage
 
 TOLD = "told:durable_copy"  # a key of `state`, set while the person knows that the copy is behind
 _OWNER = "store"  # names the folder of the store that it is a copy of
-_CHECKED = "copy:checked"
+_CHECKED = "copy_checked"
 _COUNTED = ("lesson", "attempt", "signal", "question", "change")
 _TABLE_NAMES = "SELECT name FROM sqlite_master WHERE type = 'table'"
 
@@ -34,6 +34,10 @@ def open_copy(folder: str | Path) -> Store:
 
 def point_at(home: Path, folder: Path) -> None:
     write_whole(home / mirror.POINTER, os.fsencode(folder), private=True)
+
+
+def owner_of(folder: Path) -> str:
+    return os.fsdecode((folder / _OWNER).read_bytes())
 
 
 def note_owner(folder: Path, home: str) -> None:
@@ -183,11 +187,13 @@ def erase_purged(store: Store) -> None:
         with suppress(OSError, sqlite3.DatabaseError):
             if other != folder and _is_left(other):
                 _erase_in_left_copy(store, other)
+            elif Path(store.home) == folder.parent.parent:  # every project's report shows personal lessons
+                kept_files.delete(Path(owner_of(other)).glob(kept_files.REPORT))
 
 
 def _is_left(folder: Path) -> bool:
     """Whether no store writes to this copy any more."""
-    return mirror.folder_of(os.fsdecode((folder / _OWNER).read_bytes())) != str(folder)
+    return mirror.folder_of(owner_of(folder)) != str(folder)
 
 
 def _erase_in_left_copy(store: Store, folder: Path) -> None:

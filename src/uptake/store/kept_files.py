@@ -15,8 +15,9 @@ from uptake.store import mirror
 from uptake.store.database import BACKUPS
 
 INBOX = "inbox"
+REPORT = "report.html*"
 # Backups, stores that were set aside, the report, caches, and what killed processes left.
-_MADE_FROM_RECORD = (BACKUPS, "damaged-*", "report.html*", "index", "draft-*", f"{INBOX}/*{DRAFT}")
+_MADE_FROM_RECORD = (BACKUPS, "damaged-*", REPORT, "index", "draft-*", f"{INBOX}/*{DRAFT}")
 
 
 def delete(paths: Iterable[Path]) -> list[str]:

@@ -29,14 +29,23 @@ MARKS = "copy_marks"  # a key of `state`
 
 # Control data, and what is derived from the lessons.
 LEFT_OUT = frozenset(
-    """anchor_check background_call baseline blob file_stamp held_delivery notice outbox reading recap search
-    subject term touch turn vector""".split()
+    """anchor_check background_call baseline basis_check blob file_stamp held_delivery notice outbox reading
+    recap search subject term touch turn vector""".split()
 )
 _SQLITES_OWN = ("sqlite_", "search_")
+_LOCAL_STATE = (
+    MARKS,
+    "slash_arguments",
+    "postgres",
+    "settings:*",
+    "lessons_folder:*",
+    "extract:tree:*",
+    "told:*",
+)
 # Tables of which only some rows are copied.
 ONLY = {
     "job": "{0}.kind GLOB 'grade*'",
-    "state": f"{{0}}.key NOT IN ('{MARKS}', 'slash_arguments', 'postgres') AND {{0}}.key NOT GLOB '*:*'",
+    "state": " AND ".join(f"{{0}}.key NOT GLOB '{pattern}'" for pattern in _LOCAL_STATE),
 }
 # Columns that nearly every hook changes. They are copied along with the next change that matters.
 _BUSY = {"session": ("seen_at", "worktree", "provider", "turn", "early_calls", "transcript", "watched")}
@@ -82,6 +91,13 @@ def fall_behind(store: Store) -> None:
     set_marks(store, new_mark(), [*earlier, mark][:2])
 
 
+def note_lag(home: str) -> None:
+    try:
+        os.close(os.open(os.path.join(home, BEHIND), os.O_CREAT, 0o600))
+    except OSError:
+        pass  # the store's marks say the same, for as long as it can be read
+
+
 def layout(file: sqlite3.Connection, table: str) -> tuple[list[str], list[str]]:
     """The columns that find a row, and all of them. A rowid counts, since some queries go by its order."""
     info = file.execute(f'PRAGMA table_info("{table}")').fetchall()
@@ -115,10 +131,12 @@ class Mirror:
     def _note(self, table: str, *key: object) -> None:
         self._changed.setdefault(table, set()).add(key)
 
-    def _authorize(self, action: int, table: str | None, column: str | None, *_: object) -> int:
+    def _authorize(
+        self, action: int, table: str | None, column: str | None, file: str | None, _: object
+    ) -> int:
         """SQLite names each table that a statement writes, also by cascade. It runs once they are watched."""
         event = _EVENTS.get(action)
-        if not event or not table or (table, event) in self._watched:
+        if not event or not table or file != "main" or (table, event) in self._watched:
             return sqlite3.SQLITE_OK
         if not is_copied(table) or column in _BUSY.get(table, ()):
             return sqlite3.SQLITE_OK
@@ -180,6 +198,8 @@ class Mirror:
         finally:
             if copy:
                 copy.close()
+        if self.lags:
+            note_lag(self.home)
 
     def _write(self, store: Store, copy: sqlite3.Connection, mark: str, earlier: list[str]) -> str | None:
         """Returns the copy's new mark, if it is current now. One that is behind gets the changes too."""

@@ -18,7 +18,7 @@ from uptake.store.database import FILE, VERSION, Store, connect, is_busy, versio
 from uptake.store.lessons import PREFIXES, PROJECT, Lesson
 
 _UNREADABLE = (sqlite3.DatabaseError, UnicodeError, ValueError, IndexError)
-_LONGEST_GAP = 20_000  # rows in a run that cannot be read, after which a table is given up
+_GAP_PER_BYTE = 1 / 400  # of the file: so many unreadable rows in a run, and a table is given up
 _REBUILT = ("term", "outbox")
 _OF_ONE_CLONE = ("lesson_file", "offer")  # a file that a new clone lacks was not deleted by the person
 
@@ -62,7 +62,8 @@ class _Source:
         """A lookup needs only the pages on its own path, so it gets past a bad one."""
         rowid = failures = 0
         sql = sql.replace("SELECT", "SELECT rowid,", 1) + " WHERE rowid >= ? ORDER BY rowid LIMIT 1"
-        while failures < _LONGEST_GAP:
+        longest_gap = self.path.stat().st_size * _GAP_PER_BYTE
+        while failures < longest_gap:
             try:
                 row = self.file.row(sql, rowid + 1)
             except _UNREADABLE:
@@ -174,8 +175,8 @@ def _assemble(store: Store, sources: list[_Source], now: float, damaged: _Source
             if table not in _REBUILT:
                 wanted = sources if mirror.is_copied(table) else [damaged] if damaged else []
                 _fill(store, table, [each for each in wanted if table in each.tables], found)
-        if damaged and "job" in damaged.tables:  # the copy has only some
-            _pour(damaged, store, "job")
+                if damaged and damaged is not sources[0] and _has_more(damaged, store, table):
+                    _pour(damaged, store, table)
         store.run(f"DELETE FROM state WHERE NOT ({mirror.ONLY['state'].format('state')})")
     lifecycle.migrate(store)
     with store.writing():
@@ -185,6 +186,15 @@ def _assemble(store: Store, sources: list[_Source], now: float, damaged: _Source
         _drop_orphans(store, found)
     store.execute("PRAGMA foreign_keys = ON")
     return found
+
+
+def _has_more(source: _Source, store: Store, table: str) -> bool:
+    """Even a current copy lacks most jobs, and rows that another program has added."""
+    counted = f'SELECT count(*) FROM "{table}" NOT INDEXED'
+    try:
+        return bool(source.file.value(counted) > store.value(counted))
+    except _UNREADABLE:
+        return False
 
 
 def _fill(store: Store, table: str, sources: list[_Source], found: Salvaged) -> None:

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from support import sample
-from support.rich_record import make_rich_record
 from uptake.project import copying, user_data_folder
 from uptake.store import database, durable_copy, lifecycle, mirror, state
 
@@ -71,14 +70,15 @@ def test_a_store_that_was_put_back_by_hand_leaves_the_newer_copy_alone(store, tm
         assert (state.get(copy, "newer"), state.get(copy, "older")) == (1, None)
 
 
-def test_a_day_of_use_never_needs_the_copy_made_again(repo, model):
-    repo.init()
+def test_commits_alone_keep_the_copy_current(chat, repo):
     os.link(folder_of(repo) / mirror.FILE, first := repo.root.with_name("first.db"))
-    make_rich_record(repo, model)
+    handle = chat.turn().handle
+    chat.prompt(sample.ANSWER)
+    chat.finish()
+    repo.data("override", handle, "--grade", 2)
+    repo.data("forget", repo.remember(SECRET, "--tags", "ports"))
     repo.settle()
-    repo.rows("DELETE FROM concern")  # which that helper adds behind uptake's back
-    assert copy_agrees(repo.private)
-    assert first.samefile(folder_of(repo) / mirror.FILE)
+    assert copy_agrees(repo.private) and first.samefile(folder_of(repo) / mirror.FILE)
     assert folder_of(repo).stat().st_mode & 0o077 == first.stat().st_mode & 0o077 == 0
     with closing(durable_copy.open_copy(folder_of(repo))) as copy:
         assert not {"blob", "baseline", "reading"} & durable_copy.tables(copy).keys()

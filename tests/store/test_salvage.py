@@ -44,9 +44,9 @@ def restore(repo, name="store"):
 def test_whichever_page_is_overwritten_nothing_is_lost(repo, model):
     make_rich_record(repo, model)
     repo.settle()
-    repo.rows("VACUUM")
     repo.uptake("doctor")  # it takes in the row that the helper adds behind uptake's back
     repo.settle()
+    repo.rows("VACUUM")  # damage to a page that is not in use would prove nothing
     files = repo.private / database.FILE, Path(mirror.folder_of(repo.private), mirror.FILE)
     sound, before = [file.read_bytes() for file in files], record(repo.private)
     for page in range(len(sound[0]) // PAGE):

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import os
 import shutil
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,6 +28,7 @@ from uptake.project import Project, guidance, user_config_folder, user_data_fold
 from uptake.project.edit_settings import write_setting
 from uptake.store import jobs, mirror, proposals, state
 from uptake.store.jobs import JobKind
+from uptake.sync.git.folder import pick_up
 
 _CONFIG = """\
 # uptake's settings for this project. `uptake config list` explains them all.
@@ -85,6 +88,8 @@ def set_up(
     shared: bool | None,
     by_plugin: bool | None = None,
 ) -> Installed:
+    with suppress(UptakeError):  # not before now, so that an earlier clone's record comes first
+        pick_up(project, time.time())
     earlier = state.set_up(project.store)
     plugged = [name for name, client in CLIENTS.items() if by_plugin and client.has_plugin]
     agents = (

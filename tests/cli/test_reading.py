@@ -44,6 +44,7 @@ def test_a_shared_lesson_that_is_forgotten_before_init_stays_so(repo, make_repo)
     repo.commit()
     other = Repository(repo.root.with_name("other"))
     repo.git("clone", "-q", ".", other.root)
-    assert other.recall("migrations") == [handle] and not other.private.exists()
+    other.data("status")
+    assert not other.private.exists()
     other.data("forget", handle)
     assert other.recall("migrations") == []

@@ -25,7 +25,7 @@ _ONLY_READ = frozenset(
     """answer audit coverage deliveries doctor export metrics override recall reject resume select show skip
     stats status timeline undo""".split()
 ) | {"config get", "config list", "mcp recall", "mcp select_context"}
-# Nor do these, unless there are lesson files or personal lessons for them to act on.
+# Nor do these, unless there are personal lessons for them to act on.
 _ACT_ON_LESSONS = ("confirm", "forget", "restore", "review")
 
 
@@ -35,7 +35,8 @@ def opened(
 ) -> Iterator[Project]:
     """The project, with changed lesson files taken in first, and backed up if all goes well."""
     with Project(repo) as project:
-        if only_reads:
+        # Lesson files need a store, which notes the code that their anchors were first read against.
+        if only_reads and not (picks_up and os.path.isdir(os.path.join(repo.root, LESSONS_FOLDER))):
             project.only_read()
         project.warnings = warnings
         if picks_up:
@@ -62,7 +63,7 @@ class Operation:
     def project(self) -> Project:
         picks_up = self.name not in _LEAVE_LESSON_FILES
         repo = require_repo(".")
-        if self.name in _ACT_ON_LESSONS and not os.path.isdir(os.path.join(repo.root, LESSONS_FOLDER)):
+        if self.name in _ACT_ON_LESSONS:
             self.only_reads = not Project(repo).has_personal_store
         opening = opened(repo, self.warnings, self.now, picks_up, self.only_reads)
         project = self.closing.enter_context(opening)

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+from uptake.actions import concerns
 from uptake.project import Project
 from uptake.project.metrics import measure
 from uptake.review import experiment
-from uptake.store import sessions
+from uptake.store import sessions, totals
+from uptake.store.concerns import ConcernState
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,17 @@ class Metrics:
     experiment: dict[str, Any] | None
 
 
-def metrics(project: Project, since: float, session: str | None) -> Metrics:
+def metrics(project: Project, since: float, session: str | None, now: float) -> Metrics:
     session = session and sessions.names_of(project.store, session)[0]
-    return Metrics(session, measure(project, since, session), experiment.compare(project.store))
+    figures = measure(project, since, session) | {"concerns": _concerns(project, since, session, now)}
+    return Metrics(session, figures, experiment.compare(project.store))
+
+
+def _concerns(project: Project, since: float, session: str | None, now: float) -> dict[str, int]:
+    """One whose code has changed counts as fixed, even while that change could still be undone."""
+    standing = {each.question.id for each in concerns.listed(project, now)}
+    counts = Counter(
+        ConcernState.FIXED if state == ConcernState.OPEN and id not in standing else state
+        for id, state in totals.concern_states(project.store, since, session).items()
+    )
+    return {"raised": counts.total(), **{state.value: counts[state] for state in ConcernState}}

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from uptake.core.errors import UptakeError
 from uptake.core.paths import is_private
 from uptake.project import Project
-from uptake.store import proofs, question_queue, questions, sessions, signals
+from uptake.store import concerns, proofs, question_queue, questions, sessions, signals
+from uptake.store.concerns import ConcernState
 from uptake.store.lessons import Lesson
 from uptake.store.proofs import NAMED as NAMED
 from uptake.store.questions import Attempt, Question
@@ -23,6 +24,8 @@ class QuestionRecord:
     # There is neither before an answer, or once it is retired.
     key: str | None
     proof: proofs.Proof | None
+    concern: ConcernState | None
+    suspicion: str | None  # none before an answer or a skip
 
 
 @dataclass(frozen=True)
@@ -37,13 +40,15 @@ def show(project: Project, id: str, now: float) -> QuestionRecord | Lesson | Sig
         from uptake.review.deck import card_state
 
         question, due, retired = card_state(project, question, now)
+        retired = retired or concerns.is_disproved(store, question.id)
         attempts = questions.attempts(store, question.id)
         unjudged = [typed.text for typed in question_queue.candidates(store, question.id)]
         is_told = not retired and any(attempt.is_answer for attempt in attempts)
         key, proof = (question.key, proofs.find(store, question.id)) if is_told else (None, None)
         if is_private(question.path, project.settings["privacy.ignore"]):
             question = question.but(code="")
-        return QuestionRecord(question, attempts, unjudged, due, retired, key, proof)
+        concern, suspicion = _concern(project, question, now)
+        return QuestionRecord(question, attempts, unjudged, due, retired, key, proof, concern, suspicion)
     from uptake.lessons import edit
 
     if lesson := edit.find(project, id):
@@ -52,3 +57,15 @@ def show(project: Project, id: str, now: float) -> QuestionRecord | Lesson | Sig
         return SignalRecord(signal, sessions.number_of(store, signal.session))
     hint = "`uptake status` lists open questions, `uptake recall` lessons, and `uptake scan` signals."
     raise UptakeError("not_found", f"There is no question, lesson or signal {id!r}.", hint)
+
+
+def _concern(project: Project, question: Question, now: float) -> tuple[ConcernState | None, str | None]:
+    concern = concerns.find(project.store, question.id)
+    if concern is None or concern.state != ConcernState.OPEN:
+        return concern.state if concern else None, None
+    from uptake.questions.concern_check import open_concerns
+
+    for standing in open_concerns(project, now):
+        if standing.question.id == question.id:
+            return ConcernState.OPEN, standing.text
+    return ConcernState.FIXED, None

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import sqlite3
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from uptake.actions import concerns
 from uptake.conversation import inbox
 from uptake.core.errors import UptakeError
 from uptake.core.provider import current_provider
@@ -19,6 +20,9 @@ from uptake.store import anchor_checks, calls, cards, change_log, database, jobs
 from uptake.store.lesson_queries import by_status
 from uptake.store.lessons import LessonStatus
 
+if TYPE_CHECKING:
+    from uptake.questions.concern_check import Standing
+
 _COUNTED = 100
 _NEEDS_DOCTOR = "needs `uptake doctor`"
 
@@ -28,6 +32,7 @@ class Status:
     agents: list[str] | None  # None before `init`
     pauses: dict[str, float | None]  # until when, by session; "" is the whole project
     open: list[questions.Question]
+    concerns: list[Standing]  # none for a status bar, which has no time to parse code
     waiting: int
     due: int
     next_in_seconds: int | None  # None if the budget allows no question
@@ -74,6 +79,7 @@ def status(project: Project, now: float, wake: bool = True) -> Status:
         agents=set_up["agents"] if set_up else None,
         pauses=state.pauses(store, now),
         open=questions.unanswered(store, _COUNTED),
+        concerns=concerns.listed(project, now) if wake else [],
         waiting=len(questions.never_shown(store, _COUNTED)),
         due=cards.count_due(store, now),
         next_in_seconds=None if next_at == float("inf") else round(next_at - now),

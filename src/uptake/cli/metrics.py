@@ -19,7 +19,7 @@ from uptake.review import experiment
 def metrics_command(run: Run, since: str | None, session: str | None) -> Data:
     """Show time, tokens and cost, with questions, answers and grades."""
     start = 0.0 if since is None else run.now - parse_duration(since)
-    found = metrics(run.project, start, session)
+    found = metrics(run.project, start, session, run.now)
     data: Data = found.figures | {"experiment": found.experiment}
     asked, model = data["questions"], data["model"]
     run.say("Questions", bold=True)
@@ -29,6 +29,8 @@ def metrics_command(run: Run, since: str | None, session: str | None) -> Data:
     if asked["graded"]:
         spread = ", ".join(f"{number} at {score}/3" for score, number in asked["grades"].items() if number)
         rows.append(("grades", f"mean {asked['mean_grade']:g} ({spread}); {asked['self_graded']} by you"))
+    if data["concerns"]["raised"]:
+        rows.append(("concerns", _tally({name: n for name, n in data["concerns"].items() if n})))
     rows += [(name, _tally(data[name])) for name in ("selection", "grading") if data[name]]
     run.table(rows)
     if (given := data["lessons"])["deliveries"]:

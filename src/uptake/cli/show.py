@@ -6,11 +6,13 @@ import time
 
 import click
 
+from uptake.actions.concerns import ConcernState
 from uptake.actions.show import NAMED, QuestionRecord, SignalRecord, show
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.questions import attempt_data, question_data, show_question
 from uptake.core.times import timestamp
 from uptake.questions.labels import grade_text
+from uptake.questions.suspicion import suspicion_text
 
 
 @command("show")
@@ -67,6 +69,7 @@ def _question(run: Run, found: QuestionRecord) -> Data:
         "unjudged": found.unjudged,
         "due": found.due and timestamp(found.due),
         "retired": found.retired,
+        "concern": found.concern and {"state": found.concern, "text": found.suspicion},
     }
     if any(attempt.is_answer for attempt in found.attempts):
         data |= {"status": "answered", "key": found.key}
@@ -79,8 +82,14 @@ def _question(run: Run, found: QuestionRecord) -> Data:
         if len(proof.failed) > NAMED:
             run.say("All that failed:")
             run.table([(name,) for name in proof.failed])
+    if found.suspicion:
+        run.paragraph(f"\n{suspicion_text(question, found.suspicion, in_conversation=False)}", fg="yellow")
+    elif found.concern and found.concern != ConcernState.OPEN:
+        run.say(f"\nIts concern is closed, as {found.concern.in_words}.", dim=True)
     if found.retired:
-        run.say("\nRetired: what its key rests on has changed, so the key is not shown.", dim=True)
+        is_false = found.concern == ConcernState.NOT_REPRODUCED
+        cause = "what its key says did not reproduce" if is_false else "what its key rests on has changed"
+        run.say(f"\nRetired: {cause}, so the key is not shown.", dim=True)
     elif found.due:
         run.say(time.strftime("Due again on %Y-%m-%d.", time.localtime(found.due)), dim=True)
     return data

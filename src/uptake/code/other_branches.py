@@ -9,7 +9,7 @@ from uptake.code.languages import language_of
 from uptake.code.moves import is_there
 from uptake.code.repo_view import RepoView, is_inside
 from uptake.core.anchor import Anchor
-from uptake.core.git_refs import STASH, Tip, tips
+from uptake.core.git_refs import STASH, Tip, stashes, tips
 
 _NEWEST_TIPS = 5
 
@@ -21,6 +21,12 @@ def only_elsewhere(view: RepoView, anchor: Anchor) -> str | None:
     for where, commit, path in _holders(view, anchor):
         return None if _was_here(view, anchor, commit, {path, anchor["path"]}) else where
     return None
+
+
+def is_also_elsewhere(view: RepoView, anchor: Anchor) -> bool:
+    """Whether a branch, a stash or another work tree still has the cited code."""
+    every = [tip.commit for tip in tips(view.root) if tip.ref.startswith("refs/heads/")]
+    return any(_has(view, anchor, commit, anchor["path"]) for commit in every) or any(_holders(view, anchor))
 
 
 def _was_cited_here(view: RepoView, anchor: Anchor) -> bool:
@@ -36,6 +42,10 @@ def _holders(view: RepoView, anchor: Anchor) -> Iterator[tuple[str, str | None, 
     for commit, ref, _ in _distinct_tips(view, path):
         if _has(view, anchor, commit, path):
             yield _named(ref), commit, path
+    for stash in stashes(view.root) if any(tip.ref == STASH for tip in view.tips) else ():
+        untracked = view.commit_named(f"{stash}^3")
+        if any(_has(view, anchor, commit, path) for commit in (stash, untracked) if commit):
+            yield _named(STASH), stash, path
     for other in view.other_worktrees:
         if is_in(anchor, path, other.text(path)) if "symbol" in anchor else is_there(other, anchor, path):
             yield "in another work tree", other.head, path

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from uptake.core.errors import UptakeError
-from uptake.store import cards, jobs, key_basis, questions
+from uptake.store import cards, concerns, jobs, key_basis, questions
 from uptake.store.jobs import JobKind
 
 TYPE_CHECKING = False
@@ -80,6 +80,12 @@ def _older(root: str, paths: list[str], moment: float) -> bool:
     except OSError:
         return False
     return all(max(info.st_mtime, info.st_ctime) < moment for info in found)
+
+
+def refuse_if_disproved(store: Store, question: Question) -> None:
+    if concerns.is_disproved(store, question.id):
+        message = f"{question.handle} is retired: what its key says did not reproduce."
+        raise UptakeError("retired", message, "`uptake quiz` asks another.")
 
 
 def retired_error(question: Question) -> UptakeError:

@@ -8,15 +8,22 @@ from contextlib import closing
 from uptake.core.errors import UptakeError
 from uptake.project import Project
 from uptake.questions import grading
-from uptake.questions.validity import basis_touched, is_review, retired_error, untouched_since_shown
+from uptake.questions.validity import (
+    basis_touched,
+    is_review,
+    refuse_if_disproved,
+    retired_error,
+    untouched_since_shown,
+)
 from uptake.review.deck import Deck
-from uptake.store import question_queue, questions, sessions, state
+from uptake.store import concerns, question_queue, questions, sessions, state
 from uptake.store.questions import Question
 
 
 def answerable(project: Project, question: Question, now: float) -> Question:
     """The question, where its code now is. Raises if it is retired."""
     store = project.store
+    refuse_if_disproved(store, question)
     reviewing = is_review(store, question, now)
     if not reviewing and untouched_since_shown(store, question, project.root, now):
         return question
@@ -54,7 +61,8 @@ def _turned_away(project: Project, question: Question, session_id: str | None, n
     store = project.store
     session = sessions.find(store, session_id or "")
     root = session.worktree if session and os.path.isdir(session.worktree) else project.root
-    if not is_review(store, question, now) and not basis_touched(store, question, root, now):
+    in_doubt = is_review(store, question, now) or basis_touched(store, question, root, now)
+    if not in_doubt and not concerns.is_disproved(store, question.id):
         return False
     try:
         answerable(project.in_worktree(root), question, now)

@@ -18,22 +18,56 @@ class ConcernState(StrEnum):
     FIXED = "fixed"
     NOT_REPRODUCED = "not_reproduced"
 
+    @property
+    def in_words(self) -> str:
+        return self.replace("_", " ")
+
+
+# The questions whose keys have turned out false.
+DISPROVED = f"(SELECT question FROM concern WHERE state = '{ConcernState.NOT_REPRODUCED}')"
+
 
 class Concern(Record):
     question: str
     at: float
-    text: str  # it gives the answer away
+    text: str  # it gives the answer away. Empty if the person raised the concern
+    head: str | None = None
+    mentioned: bool = False
     state: ConcernState = ConcernState.OPEN
     closed_at: float | None = None
 
 
-def add(store: Store, question: str, text: str, now: float) -> None:
-    store.insert("concern", {"question": question, "at": now, "text": clean(text)})
+def add(store: Store, question: str, text: str, now: float, head: str | None = None) -> None:
+    store.insert("concern", {"question": question, "at": now, "text": clean(text), "head": head})
 
 
 def find(store: Store, question: str) -> Concern | None:
     row = store.row("SELECT * FROM concern WHERE question = ?", question)
     return Concern(**row) if row else None
+
+
+def suspicion(store: Store, question: str) -> str | None:
+    """What the model suspects, while that is open."""
+    concern = find(store, question)
+    return concern.text if concern and concern.text and concern.state == ConcernState.OPEN else None
+
+
+def is_disproved(store: Store, question: str) -> bool:
+    concern = find(store, question)
+    return bool(concern and concern.state == ConcernState.NOT_REPRODUCED)
+
+
+def disproved_handles(store: Store) -> list[str]:
+    return store.column(f"SELECT handle FROM question WHERE id IN {DISPROVED}")
+
+
+def any_unmentioned(store: Store) -> bool:
+    return bool(store.row("SELECT 1 FROM concern WHERE state = ? AND NOT mentioned", ConcernState.OPEN))
+
+
+def note_mentioned(store: Store, questions: list[str]) -> None:
+    for question in questions:
+        store.run("UPDATE concern SET mentioned = 1 WHERE question = ?", question)
 
 
 def still_open(store: Store) -> list[Concern]:
@@ -43,6 +77,7 @@ def still_open(store: Store) -> list[Concern]:
 
 
 def close(store: Store, question: str, state: ConcernState, now: float) -> bool:
-    """False if it was closed already: the first word on a concern is the last."""
-    sql = "UPDATE concern SET state = ?1, closed_at = ?2 WHERE question = ?3 AND state = ?4 AND ?1 != ?4"
-    return store.run(sql, state, now, question, ConcernState.OPEN) > 0
+    """False if it was closed already: the first word on a concern is the last, unless the key is false."""
+    sql = """UPDATE concern SET state = ?1, closed_at = ?2
+             WHERE question = ?3 AND ?1 NOT IN (state, ?4) AND (state = ?4 OR ?1 = ?5)"""
+    return store.run(sql, state, now, question, ConcernState.OPEN, ConcernState.NOT_REPRODUCED) > 0

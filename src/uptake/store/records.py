@@ -68,8 +68,10 @@ KINDS = {
     "question": Kind(prefix="q"),
     "concern": Kind(
         key=("question",),
+        local=("mentioned",),
         changes=("state", "closed_at"),
-        progress="{0}.state != 'open', -coalesce({0}.closed_at, 0), {0}.state",  # the earliest closing stands
+        # Word of a false key stands, and otherwise the earliest closing.
+        progress="{0}.state != 'open', {0}.state = 'not_reproduced', -coalesce({0}.closed_at, 0), {0}.state",
     ),
     "proof": Kind(key=("question",)),
     "key_basis": Kind(key=("question", "part")),

@@ -50,3 +50,9 @@ def call_totals(store: Store, since: float, session: str | None) -> dict[str, An
     # A call that failed for nothing must not make the others look free.
     cost = row["cost_usd"] or (None if row["calls_with_unknown_cost"] else 0.0)
     return {**row, "cost_usd": cost, "purposes": purposes}
+
+
+def concern_states(store: Store, since: float, session: str | None) -> dict[str, str]:
+    """By question, for those that were raised in that time."""
+    raised = "SELECT question, state, concern.at, session FROM concern JOIN question ON id = concern.question"
+    return store.pairs(f"SELECT question, state FROM ({raised}) WHERE {_WITHIN}", since, session)

@@ -1,0 +1,92 @@
+"""`fix`, and how open concerns are listed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from uptake.actions import concerns
+from uptake.actions.concerns import ConcernState
+from uptake.cli.framework import Data, Run, command
+from uptake.questions.labels import place
+
+if TYPE_CHECKING:
+    from uptake.questions.concern_check import Standing
+
+_CLOSED = {
+    ConcernState.DISMISSED: "dismissed: the behaviour is intended.",
+    ConcernState.FIXED: "closed as fixed.",
+    ConcernState.NOT_REPRODUCED: "it does not reproduce. Its key is retired, and its grade no longer counts.",
+}
+
+
+@command("fix")
+@click.argument("id", required=False)
+@click.option("--dismiss", is_flag=True, help="The behaviour is intended.")
+@click.option(
+    "--not-reproduced", is_flag=True, help="The code does not do what the key says. Retire the key."
+)
+@click.option("--fixed", is_flag=True, help="It was fixed somewhere else than in the question's code.")
+@click.option("--session", metavar="ID", help="The conversation with an agent that this is for.")
+def fix_command(
+    run: Run, id: str | None, dismiss: bool, not_reproduced: bool, fixed: bool, session: str | None
+) -> Data:
+    """Hand the agent a bug that a question has found, or dismiss it.
+
+    It prints a request for a failing test and then the fix. That holds the key, so a question that you have
+    not answered is closed as skipped. ID can be left out if it is clear which concern you mean.
+
+    \b
+    claude "$(uptake fix q-7f3a)"
+    """
+    flags = {
+        ConcernState.DISMISSED: dismiss,
+        ConcernState.NOT_REPRODUCED: not_reproduced,
+        ConcernState.FIXED: fixed,
+    }
+    states = [state for state, given in flags.items() if given]
+    if len(states) > 1:
+        raise click.UsageError("Give only one of --dismiss, --not-reproduced and --fixed.")
+    if states:
+        question = concerns.close(run.project, id, states[0], run.now, session)
+        run.say(f"{question.handle}: {_CLOSED[states[0]]}")
+        return {"id": question.handle, "outcome": states[0], "request": None, "skipped": False}
+    done = concerns.hand_over(run.project, id, run.now, session)
+    handle = done.question.handle
+    run.say(done.request)
+    if done.skipped:
+        run.aside(f"\nThis shows the key, so {handle} is closed as skipped.")
+    if run.interactive:
+        run.aside(f"\nGive that to your agent, or type /uptake:fix {handle} in its conversation.")
+    return {"id": handle, "outcome": "requested", "request": done.request, "skipped": done.skipped}
+
+
+def concern_data(standing: Standing) -> Data:
+    question = standing.question
+    return {
+        "id": question.handle,
+        "path": question.path,
+        "symbol": question.symbol,
+        "line": question.line,
+        "text": standing.text,
+        "where": standing.where,
+    }
+
+
+def say_concerns(run: Run, listed: Sequence[Standing]) -> None:
+    if not listed:
+        return
+    run.say("\nPossible bugs:", bold=True)
+    for each in listed:
+        where = f" ({each.where})" if each.where else ""
+        run.say(f"  {each.question.handle} · {place(each.question)}{where}", fg="cyan")
+        if each.text:
+            run.paragraph(each.text, indent="    ")
+    id = listed[0].question.handle if len(listed) == 1 else "ID"
+    steps = [
+        (f"uptake show {id}", "has the question. Answer or skip it to see what is suspected"),
+        (f"uptake fix {id}", "hands it to your agent; with --dismiss, it is intended"),
+    ]
+    run.table(steps if any(each.text is None for each in listed) else steps[1:])

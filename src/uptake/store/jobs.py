@@ -22,6 +22,7 @@ class JobKind(StrEnum):
     PREVIEW_CHANGES = "preview_changes"
     RECHECK_QUESTIONS = "recheck_questions"
     CHECK_ANCHORS = "check_anchors"
+    MENTION_CONCERNS = "mention_concerns"
     GRADE_ANSWER = "grade_answer"
     GRADE_POSSIBLE_ANSWERS = "grade_possible_answers"
     CHOOSE_QUESTION = "choose_question"

@@ -11,7 +11,7 @@ from uptake.core.options import BUILTIN
 from uptake.core.provider import current_provider
 from uptake.models.backend import ModelError
 from uptake.project import Project, guidance
-from uptake.store import jobs, lesson_queries, lessons, proposals, pruning, sessions, state
+from uptake.store import concerns, jobs, lesson_queries, lessons, proposals, pruning, sessions, state
 from uptake.store.jobs import Job, JobKind
 from uptake.sync.git.folder import pick_up
 
@@ -59,6 +59,15 @@ def _preview_changes(project: Project, job: Job, now: float) -> None:
     from uptake.questions.track_changes import preview
 
     preview(project, job.key, now)
+    # If the agent has just committed, the mention is then ready for the end of this turn.
+    if concerns.any_unmentioned(project.store) and (session := sessions.find(project.store, job.key)):
+        jobs.enqueue(project.store, JobKind.MENTION_CONCERNS, session.worktree, now)
+
+
+def _mention_concerns(project: Project, now: float) -> None:
+    from uptake.questions.concern_check import mention_after_commit
+
+    mention_after_commit(project, now)
 
 
 def _recheck_questions(project: Project, job: Job, now: float) -> None:
@@ -195,6 +204,7 @@ HANDLERS: dict[JobKind, Handler] = {
     JobKind.PREVIEW_CHANGES: _preview_changes,
     JobKind.RECHECK_QUESTIONS: _recheck_questions,
     JobKind.CHECK_ANCHORS: _in_its_worktree(_check_anchors),
+    JobKind.MENTION_CONCERNS: _in_its_worktree(_mention_concerns),
     JobKind.GRADE_ANSWER: _grade_answer,
     JobKind.GRADE_POSSIBLE_ANSWERS: _grade_possible_answers,
     JobKind.CHOOSE_QUESTION: _choose_question,

@@ -55,10 +55,12 @@ def call_model(
     session: str | None = None,
     background: bool = False,
     owed: bool = False,
+    patience: float = 1,
 ) -> T:
     """The reply, as `parse` makes it. `parse` raises ValueError for one that is not valid.
 
-    A call is `owed` if it grades the first answer to a question that the person was shown.
+    A call is `owed` if it grades the first answer to a question that the person was shown. One that asks
+    for several things at once may take `patience` times the time limit.
     """
     settings, store = project.settings, project.store
     if settings.problems:
@@ -78,7 +80,7 @@ def call_model(
     try:
         backend = own[1] if own else backend_named(name, settings)
         model = model_for(settings, request.purpose) if name == project.backend else ""
-        response = backend.call(outgoing(request), model, settings["model.timeout_seconds"])
+        response = backend.call(outgoing(request), model, settings["model.timeout_seconds"] * patience)
         usage = response.usage
         try:
             parsed = parse(response.data)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shutil
 import sqlite3
@@ -63,6 +64,12 @@ def explain(error: sqlite3.Error, home: Path) -> UptakeError:
 def check(store: Store, thorough: bool = False) -> None:
     if (verdict := store.value(f"PRAGMA {'integrity' if thorough else 'quick'}_check(1)")) != "ok":
         raise sqlite3.DatabaseError(" ".join(verdict.split()))
+    if thorough:  # SQLite passes a long value whose last page is overwritten, and every hook reads these
+        try:
+            for value in store.column("SELECT value FROM state"):
+                json.loads(value)
+        except ValueError:
+            raise sqlite3.DatabaseError("text in the table state is overwritten") from None
 
 
 def backups(home: Path) -> list[Path]:

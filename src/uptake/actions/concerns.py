@@ -17,6 +17,8 @@ from uptake.store.questions import Question
 if TYPE_CHECKING:
     from uptake.questions.concern_check import Standing
 
+_BY_COMMAND = "`uptake fix {id} --{flag}`"
+
 
 @dataclass(frozen=True)
 class Handover:
@@ -34,13 +36,22 @@ def listed(project: Project, now: float) -> list[Standing]:
     return open_concerns(project, now)
 
 
-def suspicion(project: Project, question: Question) -> str | None:
-    """For someone who has just answered or skipped."""
-    return concerns.suspicion(project.store, question.id)
+def require_told(project: Project, id: str, now: float) -> Question:
+    """For an agent that acts by itself, which must not be able to close a question and read its key."""
+    question = questions.require(project.store, id)
+    if questions.is_open(project.store, question.id, now):
+        hint = "Pass on the user's answer, or their skip, with `answer_question` first."
+        raise UptakeError("not_answered", f"{question.handle} has no answer yet.", hint)
+    return question
 
 
-def hand_over(project: Project, id: str | None, now: float, session: str | None = None) -> Handover:
-    """The request holds the key, so a question that is still open is closed as skipped."""
+def hand_over(
+    project: Project, id: str | None, now: float, session: str | None = None, saying: str = _BY_COMMAND
+) -> Handover:
+    """The request holds the key, so a question that is still open is closed as skipped.
+
+    `saying` is how the agent is to report an outcome.
+    """
     from uptake.actions.fix_request import fix_request
     from uptake.questions.concern_check import Look
 
@@ -63,7 +74,7 @@ def hand_over(project: Project, id: str | None, now: float, session: str | None 
             record_skip(store, question, now, session)
         if concerns.find(store, question.id) is None:
             concerns.add(store, question.id, "", now, look.view.head)
-    return Handover(found.question, fix_request(found, concern.text if concern else ""), is_open)
+    return Handover(found.question, fix_request(found, concern.text if concern else "", saying), is_open)
 
 
 def close(

@@ -9,14 +9,19 @@ from uptake.lessons.markup import frameless
 from uptake.questions.code_listing import excerpt, whole
 from uptake.questions.concern_check import Code, Finding
 from uptake.questions.labels import place
+from uptake.store.concerns import ConcernState
 
 _CODE_CHARS = 6000
 _OWN = "The user takes this behaviour for a bug."
 _CHANGED = "The code has changed since the question was written, so the key may no longer be true."
 
 
-def fix_request(found: Finding, concern: str) -> str:
-    question, command = found.question, f"uptake fix {found.question.handle}"
+def fix_request(found: Finding, concern: str, saying: str) -> str:
+    question = found.question
+    fixed, not_reproduced = (
+        saying.format(id=question.handle, state=state, flag=state.replace("_", "-"))
+        for state in (ConcernState.FIXED, ConcernState.NOT_REPRODUCED)
+    )
     facts = {
         "Place": place(question),
         "Question": question.text,
@@ -32,9 +37,9 @@ def fix_request(found: Finding, concern: str) -> str:
         "and see it fail for this reason. Change no other code before that. If the intended behaviour is not "
         "clear, ask the user.",
         "2. Make the smallest fix that passes it, and run the tests round it. If the fix lies outside the "
-        f"code above, say so with `{command} --fixed`.",
-        "3. If the code does not do what the key says, change nothing, remove your test, and run "
-        f"`{command} --not-reproduced`, which retires the key. Tell the user what happens instead.",
+        f"code above, say so with {fixed}.",
+        "3. If the code does not do what the key says, change nothing, remove your test, and say so with "
+        f"{not_reproduced}, which retires the key. Tell the user what happens instead.",
     ]
     parts = [
         "A question from uptake, a learning tool, may have found a bug, and the user wants it looked into. "
@@ -42,6 +47,6 @@ def fix_request(found: Finding, concern: str) -> str:
         textwrap.indent(frameless(inert("\n".join(scenario))), "    "),
         *([] if found.code == Code.SAME else [_CHANGED]),
         "\n".join(steps),
-        "If you cannot run one of those commands, give it to the user.",
+        "If uptake cannot be told, as from a sandbox, ask the user to tell it.",
     ]
     return "\n\n".join(parts)

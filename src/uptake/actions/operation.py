@@ -22,8 +22,8 @@ _UNTIL_FIXED = "No model is called until it is fixed."
 _LEAVE_LESSON_FILES = ("init", "sync git", "doctor", "audit", "status", "uninstall", "delete-data")
 # These add nothing to a project that has no record, so they do not start one.
 _ONLY_READ = frozenset(
-    """answer audit coverage deliveries doctor export metrics override recall reject resume select show skip
-    stats status timeline undo""".split()
+    """answer audit coverage deliveries doctor export fix metrics override recall reject resume select show
+    skip stats status timeline undo""".split()
 ) | {"config get", "config list", "mcp recall", "mcp select_context"}
 # Nor do these, unless there are personal lessons for them to act on.
 _ACT_ON_LESSONS = ("confirm", "forget", "restore", "review")

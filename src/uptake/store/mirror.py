@@ -39,6 +39,7 @@ _LOCAL_STATE = (
     "postgres",
     "settings:*",
     "lessons_folder:*",
+    "head:*",
     "extract:tree:*",
     "told:*",
 )

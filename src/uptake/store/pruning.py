@@ -20,7 +20,7 @@ _LIFETIMES = {
     "recap": 2 * DAY,
     "reading": 30 * DAY,
 }
-_PER_WORKTREE = ("lessons_folder:", "settings:")  # keys of `state`, each followed by a path
+_PER_WORKTREE = ("head:", "lessons_folder:", "settings:")  # keys of `state`, each followed by a path
 
 
 def prune(store: Store, now: float) -> None:

@@ -34,6 +34,7 @@ TASKS = {
         "answer": "answers",
         "skip": "answers",
         "override": "answers",
+        "fix": "concerns",
         "show": "show",
         "review": "review",
         "coverage": "coverage",

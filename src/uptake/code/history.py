@@ -116,7 +116,9 @@ def warn_of_large_files(root: str, paths: Iterable[str]) -> None:
 
 def paths_in(view: RepoView, span: Span) -> list[str]:
     """All that the span changes, private ones too."""
-    return view.changed_paths(span.old, span.new) if span.new else view.dirty
+    if span.new:
+        return view.changed_paths(span.old, span.new)
+    return view.dirty if span.old in (None, view.head) else view.changed_since(span.old)
 
 
 def both_sides(view: RepoView, span: Span, paths: Sequence[str]) -> tuple[Texts, Texts]:

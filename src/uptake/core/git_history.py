@@ -50,7 +50,7 @@ class FileEdit(NamedTuple):
     path: str
     old_blob: str
     new_blob: str
-    added: int = 0  # lines, which only `counted_edits` counts
+    added: int = 0  # lines, where they were counted
     removed: int = 0
 
 
@@ -125,9 +125,10 @@ def changed_paths(root: str, old: str | None, new: str, containing: str = "") ->
     return split_z(in_full(root, ask, *needed_to_compare(root, old, new)))
 
 
-def edits_between(root: str, old: str, new: str) -> list[FileEdit]:
-    """With the renames that git sees."""
-    ask = partial(git, root, "diff-tree", *_RAW, "--find-renames", old, new)
+def edits_between(root: str, old: str, new: str, counted: bool = False) -> list[FileEdit]:
+    """With the renames that git sees, and if `counted` with counts of lines."""
+    counts = ["--numstat"] if counted else []
+    ask = partial(git, root, "diff-tree", *_RAW, "--find-renames", *counts, old, new)
     return _edits(in_full(root, ask, *needed_to_compare(root, old, new))).get("", [])
 
 

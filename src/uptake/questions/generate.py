@@ -70,7 +70,7 @@ class Chooser:
     risks: dict[tuple[str, str], float] = field(default_factory=dict)  # by path and name, where known
     is_whole: bool = False  # the subjects are not edits, and come in order of risk
     intent: str = ""  # what the person asked for. Without it, the messages of the commits stand in
-    since: str | None = None  # the commit before the change, if `revision` ends a range
+    since: str | None = None  # the commit before the change, if that spans several
 
     @cached_property
     def references(self) -> References:
@@ -78,7 +78,7 @@ class Chooser:
 
     @cached_property
     def material(self) -> Material:
-        return self._gather()
+        return self.gather()
 
     def request(self) -> Request:
         """The first. A second follows only if the model asks to see more."""
@@ -134,12 +134,13 @@ class Chooser:
             authorship=self.authorship(change),
         )
         self.note("asked", source)
+        head = self.references.view.head if choice.concern else None
         with self.project.store.writing():
             questions.add(self.project.store, question)
             subject = Dependency(change.path, change.symbol)
             key_basis.record(self.project, question, self.references.dependencies, subject, choice.needed)
             if choice.concern:
-                concerns.add(self.project.store, question.id, choice.concern, now)
+                concerns.add(self.project.store, question.id, choice.concern, now, head)
         return question
 
     def note(self, outcome: str, backend: str, detail: str = "") -> None:
@@ -163,34 +164,35 @@ class Chooser:
         if not isinstance(first, Needs):
             return first
         self.note("needs_more", project.backend, ", ".join(first.names))
-        supplied = look_up(first.names, self._ranked, self.references)
-        material = self._gather(supplied)
+        supplied = look_up(first.names, self.ranked, self.references)
+        material = self.gather(supplied)
         request = self._request(material, first)
         reply = call_model(project, request, partial(parse_choice, shown=material.shown), session, background)
         return reply if isinstance(reply, Declined) else replace(reply, needed=tuple(material.supplied))
 
     def _request(self, material: Material, needs: Needs | None = None) -> Request:
         recent = questions.recent(self.project.store, _RECENT)
-        return selection_request(self.project, material, self.about, self._intent, recent, needs)
+        return selection_request(self.project, material, self.about, self.purpose, recent, needs)
 
-    def _gather(self, needed: Mapping[str, Sequence[Dependency]] | None = None) -> Material:
+    def gather(self, needed: Mapping[str, Sequence[Dependency]] | None = None) -> Material:
         settings, chosen = self.project.settings, set(map(id, self.subjects))
         others = [change for change in self.changes if id(change) not in chosen]
         limits = settings["context.max_chars"], settings["context.max_paths"]
-        return gather(self._ranked, others, self.references, *limits, needed)
+        return gather(self.ranked, others, self.references, *limits, needed)
 
     @cached_property
-    def _ranked(self) -> list[SymbolChange]:
+    def ranked(self) -> list[SymbolChange]:
         if self.is_whole:
             return list(self.subjects)
         return sorted(self.subjects, key=lambda change: -novelty(change) * self._openness(change))
 
     @cached_property
-    def _intent(self) -> str:
-        if self.intent or self.revision is None:
+    def purpose(self) -> str:
+        """The intent, or else the messages of the commits."""
+        if self.intent or not (self.revision or self.since):
             return self.intent
         earlier, most = ([f"^{self.since}"], _MESSAGES) if self.since else ([], 1)
-        commits = self.references.view.log(self.revision, *earlier, limit=most)
+        commits = self.references.view.log(self.revision or "HEAD", *earlier, limit=most)
         messages = [clean(_TRAILER.sub("", commit.message)).strip() for commit in reversed(commits)]
         share = MAX_INTENT_CHARS // max(1, len(messages))
         return "\n\n".join(clip(message, share - 3) for message in messages)

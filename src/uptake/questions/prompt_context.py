@@ -44,7 +44,7 @@ _LOGGER = re.compile(r"_?log(ger)?(\.|$)", re.IGNORECASE)  # called everywhere, 
 def weight(change: SymbolChange) -> float:
     """How likely a change is to hold something worth asking about."""
     lines = _changed_code(change.after, change.added) + _changed_code(change.before, change.removed)
-    logic = sum(bool(_LOGIC.search(text)) for text in lines)
+    logic = sum(map(has_logic, lines))
     kind = 1.0 if change.symbol.kind in ("function", "method") else 0.6
     return float(
         kind
@@ -61,7 +61,11 @@ def novelty(change: SymbolChange) -> float:
         return lines
     if change.symbol.source is None:  # a whole file of markup, styles or the like
         return min(lines, 20) / 4
-    return lines if any(map(_LOGIC.search, added)) else min(lines, 20) / 4
+    return lines if any(map(has_logic, added)) else min(lines, 20) / 4
+
+
+def has_logic(line: str) -> bool:
+    return bool(_LOGIC.search(line))
 
 
 def _changed_code(symbol: Symbol | None, lines: Sequence[Line]) -> list[str]:

@@ -17,6 +17,7 @@ from uptake.store.questions import PERSON
 
 LIMITS = {
     "content": 20_000,
+    "document": 500_000,  # the content of a lesson that was imported whole
     "context": 4_000,
     "summary": 4_000,
     "learned text": 20_000,
@@ -26,6 +27,7 @@ LIMITS = {
     "tag": 100,
     "session": 200,
 }
+COMPOUND = "compound"  # the source of a solution document
 MAX_TAGS = 50
 MAX_ANCHORS = 50
 
@@ -57,27 +59,32 @@ class LessonDraft:
     scope: str = PROJECT
     source: str = PERSON
     session: str | None = None
+    source_file: str | None = None  # from the repository's root
 
     def __post_init__(self) -> None:
-        vars(self).update(cleaned({name: value for name, value in vars(self).items() if name in FIELDS}))
+        given = {name: value for name, value in vars(self).items() if name in FIELDS}
+        vars(self).update(cleaned(given, may_be_long=bool(self.source_file) or self.source == COMPOUND))
         self.session = checked("session", self.session)
 
 
-def cleaned(given: Mapping[str, Any]) -> dict[str, Any]:
+def cleaned(given: Mapping[str, Any], may_be_long: bool = True) -> dict[str, Any]:
     """Each of these revised fields as it is stored."""
-    return {name: _cleaned(name, value) for name, value in given.items()}
+    return {name: _cleaned(name, value, may_be_long) for name, value in given.items()}
 
 
-def _cleaned(name: str, value: Any) -> Any:
+def _cleaned(name: str, value: Any, may_be_long: bool) -> Any:
     match name:
         case "content":
-            return required(name, value)
+            is_long = may_be_long and len(value or "") > LIMITS[name] // 2  # a redaction may lengthen it
+            return required("document" if is_long else name, value)
         case "topic":
             return topic_of(value)
         case "category":
             return category_named(value) if value and value.strip() else None
         case "tags":
             return tags_of(value)
+        case "source_file":
+            return storable(value) if value and _is_inside(value) and value.isprintable() else None
         case "anchors":
             if len(value) > MAX_ANCHORS:
                 message = f"A lesson can cite at most {MAX_ANCHORS} places."
@@ -149,16 +156,18 @@ def required(name: str, text: str | None) -> str:
 def checked_anchors(anchors: Sequence[Mapping[str, Any]]) -> list[Anchor]:
     """For those that were made elsewhere. Raises ValueError."""
     for anchor in anchors:
-        path = anchor.get("path", "").replace("\\", "/")
-        outside = (
-            not path or path.startswith("/") or path[1:3] == ":/" or ".." in path.split("/") or "\0" in path
-        )
-        if outside or not anchor.get("commit", "0").isalnum():
+        if not _is_inside(anchor.get("path", "")) or not anchor.get("commit", "0").isalnum():
             raise ValueError("One of its anchors is not a place in the repository.")
         if "symbol" in anchor and not {"digest", "body_digest"} <= anchor.keys():
             raise ValueError("An anchor has a symbol but no digest. Write it as PATH::SYMBOL.")
     kept = [{storable(name): storable(value) for name, value in anchor.items()} for anchor in anchors]
     return cast("list[Anchor]", kept)
+
+
+def _is_inside(path: str) -> bool:
+    path = path.replace("\\", "/")
+    is_absolute = path.startswith("/") or path[1:3] == ":/"
+    return bool(path) and not (is_absolute or ".." in path.split("/") or "\0" in path)
 
 
 def topic_of(text: str | None) -> str | None:

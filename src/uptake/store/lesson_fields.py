@@ -36,6 +36,7 @@ FIELDS = {
     "topic": Field(searched=True),
     "context": Field(group="text", searched=True),
     "anchors": Field(form=list[dict[str, str]], default=[], searched=True, shown=False),
+    "source_file": Field(since=2),
 }
 
 REVISED = tuple(FIELDS)

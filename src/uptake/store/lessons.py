@@ -73,6 +73,7 @@ class Lesson(Record):
     topic: str | None = None
     anchors: list[Anchor]
     merged_into: str | None = None
+    source_file: str | None = None  # the file of the repository that it was imported from
     unknown: dict[str, Any] = DEFAULTS["unknown"]  # a newer version's fields, only kept and passed on
     digest: str = ""
     cues: str | None = None

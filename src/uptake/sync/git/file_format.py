@@ -100,7 +100,7 @@ def parse(data: bytes) -> Parsed:
                 said[name] = [value] if value else []
         typed = [each for each in said["anchors"] if isinstance(each, str) and each]
         said["anchors"] = checked_anchors([each for each in said["anchors"] if isinstance(each, dict)])
-        fields = cleaned(said) | {UNKNOWN: unknown_fields(given)}
+        fields = cleaned(said, may_be_long=bool(header.id)) | {UNKNOWN: unknown_fields(given)}
     except (ValueError, UptakeError) as error:
         raise BadLessonFile(MERGE_CONFLICT if _MARKERS.search(text) else str(error), text) from None
     # A lesson may be about merge markers, and then it is still as uptake wrote it.

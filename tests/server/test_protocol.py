@@ -22,6 +22,7 @@ PARAMETERS = {
     "get_question": "revision path review",
     "answer_question": "id answer confidence",
     "record_grade": "id grade",
+    "fix_concern": "id outcome",
 }
 MALFORMED = [
     ("forget", {}, "usage"),
@@ -43,6 +44,7 @@ MALFORMED = [
     ("get_question", {"review": True, "revision": "HEAD"}, "usage"),
     ("answer_question", {"id": "q-none", "answer": "Yes"}, "not_found"),
     ("record_grade", {"id": "q-none", "grade": 4}, "usage"),
+    ("fix_concern", {"id": "q-none", "outcome": "open"}, "usage"),
 ]
 
 

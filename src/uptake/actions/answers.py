@@ -11,7 +11,7 @@ from uptake.core.provider import current_provider
 from uptake.core.spawn_worker import wake
 from uptake.project import Project
 from uptake.questions.answering import model_may_see, needs_model, record_answer, record_skip
-from uptake.store import cards, jobs, question_queue, questions, turns
+from uptake.store import cards, concerns, jobs, question_queue, questions, turns
 from uptake.store.jobs import JobKind
 from uptake.store.questions import MAX_ANSWER_CHARS as MAX_ANSWER_CHARS
 from uptake.store.questions import Attempt, Question
@@ -48,6 +48,11 @@ def answer(project: Project, id: str, text: str, confidence: int | None, now: fl
     if jobs.pending(store, JobKind.GRADE_ANSWER):
         wake(project.repo)
     return Answered(question, questions.find_attempt(store, attempt.id) or attempt)
+
+
+def suspicion(project: Project, question: Question) -> str | None:
+    """Its open concern, for someone who has just answered or skipped."""
+    return concerns.suspicion(project.store, question.id)
 
 
 def takes_follow_ups(project: Project, question: Question) -> bool:

@@ -23,7 +23,8 @@ def answer_command(run: Run, id: str, text: tuple[str, ...], confidence: int | N
     """
     done = answers.answer(run.project, id, text_from(text, answers.MAX_ANSWER_CHARS), confidence, run.now)
     conclude(run, done)
-    return question_data(done.question) | attempt_data(done.attempt) | {"key": done.question.key}
+    told = {"key": done.question.key, "concern": answers.suspicion(run.project, done.question)}
+    return question_data(done.question) | attempt_data(done.attempt) | told
 
 
 @command("skip")
@@ -32,7 +33,7 @@ def skip_command(run: Run, id: str) -> Data:
     """Pass on a question. It can still be answered later."""
     question = answers.skip(run.project, id, run.now)
     say_skipped(run, question)
-    return {"id": question.handle, "outcome": "skipped"}
+    return {"id": question.handle, "outcome": "skipped", "concern": answers.suspicion(run.project, question)}
 
 
 @command("override")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import click
 
 from uptake.actions.status import Status, status, status_line
+from uptake.cli.concerns import concern_data, say_concerns
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.questions import question_data
 from uptake.core.options import BUILTIN
@@ -45,6 +46,7 @@ def status_command(run: Run, line: bool) -> Data:
             "due": found.due,
             "next_in_seconds": found.next_in_seconds,
         },
+        "concerns": list(map(concern_data, found.concerns)),
         "changes": found.changes | {"recent": recent},
         "lessons": {"active": found.active_lessons, "stale": found.stale_lessons},
         "wrap_up": {"signals": found.signals, "proposals": found.proposals, "notes": found.notes},
@@ -90,6 +92,7 @@ def _describe(run: Run, found: Status) -> None:
     for question in found.open[:_LISTED]:
         run.say(f"  {question.handle} · {place(question)}", fg="cyan")
         run.paragraph(question.text, indent="    ")
+    say_concerns(run, found.concerns)
 
 
 def _when_asked(run: Run, found: Status) -> str:

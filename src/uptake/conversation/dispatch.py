@@ -58,6 +58,7 @@ def handle(turn: Turn) -> None:
         outgrown = _outgrown(turn, taken)
         for worktree, snapshot in taken.items():
             set_boundary(turn, worktree, snapshot)
+            _notice_commit(turn, worktree, snapshot[0].head)
         if turn.live and turn.someone_there and turn.event.moment != END:
             _report_settings(turn)
             turn.reply.to_person += state.take_notices(turn.store, turn.session, turn.now)
@@ -239,6 +240,16 @@ def _notice_lesson_files(turn: Turn) -> None:
     if changed_at != state.get(turn.store, key):
         state.put(turn.store, key, changed_at)
         jobs.enqueue(turn.store, JobKind.CHECK_ANCHORS, turn.repo.root, turn.now)
+
+
+def _notice_commit(turn: Turn, worktree: str, head: str | None) -> None:
+    key = f"head:{worktree}"
+    if head != state.get(turn.store, key) and turn.may_ask:
+        from uptake.store import concerns
+
+        state.put(turn.store, key, head)
+        if concerns.any_unmentioned(turn.store):
+            jobs.enqueue(turn.store, JobKind.MENTION_CONCERNS, worktree, turn.now)
 
 
 def _turn_end(turn: Turn, outgrown: set[str]) -> None:

@@ -11,7 +11,7 @@ from uptake.agents.event import VOUCHING
 from uptake.core.errors import UptakeError
 from uptake.core.plain_text import clip, one_line
 from uptake.core.times import DAY
-from uptake.store import cards, change_log, jobs, question_queue, questions, turns
+from uptake.store import cards, change_log, concerns, jobs, question_queue, questions, turns
 from uptake.store.jobs import JobKind
 
 TYPE_CHECKING = False
@@ -184,9 +184,10 @@ def take_answer(turn: Turn, question: Question, typed: str) -> None:
     from uptake.core.options import BUILTIN
     from uptake.questions.answering import needs_model, record_answer, split_confidence
     from uptake.questions.outcome import announce
-    from uptake.questions.validity import is_review, key_in_doubt, retired_error
+    from uptake.questions.validity import is_review, key_in_doubt, refuse_if_disproved, retired_error
 
     store, backend = turn.store, turn.settings["model.backend"]
+    refuse_if_disproved(store, question)
     text, confidence = split_confidence(typed)
     card, reviewing = cards.find(store, question.id), is_review(store, question, turn.now)
     if reviewing and card and card.retired:
@@ -223,6 +224,10 @@ def skip(turn: Turn, question: Question) -> None:
     try:
         record_skip(turn.store, question, turn.now, turn.session)
         turn.reply.to_person.append(announce(turn.store, question, None, turn.now))
+        if concerns.suspicion(turn.store, question.id):  # they may well reply to that
+            turns.set_recap(
+                turn.store, turn.session, questions.attempts(turn.store, question.id)[-1].id, turn.now
+            )
     except UptakeError as error:
         turn.reply.to_person.append(f"uptake: {error}")
 

@@ -13,6 +13,7 @@ from uptake.models.call import call_model
 from uptake.project import Project
 from uptake.questions.grading import question_sections, quote
 from uptake.questions.labels import grade_text
+from uptake.store import concerns
 from uptake.store.questions import Attempt, Question
 
 MAX_CHARS = 2000  # of a follow-up, and of its reply
@@ -44,6 +45,8 @@ def reply_to(
     parts += ["# Their answer", quote(attempt.answer or "")]
     if attempt.grade is not None:
         parts += ["# Its grade", f"{grade_text(attempt.grade)}. {attempt.feedback or ''}"]
+    if concern := concerns.suspicion(project.store, question.id):
+        parts += ["# An untested suspicion that they were shown", concern]
     for asked, replied in earlier[-_REMEMBERED:]:
         parts += ["# An earlier follow-up", quote(asked), "# Your reply to it", replied]
     parts += ["# The follow-up", quote(text)]

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from uptake.core.record import Record
 from uptake.questions.labels import SCALE, grade_text, is_worth_a_lesson
-from uptake.store import cards, key_basis, questions, state, turns
+from uptake.questions.suspicion import suspicion_text
+from uptake.store import cards, concerns, key_basis, questions, state, turns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from uptake.store.database import Store
     from uptake.store.questions import Attempt, Question
 
-VERDICT, KEY, NEXT_STEP = "verdict", "key", "next_step"
+VERDICT, KEY, CONCERN, NEXT_STEP = "verdict", "key", "concern", "next_step"
 
 
 class Part(Record):
@@ -19,10 +20,15 @@ class Part(Record):
     text: str
 
 
-def outcome(question: Question, attempt: Attempt | None, in_conversation: bool) -> list[Part]:
+def outcome(
+    question: Question, attempt: Attempt | None, in_conversation: bool, concern: str | None = None
+) -> list[Part]:
     """`attempt` is None for a skip, which keeps the key back: the question can still be answered."""
+    suspected = (
+        [Part(kind=CONCERN, text=suspicion_text(question, concern, in_conversation))] if concern else []
+    )
     if attempt is None:
-        return [Part(kind=VERDICT, text="skipped.")]
+        return [Part(kind=VERDICT, text="skipped."), *suspected]
     handle, grade = question.handle, attempt.grade
     if grade is None:
         verdict = "not graded, so compare your answer with the key."
@@ -35,19 +41,21 @@ def outcome(question: Question, attempt: Attempt | None, in_conversation: bool) 
     elif attempt.grader != questions.PERSON:
         discuss = "Ask the agent why, or say that you disagree. " if in_conversation else ""
         steps.append(f"{discuss}To change the grade: {regrade}")
-    if grade is not None and is_worth_a_lesson(question, grade):
+    if grade is not None and is_worth_a_lesson(question, grade) and not concern:  # a bug is no lesson
         steps.append(f"To keep the key as a lesson: uptake remember --question {handle}")
     return [
         Part(kind=VERDICT, text=verdict),
         Part(kind=KEY, text=f"Key: {question.key}"),
         *(Part(kind=NEXT_STEP, text=step) for step in steps),
+        *suspected,
     ]
 
 
 def is_key_retired(store: Store, question: Question) -> bool:
-    """The code has moved on from it, so it would mislead whoever is told it now."""
+    """The code has moved on from it, or never did as it says, so it would mislead whoever is told it now."""
     card, check = cards.find(store, question.id), key_basis.last_check(store, question.id)
-    return bool((card and card.retired) or (check and check.ever_held and not check.holds))
+    gave_way = bool((card and card.retired) or (check and check.ever_held and not check.holds))
+    return gave_way or concerns.is_disproved(store, question.id)
 
 
 def announce(
@@ -58,9 +66,12 @@ def announce(
         attempt = questions.find_attempt(store, attempt.id)  # with its latest grade
     if attempt and attempt.session:
         turns.set_recap(store, attempt.session, attempt.id, now)
-    parts = outcome(question, attempt, in_conversation=True)
+    concern = concerns.suspicion(store, question.id) if with_key else None
+    parts = outcome(question, attempt, in_conversation=True, concern=concern)
     return f"uptake {question.handle}: " + "\n".join(
-        part.text for part in parts if with_key or part.kind != KEY
+        f"\n{part.text}" if part.kind == CONCERN else part.text
+        for part in parts
+        if with_key or part.kind != KEY
     )
 
 

@@ -145,6 +145,14 @@ class Answered(Result):
     )
     feedback: str | None = None
     key: str | None = Field(None, description="The right answer. Null after a skip.")
+    concern: Quoted | None = Field(
+        None, description="Why this may be a bug. Show it, ask whether they want that, and see `fix_concern`."
+    )
+
+
+class Fixing(Result):
+    id: str
+    request: str | None = Field(description="What to do. Null when an `outcome` was given.")
 
 
 class Graded(Result):

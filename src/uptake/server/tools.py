@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from uptake.actions import answers, lessons, signals
+from uptake.actions import answers, concerns, lessons, signals
 from uptake.actions.operation import Operation
 from uptake.actions.quiz import start as start_quiz
 from uptake.actions.recall import CATEGORIES
@@ -256,7 +256,9 @@ def answer_question(
     how they would grade themselves from 0 to 3, and call `record_grade`."""
     call = current.get()
     if is_skip(answer):
-        return results.Answered.of(id=answers.skip(call.project, id, call.now).handle, outcome="skipped")
+        question = answers.skip(call.project, id, call.now)
+        concern = answers.suspicion(call.project, question)
+        return results.Answered.of(id=question.handle, outcome="skipped", concern=concern)
     text = "" if answer == "-" else answer  # a placeholder does not earn the key
     done = answers.answer(call.project, id, text, confidence, call.now)
     question, attempt = done.question, done.attempt
@@ -266,6 +268,7 @@ def answer_question(
         grade=attempt.grade,
         feedback=attempt.feedback,
         key=question.key,
+        concern=answers.suspicion(call.project, question),
     )
 
 
@@ -281,3 +284,23 @@ def record_grade(
     call = current.get()
     question = answers.override(call.project, id, grade, call.now, needs_answer=True)
     return results.Graded.of(id=question.handle, grade=grade)
+
+
+@_tool("Fix a bug that a question found")
+def fix_concern(
+    id: QuestionId,
+    outcome: Annotated[
+        Literal["dismissed", "not_reproduced", "fixed"] | None,
+        Field(description="To close it. `dismissed` only if the user says that the behaviour is intended."),
+    ] = None,
+) -> results.Fixing:
+    """When the user wants a question's `concern` fixed, get the scenario and the steps: a failing test
+    first, then the fix. With an `outcome`, say what became of it instead. The user must have answered or
+    skipped the question."""
+    call = current.get()
+    question = concerns.require_told(call.project, id, call.now)
+    if outcome:
+        concerns.close(call.project, id, concerns.ConcernState(outcome), call.now)
+        return results.Fixing.of(id=question.handle, request=None)
+    done = concerns.hand_over(call.project, id, call.now, saying='`fix_concern` with the outcome "{state}"')
+    return results.Fixing.of(id=question.handle, request=done.request)

@@ -37,7 +37,7 @@ class Concern(Record):
     closed_at: float | None = None
 
 
-def add(store: Store, question: str, text: str, now: float, head: str | None = None) -> None:
+def add(store: Store, question: str, text: str, now: float, head: str | None) -> None:
     store.insert("concern", {"question": question, "at": now, "text": clean(text), "head": head})
 
 

@@ -9,6 +9,7 @@ from uptake.core.ids import id_after, new_id
 from uptake.core.plain_text import clean, storable
 from uptake.core.record import Record
 from uptake.store import jobs
+from uptake.store.concerns import DISPROVED
 from uptake.store.jobs import JobKind
 
 TYPE_CHECKING = False
@@ -119,7 +120,9 @@ def recent(store: Store, limit: int) -> list[Question]:
 
 
 def about(store: Store, path: str, symbol: str, digest: str) -> list[Question]:
-    return _select(store, "WHERE path = ? AND symbol = ? AND digest = ? ORDER BY id", path, symbol, digest)
+    """One whose key turned out false does not stand in the way of another."""
+    where = f"WHERE path = ? AND symbol = ? AND digest = ? AND id NOT IN {DISPROVED}"
+    return _select(store, f"{where} ORDER BY id", path, symbol, digest)
 
 
 _SHOWN = "EXISTS (SELECT 1 FROM showing WHERE question = q.id)"

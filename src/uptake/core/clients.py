@@ -32,6 +32,7 @@ class Client(Record):
     commented_settings: bool = False  # its JSON may have comments
     backend: str = ""  # if it can serve as one: `models/BACKEND.py`
     sends_to: str = ""  # where that back end's requests go
+    adds: str = ""  # what the client puts in each of them, beside uptake's request
     provider_prefixes: tuple[str, ...] = ()  # of the variables that choose an account or an endpoint
     login_variables: str = ""  # what its back end needs from the person's environment
 
@@ -74,6 +75,7 @@ _ALL = (
         instruction_bytes_setting=("config.toml", "project_doc_max_bytes"),
         backend="codex",
         sends_to="Codex's provider, through your own `codex exec` and login",
+        adds="its own descriptions of its tools",
         provider_prefixes=("CODEX_HOME", "CODEX_API_KEY"),
         login_variables="CODEX_API_KEY",
     ),
@@ -87,6 +89,7 @@ _ALL = (
         commented_settings=True,
         backend="gemini",
         sends_to="Gemini, through your own `gemini` command and login",
+        adds="a description of one tool, the date, the system's name and the path of a temporary folder",
         provider_prefixes=("GEMINI_API_KEY",),
         login_variables="GEMINI_API_KEY GOOGLE_GEMINI_BASE_URL GOOGLE_CLOUD_PROJECT",
     ),

@@ -59,7 +59,7 @@ class _Result(msgspec.Struct):
 
 
 def like(session: Session, launch: dict[str, str] | None) -> Backend:
-    """Variables choose the provider, and a job runs only with those of its session."""
+    """Only variables choose the provider, and routing has compared those."""
     return sys.modules[__name__]
 
 

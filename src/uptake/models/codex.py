@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -104,7 +105,9 @@ def like(session: Session, launch: dict[str, str] | None) -> Backend | None:
         others = (codex_config.destination(_config(name)) for name in codex_config.profiles())
         if not used or any(other.name == reached.name and other != reached for other in others):
             return None
-    return _UnderProfile(profile) if used in (None, reached.name) else None
+    if used not in (None, reached.name):
+        return None
+    return _UnderProfile(profile) if profile else sys.modules[__name__]
 
 
 def call(request: Request, model: str, timeout: float) -> Response:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from typing import Protocol
 
 from uptake.agents import calling_sessions
 from uptake.core.clients import BY_BACKEND, CLIENTS
+from uptake.core.provider import is_reached_from_here
 from uptake.models.backend import Backend, ModelError
 from uptake.project import Project
 from uptake.store import sessions, state
@@ -21,22 +24,19 @@ class ClientBackend(Protocol):
         """The back end that reaches this session's provider, if one can. `launch` is the event's."""
 
 
-def sessions_backend(project: Project, session: str | None, background: bool) -> tuple[str, Backend] | None:
-    """The name and back end for a session's call. None where the setting alone decides. Raises ModelError."""
+Route = tuple[str, Backend]  # a back end, with its name
+
+
+def sessions_backend(project: Project, session: str | None, background: bool) -> Route | None:
+    """None where the setting alone decides. Raises ModelError."""
     if project.backend not in BY_BACKEND or not (behind := _behind(project, session, background)):
         return None
-    client = CLIENTS.get(behind.agent)
-    is_own = client is not None and client.backend == project.backend
-    if not is_own and project.settings.values.get("model.any_client"):
-        return None
-    if client and client.backend:
-        module: ClientBackend = import_module(f"uptake.models.{client.backend}")
-        if backend := module.like(behind, state.get(project.store, f"launch:{behind.id}")):
-            return client.backend, backend
-    title = client.title if client else behind.agent
+    if route := _route(project, behind):
+        return route
+    title = CLIENTS[behind.agent].title if behind.agent in CLIENTS else behind.agent
     error = ModelError(
         OTHER_PROVIDER,
-        f"Nothing is sent for this {title} session, since its provider may not be the one in your settings.",
+        f"Nothing is sent for this {title} session, since its provider may not be the one that is set here.",
         "Make that provider the client's default, or name its server with `uptake init --backend openai`.",
     )
     if background:
@@ -44,11 +44,40 @@ def sessions_backend(project: Project, session: str | None, background: bool) ->
     raise error
 
 
+def route_of(project: Project, session: str | None, background: bool = False) -> Route | None:
+    """Equal for sessions whose text may share a request. None if it goes to nobody, or to a named server."""
+    return _route(project, _behind(project, session, background)) if project.backend in BY_BACKEND else None
+
+
+def may_join(project: Project, session: str | None, background: bool = False) -> Callable[[str | None], bool]:
+    """A test of whether text from another session may be part of this one's request."""
+    route = route_of(project, session, background)
+
+    @cache
+    def joins(other: str | None) -> bool:
+        return not (other and sessions.find(project.store, other)) or route_of(project, other) == route
+
+    return joins
+
+
+def _route(project: Project, session: Session | None) -> Route | None:
+    client = CLIENTS.get(session.agent) if session else None
+    is_own = client is not None and client.backend == project.backend
+    if session is None or (not is_own and project.settings.values.get("model.any_client")):
+        return project.backend, import_module(f"uptake.models.{project.backend}")
+    if not (client and client.backend and is_reached_from_here(session.provider)):
+        return None
+    module: ClientBackend = import_module(f"uptake.models.{client.backend}")
+    backend = module.like(session, state.get(project.store, f"launch:{session.id}"))
+    return (client.backend, backend) if backend else None
+
+
 def _behind(project: Project, session: str | None, background: bool) -> Session | None:
     """A command that the person types in a terminal has none. Housekeeping is the latest session's."""
     if session and (found := sessions.find(project.store, session)):
         return found
     if background:
-        return sessions.latest(project.store)
+        latest = sessions.latest(project.store)
+        return latest if latest and is_reached_from_here(latest.provider) else None
     calling = filter(None, (sessions.find(project.store, id) for id in calling_sessions()))
     return max(calling, key=lambda each: each.seen_at, default=None)

@@ -14,6 +14,7 @@ from uptake.lessons.drafts import category_named
 from uptake.lessons.search.matching import match
 from uptake.models.backend import Request, object_of
 from uptake.models.call import call_model
+from uptake.models.routing import may_join
 from uptake.project import Project, guidance
 from uptake.store import lesson_queries
 from uptake.store.lesson_queries import Filters
@@ -94,13 +95,13 @@ def _objects(value: object) -> list[dict[str, Any]]:
 
 def _prompt(project: Project, signals: Sequence[Signal]) -> str:
     known = [found.lesson for signal in signals for found in match(project.stores, signal.text)[:2]]
+    rejected = lesson_queries.newest(project.store, Filters(statuses=[LessonStatus.REJECTED]), _MOST_LESSONS)
+    joins = may_join(project, signals[-1].session)
     sections = {
         "Task": guidance.read(project.repo, "prompts/wrap-up.md"),
         "The developer": guidance.read(project.repo, guidance.PROFILE),
-        "Existing lessons": _listed(known),
-        "Rejected lessons": _listed(
-            lesson_queries.newest(project.store, Filters(statuses=[LessonStatus.REJECTED]), _MOST_LESSONS)
-        ),
+        "Existing lessons": _listed([lesson for lesson in known if joins(lesson.session)]),
+        "Rejected lessons": _listed([lesson for lesson in rejected if joins(lesson.session)]),
         "The signals": "\n\n".join(map(_shown, signals)),
     }
     return "\n\n".join(f"# {title}\n\n{text}" for title, text in sections.items() if text)

@@ -68,11 +68,22 @@ def _wrap_up(project: Project, sessions: Sequence[str | None], now: float) -> Wr
 
 def _candidates(project: Project, read: list[Signal]) -> list[LessonCandidate]:
     hypotheses.resolve(read)
-    found = list(by_rules.candidates(read))
     if project.backend == BUILTIN:
-        return found
+        return list(by_rules.candidates(read))
+    from uptake.models.routing import route_of
+
+    routes = {session: route_of(project, session) for session in {signal.session for signal in read}}
+    groups: dict[object, list[Signal]] = {}
+    for signal in read:
+        groups.setdefault(routes[signal.session], []).append(signal)
+    return [candidate for group in groups.values() for candidate in _by_model(project, group)]
+
+
+def _by_model(project: Project, read: list[Signal]) -> list[LessonCandidate]:
+    """One call, for signals whose sessions have one provider."""
     from uptake.wrapup import by_model
 
+    found = list(by_rules.candidates(read))
     try:
         return by_model.candidates(project, read, found)
     except UptakeError as error:

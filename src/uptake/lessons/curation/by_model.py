@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from itertools import islice
 from typing import Any
 
 import msgspec
@@ -13,6 +12,7 @@ from uptake.core.plain_text import clean, one_line
 from uptake.lessons.curation.compare import Pair
 from uptake.models.backend import Request, object_of
 from uptake.models.call import call_model
+from uptake.models.routing import may_join
 from uptake.project import Project, guidance
 from uptake.store import lessons, pairs
 from uptake.store.lessons import Lesson
@@ -43,9 +43,12 @@ class _Reply(msgspec.Struct):
 def judge(project: Project, suggested: Sequence[Pair], background: bool) -> dict[int, Pair]:
     """One call, for the first suggestions that have not been judged. Returns them judged, by their place."""
     batch: dict[int, tuple[int, list[Lesson]]] = {}
-    for place, pair in islice(((at, pair) for at, pair in enumerate(suggested) if not pair.judged), _BATCH):
+    joins = may_join(project, None, background)
+    for place, pair in enumerate(suggested):
+        if pair.judged or len(batch) == _BATCH:
+            continue
         both = lessons.numbered(project.store_for(pair.scope), (pair.first.n, pair.second.n))
-        if len(both) == 2:
+        if len(both) == 2 and all(joins(lesson.session) for lesson in both):
             batch[len(batch) + 1] = place, both
     if not batch:
         return {}

@@ -9,6 +9,7 @@ from uptake.core import git
 from uptake.core.errors import UptakeError
 from uptake.core.files import read_bytes, source_text
 from uptake.core.ids import fingerprint
+from uptake.core.paths import may_read
 from uptake.core.repo import SHARED_FOLDER, Repo
 from uptake.project import Project
 from uptake.store import state
@@ -58,8 +59,12 @@ def edited(repo: Repo, name: str) -> str | None:
 
 
 def read(repo: Repo, name: str) -> str:
-    """What a model is sent: the file without its comments, or the default if that leaves nothing."""
-    return uncommented(edited(repo, name) or "") or uncommented(default(name))
+    """What a model is sent: the file without its comments, or the default if it is private or empty."""
+    is_readable = Path(repo.shared(name)).exists() and may_read(
+        f"{SHARED_FOLDER}/{name}", Project(repo).settings["privacy.ignore"]
+    )
+    own = edited(repo, name) if is_readable else None
+    return uncommented(own or "") or uncommented(default(name))
 
 
 def uncommented(text: str) -> str:

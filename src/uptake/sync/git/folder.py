@@ -5,7 +5,7 @@ from __future__ import annotations
 from uptake.lessons.others_notes import drop_given_up
 from uptake.project import Project
 from uptake.store import lesson_files
-from uptake.sync.git.stamps import UNMERGED, current_stamps
+from uptake.sync.git.stamps import PRIVATE, UNMERGED, current_stamps
 
 
 def pick_up(project: Project, now: float) -> None:
@@ -15,7 +15,7 @@ def pick_up(project: Project, now: float) -> None:
         return
     drop_given_up(project, now)
     earlier = lesson_files.stamps(project.store, project.root)
-    waits = any((each.fault or "").startswith(UNMERGED) for each in earlier.values())
+    waits = any((each.fault or "").startswith((UNMERGED, PRIVATE)) for each in earlier.values())
     if not waits and found == {name: each.stamp for name, each in earlier.items()}:
         return
     from uptake.sync.git.pull import announce, read_folder

@@ -14,6 +14,7 @@ from uptake.core.errors import UptakeError
 from uptake.core.files import MAX_SOURCE_BYTES, read_bytes
 from uptake.core.git import tracked
 from uptake.core.ids import id_after
+from uptake.core.paths import is_private
 from uptake.core.plain_text import clean, count, first_few
 from uptake.core.repo import LESSONS_FOLDER
 from uptake.lessons import edit
@@ -32,7 +33,7 @@ from uptake.sync.git import file_format, successors
 from uptake.sync.git.branches import Branches, Unmerged, blobs_of
 from uptake.sync.git.file_format import BadLessonFile, Parsed, changes
 from uptake.sync.git.resolved_conflicts import settle_as_git_did
-from uptake.sync.git.stamps import UNMERGED, current_stamps
+from uptake.sync.git.stamps import PRIVATE, UNMERGED, current_stamps
 
 _OUR_NAME = re.compile(r"-[0-9a-f]{8}\.md$")
 _BATCH = 200  # in one transaction, so that no hook is locked out for long
@@ -163,6 +164,8 @@ class _Reader:
         self.stamps |= stamps
 
     def _parse(self, name: str) -> Parsed:
+        if is_private(f"{LESSONS_FOLDER}/{name}", self.project.settings["privacy.ignore"]):
+            raise BadLessonFile(PRIVATE)
         data = read_bytes(self.root, os.path.join(LESSONS_FOLDER, name))
         if data is None and os.path.isdir(os.path.join(self.root, LESSONS_FOLDER, name)):
             raise BadLessonFile("It is a folder. Move its lessons up, and group them with tags.")

@@ -7,7 +7,8 @@ import os
 from uptake.core.plain_text import storable
 from uptake.core.repo import LESSONS_FOLDER
 
-# It opens the fault of a file that waits for its branch to be merged, which can happen while the file rests.
+# These open the faults that can pass while the file rests: its rule is dropped, or its branch is merged.
+PRIVATE = "A privacy rule covers it."
 UNMERGED = "It is the work of "
 
 

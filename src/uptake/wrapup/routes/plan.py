@@ -10,6 +10,7 @@ from pathlib import Path
 
 from uptake.agents.instructions import loads, most_loaded
 from uptake.core.errors import UptakeError
+from uptake.core.paths import is_private
 from uptake.lessons.already_loaded import MEMORY_BYTES, MEMORY_LINES, mark
 from uptake.project import Project
 from uptake.store import proposals
@@ -278,7 +279,9 @@ class _Planner:
             overflow=overflow,
             created=created,
         )
-        self.route.writes.append(Write(path, before, after, placement))
+        ignore = self.project.settings["privacy.ignore"]
+        is_hidden = any(is_private(shown(self.project, each), ignore) for each in (path, target))
+        self.route.writes.append(Write(path, before, after, placement, is_hidden))
         if path.is_symlink():
             self.route.notes.append(f"{placement.path} is a symlink to {shown(self.project, target)}.")
 

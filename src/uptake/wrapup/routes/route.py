@@ -19,11 +19,16 @@ class Write:
     before: str | None
     after: str
     placement: Placement
+    is_private: bool = False  # then only the new lines are shown
 
     def diff(self) -> Iterator[str]:
         name = self.placement.path
         old = "/dev/null" if self.before is None else name
-        for line in difflib.unified_diff(lines_of(self.before or ""), lines_of(self.after), old, name, n=1):
+        before, after = lines_of(self.before or ""), lines_of(self.after)
+        if self.is_private:
+            had = set(map(str.strip, before))
+            before, after = [], [line for line in after if line.strip() not in had]
+        for line in difflib.unified_diff(before, after, old, name, n=1):
             yield storable(line).removesuffix("\n").removesuffix("\r")
             if not line.endswith("\n"):
                 yield "\\ No newline at end of file"

@@ -12,7 +12,7 @@ from uptake.core.options import OPTIONS
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-OTHER_PROGRAMS_FLAGS = {"--ephemeral"}
+OTHER_PROGRAMS_FLAGS = {"--ephemeral", "--filter"}
 OTHER_TOOLS_SETTINGS = {"curation.auto_curate", "curation.similarity_threshold"}
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-from uptake.actions.follow_up import follow_up
+from uptake.actions.follow_up import follow_up, update_uncommitted
 from uptake.actions.lesson_view import LessonView, checked_views, view_of
 from uptake.core.anchor import Anchor
 from uptake.core.errors import UptakeError
@@ -17,7 +17,7 @@ from uptake.lessons.drafts import LessonDraft, checked, required
 from uptake.lessons.edit import SaveOutcome
 from uptake.lessons.owning_session import session_for
 from uptake.project import Project
-from uptake.store import handovers, questions, sessions
+from uptake.store import handovers, lesson_files, questions, sessions
 from uptake.store.handovers import Handover
 from uptake.store.lessons import Lesson, LessonStatus
 
@@ -101,6 +101,7 @@ def revise(
     if scope and scope != lesson.scope:
         with _erasing(project, lesson) as written:
             moved = edit.move(project, lesson, scope, now, **changes)
+        written += update_uncommitted(project, [lesson], now)
         return replace(_saved(project, moved, now), written=written, moved_from=lesson.handle)
     revised = edit.revise(project, lesson, "edited", now, **changes)
     outcome = SaveOutcome.UNCHANGED if revised.head == lesson.head else SaveOutcome.REVISED
@@ -126,6 +127,9 @@ def purge(project: Project, name: str, now: float) -> Purged:
     lesson = edit.require(project, name)
     with _erasing(project, lesson) as written:
         erased = edit.purge(project, lesson, now)
+    written += update_uncommitted(project, erased, now)
+    if any(lesson_files.is_shared(project.store, each.id) for each in erased):
+        project.warn("It has a file, which `uptake sync git` removes. Any commit that has its text keeps it.")
     if lesson.merged_into and (keeper := edit.find(project, lesson.merged_into)):
         project.warn(f"{keeper.handle} says the same and took its tags. Purge that one too.")
     return Purged([each.handle for each in erased], written)

@@ -66,8 +66,10 @@ class NotionSync:
 
 def with_git(project: Project, dry_run: bool, plan_approved: bool, now: float) -> GitSync:
     from uptake.context.workspace import Workspace
+    from uptake.core.git_files import warn_if_sparse
     from uptake.sync.git import pull, push
 
+    warn_if_sparse(project.root, LESSONS_FOLDER)
     received = pull.read_folder(project, now)
     changes = push.plan(project)
     written = [f"{LESSONS_FOLDER}/{name}" for name in changes.write]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from uptake.actions.follow_up import update_uncommitted
 from uptake.actions.signals import current_session, read_by_model
 from uptake.core.errors import UptakeError
 from uptake.lessons import edit
@@ -134,7 +135,7 @@ def undo(project: Project, now: float) -> Undone:
             )
     for path in removal.kept:
         project.warn(f"You have edited it in {path}, so that file was left as it is.")
-    return Undone(lesson, removal.changed, removal.kept)
+    return Undone(lesson, [*removal.changed, *update_uncommitted(project, [lesson], now)], removal.kept)
 
 
 def _waiting(project: Project, but: Sequence[str | None]) -> list[Waiting]:

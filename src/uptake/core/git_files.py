@@ -46,6 +46,18 @@ def left_out(root: str, folder: str = ".") -> set[str]:
     return {path for path in skipped if not os.path.lexists(os.path.join(root, path))}
 
 
+def staged(root: str, folder: str) -> list[str]:
+    """The files that the next commit would add or change."""
+    options = ("--cached", "--name-only", "-z", "--no-renames", "--diff-filter=AM")
+    return split_z(git(root, "diff", *options, "--", folder))
+
+
+def stage(root: str, paths: Sequence[str]) -> None:
+    """As they are on the disk, or as deleted."""
+    if paths:
+        git(root, "update-index", "--add", "--remove", "-z", "--stdin", stdin=_joined(paths))
+
+
 def warn_if_sparse(root: str, folder: str) -> None:
     """For a command that reads only the files on the disk."""
     if left_out(root, folder):

@@ -14,7 +14,7 @@ from uptake.core.provider import current_provider
 from uptake.core.spawn_worker import wake
 from uptake.lessons.drafts import LessonDraft, tags_of
 from uptake.project import Project
-from uptake.store import foreign_purges, jobs, lesson_files, lessons, lifecycle, purging
+from uptake.store import foreign_purges, jobs, lessons, lifecycle, purging
 from uptake.store.database import Store
 from uptake.store.jobs import JobKind
 from uptake.store.lesson_fields import REVISED
@@ -122,8 +122,6 @@ def purge(project: Project, lesson: Lesson, now: float) -> list[Lesson]:
             lessons.add_origin(project.store_for(each.scope), origin_key(each.content), each.id)
             purging.erase(project.store_for(each.scope), each, now)
             purging.erase_mentions(project.store, each)
-    if any(lesson_files.is_shared(project.store, each.id) for each in doomed):
-        project.warn("It has a file, which `uptake sync git` removes. Any commit that has its text keeps it.")
     for scope in {lesson.scope, lessons.PROJECT}:
         home = project.home_of(scope)
         purging.scrub(project.store_for(scope))

@@ -91,7 +91,7 @@ def _question(question: Row, attempts: Sequence[Row], covered: Covered, is_retir
                 "skipped": attempt["outcome"] == "skipped",
                 "grade": attempt["grade"],
                 "answer": text(attempt["answer"]),
-                "feedback": text(attempt["feedback"]),
+                "feedback": "" if outdated else text(attempt["feedback"]),
             }
             for attempt in attempts[-_LATEST_ATTEMPTS:]
         ],

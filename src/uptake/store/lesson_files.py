@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+from collections.abc import Sequence
 from enum import StrEnum
 
 from uptake.core.record import Record
@@ -67,6 +69,11 @@ def is_shared(store: Store, lesson: str) -> bool:
     return bool(
         store.row("SELECT 1 FROM lesson_file WHERE lesson = ? AND state != ?", lesson, FileState.DELETED)
     )
+
+
+def in_work_trees(store: Store, lessons: Sequence[str]) -> list[LessonFile]:
+    sql = "SELECT * FROM lesson_file WHERE state = ? AND lesson IN (SELECT value FROM json_each(?))"
+    return [LessonFile(**row) for row in store.rows(sql, FileState.HERE, json.dumps(lessons))]
 
 
 def stamps(store: Store, worktree: str) -> dict[str, Stamp]:

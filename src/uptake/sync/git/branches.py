@@ -97,6 +97,9 @@ class Branches:
             found += self._everyones.parents.get(each, set()).difference(found)
         return found
 
+    def ever_had(self, blob: str) -> bool:
+        return blob in self._everyones.parents
+
     def ever_had_file(self, name: str) -> bool:
         return name in self._everyones.names
 

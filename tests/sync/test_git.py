@@ -368,7 +368,8 @@ def test_a_lesson_that_wrap_up_also_wrote_to_an_instruction_file(clone):
     share(b)
     pull(a, b)
     assert a.contents() == [reworded] and reworded in told(a)
-    assert a.data("sync", "git")["updated"] == ["CLAUDE.md"] and reworded in a.read("CLAUDE.md")
+    assert a.data("sync", "git")["updated"] == ["CLAUDE.md"]
+    assert reworded in " ".join(a.read("CLAUDE.md").split())  # a long rule is wrapped
     assert id not in told(a)
     only_file(a).unlink()
     assert a.data("sync", "git")["updated"] == ["CLAUDE.md"] and id not in a.read("CLAUDE.md")

@@ -1,16 +1,9 @@
 """`quiz`, `answer`, `skip`, `override` and `show`, from a script and at a terminal."""
 
-import os
-import select
-import subprocess
-import sys
-import termios
-from contextlib import contextmanager
-
 import pytest
 
 from support import sample
-from support.processes import wait_until
+from support.pseudo_terminal import terminal
 from support.replies import grades
 
 
@@ -30,40 +23,6 @@ def shown(repo):
     """The only question."""
     (row,) = repo.rows("SELECT handle FROM question")
     return repo.data("show", row["handle"])["question"]
-
-
-class Terminal:
-    def __init__(self, descriptor, process):
-        self.descriptor, self.process, self.output = descriptor, process, b""
-
-    def wait_for(self, text):
-        def appeared():
-            while select.select([self.descriptor], [], [], 0)[0]:
-                self.output += os.read(self.descriptor, 65536)
-            return text.encode() in self.output
-
-        wait_until(appeared, repr(text))
-
-    def reply(self, prompt, typed):
-        self.wait_for(prompt)
-        os.write(self.descriptor, typed.encode())
-
-
-@contextmanager
-def terminal(repo, *args, columns=80):
-    ours, theirs = os.openpty()
-    termios.tcsetwinsize(theirs, (40, columns))
-    argv, env = [sys.executable, "-I", "-m", "uptake", *args], {**os.environ, "TERM": "xterm"}
-    with subprocess.Popen(
-        argv, stdin=theirs, stdout=theirs, stderr=theirs, cwd=repo.root, env=env
-    ) as process:
-        try:
-            yield Terminal(ours, process)
-            assert process.wait(30) == 0
-        finally:
-            process.kill()
-            os.close(ours)
-            os.close(theirs)
 
 
 def test_with_no_set_up_the_key_follows_the_answer_and_the_person_grades(changed):

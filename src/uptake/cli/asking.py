@@ -18,11 +18,12 @@ from uptake.core.options import BUILTIN
 from uptake.core.times import roughly
 from uptake.questions.answering import is_skip, read_grade, split_confidence
 from uptake.questions.labels import SCALE, grade_text, is_worth_a_lesson
-from uptake.questions.outcome import NEXT_STEP, VERDICT, outcome
+from uptake.questions.outcome import CONCERN, NEXT_STEP, VERDICT, outcome
 
 if TYPE_CHECKING:
     from uptake.store.questions import Question
 
+STOP_WORDS = ("stop", "quit", "exit", "q")
 _FOLLOW_UP = "Ask a follow-up, type 0-3 to change the grade, or press Enter: "
 _HOW = (
     'Two sentences are enough. Type "skip", or press Enter to leave it for later.\n'
@@ -30,7 +31,7 @@ _HOW = (
 )
 
 
-def _read(prompt: str) -> str:
+def read_line(prompt: str) -> str:
     """Empty at the end of input."""
     # With it a line can be edited, and can be longer than the terminal's own buffer.
     with suppress(ImportError):
@@ -54,7 +55,9 @@ class Asker:
     session: str | None = None
     with_code: bool = True
     comes_back: str = ", in `uptake review`"
+    how: str = _HOW
     asked: list[Question] = field(default_factory=list)
+    is_stopped: bool = False  # the person has said that they want no more
 
     def ask(self, question: Question) -> bool:
         """False if the person left it for later."""
@@ -69,8 +72,8 @@ class Asker:
             run.say(how_to_answer(run, question, self.session), dim=True)
             return True
         if len(self.asked) == 1:
-            run.paragraph(_HOW, dim=True)
-        if not _take_answer(run, question):
+            run.paragraph(self.how, dim=True)
+        if not _take_answer(self, question):
             return False
         if wait := answers.due_again(run.project, question, time.time()):
             run.say(f"It comes back in {roughly(wait)}{self.comes_back}.", dim=True)
@@ -84,8 +87,12 @@ def how_to_answer(run: Run, question: Question, session: str | None) -> str:
     return f'\n{how}, or type "skip".'
 
 
-def _take_answer(run: Run, question: Question) -> bool:
-    while text := _read("> "):
+def _take_answer(asker: Asker, question: Question) -> bool:
+    run = asker.run
+    while text := read_line("> "):
+        if text.lower() in STOP_WORDS:
+            asker.is_stopped = True
+            break
         try:
             if is_skip(text):
                 answers.skip(run.project, question.id, time.time())
@@ -104,22 +111,30 @@ def _take_answer(run: Run, question: Question) -> bool:
 
 
 def say_skipped(run: Run, question: Question) -> None:
-    run.paragraph(f"{question.handle}: " + "\n".join(part.text for part in outcome(question, None, False)))
+    concern = answers.suspicion(run.project, question)
+    for part in outcome(question, None, in_conversation=False, concern=concern):
+        if part.kind == CONCERN:
+            run.paragraph(f"\n{part.text}", fg="yellow")
+        else:
+            run.paragraph(f"{question.handle}: {part.text}")
 
 
 def conclude(run: Run, answered: answers.Answered) -> None:
     """Show the grade and the key. Someone who is there can then grade themselves, or ask about it."""
     question, grade = answered.question, answered.attempt.grade
     run.show_warnings()
-    parts = outcome(question, answered.attempt, in_conversation=False)
+    concern = answers.suspicion(run.project, question)
+    parts = outcome(question, answered.attempt, in_conversation=False, concern=concern)
     for part in parts:
         if part.kind == VERDICT:
             colour = None if grade is None else "green" if grade >= 2 else "yellow"
             run.paragraph(part.text[:1].upper() + part.text[1:], fg=colour)
+        elif part.kind == CONCERN:
+            run.paragraph(f"\n{part.text}\n", fg="yellow")
         elif part.kind != NEXT_STEP:
             run.paragraph(part.text)
     if run.interactive:
-        while grade is None and (typed := _read(f"Your grade ({SCALE}): ")):
+        while grade is None and (typed := read_line(f"Your grade ({SCALE}): ")):
             grade = _take_grade(run, question, typed)
         if grade is not None and answers.takes_follow_ups(run.project, question):
             grade = _take_follow_ups(run, answered, grade)
@@ -127,7 +142,7 @@ def conclude(run: Run, answered: answers.Answered) -> None:
         for part in parts:
             if part.kind == NEXT_STEP:
                 run.say(part.text, dim=True)
-    elif is_worth_a_lesson(question, grade):
+    elif is_worth_a_lesson(question, grade) and not concern:
         _offer_lesson(run, question)
 
 
@@ -141,7 +156,7 @@ def _take_grade(run: Run, question: Question, typed: str) -> int | None:
 def _take_follow_ups(run: Run, answered: answers.Answered, grade: int) -> int:
     """Returns the grade that stands."""
     earlier: list[tuple[str, str]] = []
-    while typed := _read(_FOLLOW_UP):
+    while (typed := read_line(_FOLLOW_UP)) and typed.lower() not in STOP_WORDS:
         if (own := _take_grade(run, answered.question, typed)) is not None:
             return own
         try:
@@ -155,7 +170,7 @@ def _take_follow_ups(run: Run, answered: answers.Answered, grade: int) -> int:
 
 
 def _offer_lesson(run: Run, question: Question) -> None:
-    if _read("Keep the key as a lesson for the agent? [y/N] ").lower() in ("y", "yes"):
+    if read_line("Keep the key as a lesson for the agent? [y/N] ").lower() in ("y", "yes"):
         from uptake.actions.lessons import draft_of, remember
 
         project, now = run.project, time.time()

@@ -31,6 +31,7 @@ TASKS = {
     },
     "Check your understanding": {
         "quiz": "quiz",
+        "walk": "walk",
         "answer": "answers",
         "skip": "answers",
         "override": "answers",

@@ -10,7 +10,7 @@ import click
 
 EXAMPLES = {
     "Set up": ("uptake init --agent claude", "uptake config set questions.per_hour 2"),
-    "Check your understanding": ("uptake quiz main..HEAD", "uptake coverage src/"),
+    "Check your understanding": ("uptake walk", "uptake coverage src/"),
     "Teach the agent": ('uptake remember "Use pnpm here, never npm."', 'uptake recall "package manager"'),
     "Wrap up a session": ('uptake note "The cache hid the real error."', "uptake wrap-up"),
     "Select context": ('uptake select --focus "why do retries never stop?"',),

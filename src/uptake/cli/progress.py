@@ -1,11 +1,11 @@
-"""A progress bar for work that turns out to be long."""
+"""A progress bar for work that turns out to be long, and a spinner for a wait."""
 
 from __future__ import annotations
 
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 
 from uptake.cli.framework import Run
 
@@ -36,3 +36,11 @@ def progress_bar(run: Run, title: str) -> Iterator[Callable[[int, int], None]]:
                 update(done, total)
 
         yield report
+
+
+def spinner(run: Run, title: str) -> AbstractContextManager[object]:
+    if not run.interactive:
+        return nullcontext()
+    from rich.console import Console
+
+    return Console().status(title)

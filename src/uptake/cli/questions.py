@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ from uptake.questions.excerpt import excerpt
 from uptake.questions.labels import place
 
 if TYPE_CHECKING:
+    from uptake.models.backend import Request
     from uptake.store.questions import Attempt, Question
 
 _SCREEN_LINES = 40
@@ -41,6 +43,16 @@ def attempt_data(attempt: Attempt) -> Data:
     return {name: getattr(attempt, name) for name in fields} | {"at": timestamp(attempt.at)}
 
 
+def show_request(run: Run, request: Request) -> None:
+    for title, text in (
+        ("system prompt", request.role),
+        ("reply schema", json.dumps(request.schema)),
+        ("prompt", request.prompt),
+    ):
+        run.say(f"===== {title} =====", dim=True)
+        run.say(f"{text}\n")
+
+
 def show_question(run: Run, question: Question, with_code: bool = True, briefly: bool = False) -> None:
     """`briefly` is for a conversation, where only a few lines of the code fit."""
     commit = f" · commit {question.revision[:8]}" if question.revision else ""
@@ -50,21 +62,21 @@ def show_question(run: Run, question: Question, with_code: bool = True, briefly:
         if briefly:
             run.say("\n".join(excerpt(question)))
         else:
-            _show_code(run, question)
+            show_code(run, question.path, question.code, question.line)
     run.say()
     run.paragraph(question.text, bold=True)
 
 
-def _show_code(run: Run, question: Question) -> None:
+def show_code(run: Run, path: str, listing: str, at_line: int) -> None:
     from uptake.cli.colouring import coloured_lines
 
-    lines = inert(question.code).expandtabs(4).split("\n")
+    lines = inert(listing).expandtabs(4).split("\n")
     gutter = max((len(found[0]) for line in lines if (found := re.match(r" *\d+ ", line))), default=0)
     rows = [(line[:gutter], line[gutter : gutter + 1], line[gutter + 2 :]) for line in lines]
     code = "\n".join(text for _, _, text in rows)
-    coloured = coloured_lines(question.path, code)
-    # A long function is shown round the question's line.
-    centre = next((i for i, row in enumerate(rows) if row[0].strip() == str(question.line)), None)
+    coloured = coloured_lines(path, code)
+    # A long function is shown round that line.
+    centre = next((i for i, row in enumerate(rows) if row[0].strip() == str(at_line)), None)
     if centre is None:
         centre = next((i for i, row in enumerate(rows) if row[1] in ("+", "-")), 0)
     first = max(0, min(centre - _SCREEN_LINES // 2, len(rows) - _SCREEN_LINES))

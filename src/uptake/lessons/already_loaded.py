@@ -1,4 +1,4 @@
-"""Whether the client loads a lesson by itself, from a file that it was written to."""
+"""Whether the client loads a lesson by itself, from a file that it was written to or came from."""
 
 from __future__ import annotations
 
@@ -6,11 +6,12 @@ import os
 
 from uptake.agents.instructions import loaded_part, loads, read
 from uptake.core.clients import CLIENTS, INSTRUCTION_FILES
-from uptake.store import lessons, proposals
+from uptake.store import followed, lessons, proposals
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from uptake.store.database import Store
+    from uptake.store.followed import Holding
     from uptake.store.lessons import Lesson
     from uptake.store.proposals import Placement
 
@@ -31,6 +32,13 @@ def is_loaded(store: Store, handle: str, root: str, agent: str, with_files: bool
     if not (client := CLIENTS.get(agent)):  # as of a session that was imported
         return False
     lesson, placed = lessons.find(store, handle), proposals.marked(store, handle)
+    if lesson and lesson.source == followed.MEMORY and client.has_memory:
+        return True
+    if lesson and any(
+        agent in each.clients.split() and _still_has(root, each, lesson)
+        for each in _nearest(followed.of(store, lesson), root)
+    ):
+        return True
     if lesson and not placed and lesson.source in (lessons.GIT, lessons.POSTGRES):
         # Its author's wrap-up may have written it to a file that everyone has.
         return any(
@@ -57,6 +65,34 @@ def is_loaded(store: Store, handle: str, root: str, agent: str, with_files: bool
         ):
             return True
     return False
+
+
+def is_withdrawn(store: Store, lesson: Lesson, root: str) -> bool:
+    """Whether a file's rule is in another work tree only, or has gone since the worker last looked."""
+    holdings = followed.of(store, lesson) if lesson.source == followed.INSTRUCTIONS else []
+    return bool(holdings) and not any(_still_has(root, each, lesson) for each in _nearest(holdings, root))
+
+
+def stamp(root: str, path: str) -> str:
+    """Changes when the file does. Empty if there is none."""
+    try:
+        info = os.lstat(os.path.join(root, path))
+    except OSError:
+        return ""
+    return f"{info.st_mtime_ns} {info.st_ctime_ns} {info.st_size}"
+
+
+def _nearest(holdings: list[Holding], root: str) -> list[Holding]:
+    """A new work tree has none of its own until the worker has read it."""
+    return [each for each in holdings if each.worktree == root] or holdings
+
+
+def _still_has(root: str, holding: Holding, lesson: Lesson) -> bool:
+    if holding.worktree == root and holding.stamp == stamp(root, holding.path):
+        return True
+    return _letters(lesson.content) in _letters(
+        read(os.path.join(root, holding.path)).decode(errors="replace")
+    )
 
 
 def is_outdated(store: Store, lesson: Lesson, placement: Placement) -> bool:

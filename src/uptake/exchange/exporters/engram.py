@@ -13,6 +13,8 @@ from uptake.project import Project
 from uptake.store import lessons
 from uptake.store.lessons import Lesson
 
+OUR_SESSION = "uptake-"
+WHERE = "\n\n**Where**: "
 _VERSION = "0.1.0"
 _TYPES = ("decision", "architecture", "bugfix", "pattern", "config", "discovery", "learning")
 _TYPE_OF_CATEGORY = {"architecture_patterns": "architecture", "best_practices": "pattern"}
@@ -21,7 +23,7 @@ _TITLE_CHARS = 80
 
 def parts(project: Project, now: float, rows: Counter[str]) -> Iterator[bytes]:
     # Engram refuses an observation whose session it does not have.
-    session = {"id": f"uptake-{project.name}", "project": project.name, "directory": ""}
+    session = {"id": OUR_SESSION + project.name, "project": project.name, "directory": ""}
     head = {
         "version": _VERSION,
         "exported_at": _time(now),
@@ -37,15 +39,19 @@ def parts(project: Project, now: float, rows: Counter[str]) -> Iterator[bytes]:
     yield b"\n]}\n"
 
 
+def title_for(content: str) -> str:
+    """Engram requires one."""
+    return clip(one_line(content), _TITLE_CHARS)
+
+
 def _observation(lesson: Lesson) -> dict[str, object]:
     tagged = (tag.casefold() for tag in lesson.tags if tag.casefold() in _TYPES)
-    opening = one_line(lesson.content)
     # Engram has no field for where a lesson holds, and without that it could mislead.
     where = "; ".join(filter(None, [lesson.context, *lesson.places]))
     return {
         "type": next(tagged, _TYPE_OF_CATEGORY.get(lesson.category, "learning")),
-        "title": lesson.title or clip(opening, _TITLE_CHARS),
-        "content": lesson.content + (f"\n\n**Where**: {where}" if where else ""),
+        "title": lesson.title or title_for(lesson.content),
+        "content": lesson.content + (WHERE + where if where else ""),
         "scope": lesson.scope,
         **({"topic_key": lesson.topic} if lesson.topic else {}),
         "revision_count": 1,

@@ -1,19 +1,24 @@
-"""Engram: the observations in its database or its export."""
+"""Engram: the observations in its database, its export or the chunks that it commits."""
 
 from __future__ import annotations
 
 import os
+import re
 import shlex
 import shutil
 import sqlite3
 import tempfile
 from contextlib import closing, suppress
-from functools import partial
+from functools import lru_cache
 from pathlib import Path
 
+from uptake.core import git_remote
 from uptake.core.errors import UptakeError
+from uptake.core.files import read_bytes
+from uptake.core.parsing import parse_json
+from uptake.exchange.exporters.engram import OUR_SESSION, WHERE, title_for
 from uptake.exchange.importers.fields import ForeignRecord
-from uptake.exchange.importers.input_file import InputFile, each_of
+from uptake.exchange.importers.input_file import InputFile, each_of, opened
 from uptake.exchange.importers.items import Entries, ImportedLesson, Item, attempted
 from uptake.lessons.drafts import LIMITS, LessonDraft, category_named
 from uptake.store.lessons import PERSONAL, PROJECT
@@ -23,6 +28,8 @@ _CATEGORIES = {"bugfix": "gotchas", "decision": "architecture_patterns"}
 _UNTYPED = ("manual", "learning")  # what Engram and LCS put when no type is given
 _SESSION, _PROMPT = "A session is not a lesson.", "A prompt is not a lesson."
 _TRIES = 5
+_CONFIG = ".engram/config.json"
+_DELETED = "deleted"  # sorts after any time
 
 
 def is_export(document: ForeignRecord) -> bool:
@@ -30,13 +37,58 @@ def is_export(document: ForeignRecord) -> bool:
 
 
 def read_export(source: InputFile) -> Entries:
-    document = source.document
-    yield from each_of("observations", document.get("observations"), partial(_observation, source.project))
+    document, wanted, latest = source.document, _wanted(source), _latest_beside(source)
+
+    def observation(row: ForeignRecord) -> Item:
+        changed = latest.get(row.text("sync_id"), "")
+        if changed == _DELETED:
+            return "It was deleted."
+        return "Another chunk has a later version." if changed > _changed(row) else _observation(wanted, row)
+
+    yield from each_of("observations", document.get("observations"), observation)
     yield from each_of("sessions", document.get("sessions"), lambda _: _SESSION)
     yield from each_of("prompts", document.get("prompts"), lambda _: _PROMPT)
 
 
+def _wanted(source: InputFile) -> list[str]:
+    """The project's names. Engram goes by its own setting, then by the remote, then by the folder."""
+    if source.wanted is not None or source.project is None:
+        return [(source.wanted or "").strip()]
+    project, pinned = source.project, ""
+    with suppress(ValueError):
+        pinned = ForeignRecord(parse_json(read_bytes(project.root, _CONFIG) or b"")).text("project_name")
+    remote = "" if project.settings["project.name"] else git_remote.url(project.root).rstrip("/")
+    return list(filter(None, (pinned, re.split("[/:]", remote)[-1].removesuffix(".git"), project.name)))
+
+
+def _latest_beside(source: InputFile) -> dict[str, str]:
+    """Chunks are named by their digests, and an edit or a deletion comes in a new one."""
+    if not source.path or source.path.parent.name != "chunks":
+        return {}
+    return _latest_in(tuple(sorted(filter(os.path.isfile, source.path.absolute().parent.glob("*.jsonl.gz")))))
+
+
+@lru_cache(maxsize=1)
+def _latest_in(chunks: tuple[Path, ...]) -> dict[str, str]:
+    """When each observation last changed."""
+    latest: dict[str, str] = {}
+    for path in chunks:
+        # A damaged one is named when its own turn comes.
+        with suppress(ValueError, TypeError, OSError, UptakeError), opened(path) as chunk:
+            for row in map(ForeignRecord, chunk.document.get("observations") or ()):
+                latest[row.text("sync_id")] = max(latest.get(row.text("sync_id"), ""), _changed(row))
+            for change in map(ForeignRecord, chunk.document.get("mutations") or ()):
+                if (change.word("entity"), change.word("op")) == ("observation", "delete"):
+                    latest[change.text("entity_key")] = _DELETED
+    return {id: changed for id, changed in latest.items() if id}
+
+
+def _changed(row: ForeignRecord) -> str:
+    return _DELETED if row.text("deleted_at") else row.text("updated_at").replace("T", " ")
+
+
 def read_database(source: InputFile) -> Entries:
+    wanted = _wanted(source)
     try:
         with closing(_snapshot(source)) as database:
             tables = {
@@ -48,7 +100,7 @@ def read_database(source: InputFile) -> Entries:
             for row in database.execute("SELECT rowid AS number, * FROM observations ORDER BY rowid"):
                 yield (
                     f"observation {row['number']}",
-                    attempted(_observation, source.project, ForeignRecord(dict(row))),
+                    attempted(_observation, wanted, ForeignRecord(dict(row))),
                 )
             for table, noun, reason in (
                 ("sessions", "session", _SESSION),
@@ -95,13 +147,20 @@ def _copied(source: InputFile, target: Path) -> bool:
     return False
 
 
-def _observation(wanted: str, row: ForeignRecord) -> Item:
+def _observation(wanted: list[str], row: ForeignRecord) -> Item:
     if row.text("deleted_at"):
         return "It was deleted."
-    if (project := row.text("project")).casefold() != wanted.strip().casefold():
+    if (project := row.text("project")).casefold() not in map(str.casefold, wanted):
         owner = f"the project {project[:100]!r}" if project else "no project"
-        return f"It belongs to {owner}, not {wanted!r}. `--project {shlex.quote(project[:100])}` imports it."
+        option = f"--project {shlex.quote(project[:100])}"
+        return f"It belongs to {owner}, not {wanted[0]!r}. `{option}` imports it."
     title, content, kind = row.text("title"), row.text("content"), row.word("type")
+    whole, where = content, ""
+    if row.text("session_id").startswith(OUR_SESSION):
+        said, found, rest = content.rpartition(WHERE)
+        if found and len(rest) <= LIMITS["context"]:
+            content, where = said, rest
+        title = "" if title == title_for(content) else title
     if len(title) > LIMITS["title"] or not content:
         title, content = "", f"{title}\n\n{content}"
     try:
@@ -111,6 +170,7 @@ def _observation(wanted: str, row: ForeignRecord) -> Item:
     draft = LessonDraft(
         content,
         title,
+        where,
         category=category,
         tags=[] if kind in _UNTYPED else [kind],
         topic=row.text("topic_key"),
@@ -118,4 +178,6 @@ def _observation(wanted: str, row: ForeignRecord) -> Item:
         source=TOOL,
     )
     origin = f"observation {row.text('id')}, of session {row.text('session_id') or 'unknown'}"
-    return ImportedLesson(draft, row.time("created_at"), origin, row.time("updated_at"))
+    return ImportedLesson(
+        draft, row.time("created_at"), origin, row.time("updated_at"), whole=whole if where else ""
+    )

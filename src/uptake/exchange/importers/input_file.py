@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import gzip
 import io
 import json
 import sys
 import tempfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
@@ -16,19 +18,24 @@ from uptake.core.errors import UptakeError
 from uptake.core.parsing import MAX_DEPTH, TooDeep, parse_json
 from uptake.exchange.importers.fields import ForeignRecord
 from uptake.exchange.importers.items import Entries, Item, attempted
+from uptake.project import Project
 from uptake.text.front_matter import text_of
 
 MAX_LINE_CHARS = 1_000_000
 MAX_MARKDOWN_BYTES = 1_000_000
 MAX_DOCUMENT_BYTES = 200_000_000
 MAX_PIPED_BYTES = 500_000_000
+_GZIP = b"\x1f\x8b"
 _SQLITE = b"SQLite format 3\0"
 
 
 class InputFile:
-    def __init__(self, path: Path | None, raw: IO[bytes], project: str) -> None:
+    def __init__(self, path: Path | None, raw: IO[bytes], project: Project | None = None) -> None:
         self.path, self.raw = path, raw  # a pipe has no path
-        self.project = project  # whose records are wanted, if it has several projects'
+        self.project = project  # the one that it is imported into
+        self.repo_path = project.repo.relative(str(path.absolute())) if project and path else None
+        self.wanted: str | None = None  # whose records the person asked for, if it has several projects'
+        self.warnings: list[str] = []
         self.size = raw.seek(0, io.SEEK_END)
         raw.seek(0)
         self._start = raw.read(len(_SQLITE))
@@ -115,16 +122,29 @@ def too_large(name: str, limit: int) -> UptakeError:
 
 
 @contextmanager
-def opened(path: Path, project: str) -> Iterator[InputFile]:
-    """A pipe is copied first, since the format has to be told before it is read."""
+def opened(path: Path, project: Project | None = None) -> Iterator[InputFile]:
+    """A pipe is copied first, since the format has to be told before it is read. Gzip is unpacked."""
     is_stdin = str(path) == "-"
+    is_pipe = is_stdin or not path.is_file()
     with ExitStack() as stack:
-        raw = sys.stdin.buffer if is_stdin else stack.enter_context(open(path, "rb"))
-        if not is_stdin and path.is_file():
-            yield InputFile(path, raw, project)
-            return
-        copy = stack.enter_context(tempfile.TemporaryFile())
-        while block := raw.read(1 << 20):
-            if copy.write(block) and copy.tell() > MAX_PIPED_BYTES:
-                raise too_large("a pipe", MAX_PIPED_BYTES)
-        yield InputFile(None, copy, project)
+        raw: IO[bytes] = sys.stdin.buffer if is_stdin else stack.enter_context(open(path, "rb"))
+        if is_pipe:
+            raw = _copy(raw.read, stack, "a pipe", MAX_PIPED_BYTES)
+        is_packed = raw.read(len(_GZIP)) == _GZIP
+        raw.seek(0)
+        if is_packed:
+            try:
+                raw = _copy(gzip.GzipFile(fileobj=raw, mode="rb").read, stack, path.name, MAX_DOCUMENT_BYTES)
+            except (gzip.BadGzipFile, EOFError, zlib.error):
+                message = f"{path} cannot be imported. It is a damaged gzip file."
+                raise UptakeError("bad_source", message, "Get a whole copy.") from None
+        yield InputFile(None if is_pipe else path, raw, project)
+
+
+def _copy(read: Callable[[int], bytes], stack: ExitStack, name: str, limit: int) -> IO[bytes]:
+    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    while block := read(1 << 20):
+        if copy.write(block) and copy.tell() > limit:
+            raise too_large(name, limit)
+    copy.seek(0)
+    return copy

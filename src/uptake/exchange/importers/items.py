@@ -21,6 +21,7 @@ class ImportedLesson:
     origin: str = ""  # what the other tool knew it by
     changed_at: float | None = None
     archived: bool = False
+    whole: str = ""  # its text before a part was taken for its context; we may know it by that
 
 
 class Rows(NamedTuple):

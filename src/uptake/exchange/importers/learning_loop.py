@@ -122,7 +122,7 @@ def _scans_beside(source: InputFile) -> Iterator[tuple[str, float, dict[str, str
     """Each scan's session and time, and what it did with the scratch lines, which it names by the minute."""
     for path in filter(os.path.isfile, sorted(source.path.parent.glob("scan*.md")) if source.path else ()):
         # One that cannot be read has taken nothing in.
-        with suppress(ValueError, OSError, UptakeError), opened(path, "") as scan:
+        with suppress(ValueError, OSError, UptakeError), opened(path) as scan:
             fates: dict[str, str] = {}
             for _, _, heading, body in _sections(scan):
                 if "scratch" in heading.lower() and not _NUMBER.match(heading):

@@ -93,7 +93,8 @@ class _Loader:
     def read(self, path: Path) -> None:
         tally = FileTally(self._shown(path))
         self.summary.sources.append(tally)
-        with opened(path, self.project.name if self.name is None else self.name) as source:
+        with opened(path, self.project) as source:
+            source.wanted = self.name
             try:
                 format = formats.format_of(source)
                 self._read(source, format, tally)
@@ -104,6 +105,8 @@ class _Loader:
                     "unknown_format", f"{path} cannot be imported. {error}", formats.KNOWN
                 ) from None
         tally.format = format.name
+        for warning in source.warnings:
+            self.project.warn(f"{tally.file}: {warning}")
 
     def _read(self, source: InputFile, format: formats.Format, tally: FileTally) -> None:
         entries = format.read(source)
@@ -147,6 +150,8 @@ class _Loader:
         at, changed_at = (
             min(time or self.now, self.now) for time in (found.at, found.changed_at or found.at)
         )
+        if found.whole and lessons.origin(store, edit.origin_key(found.whole)):
+            return KNOWN
         if draft.topic and (known := lessons.on_topic(store, draft.topic)):
             latest = max([known.revised_at, *(item["at"] for item in lessons.evidence(store, known))])
             if found.changed_at and latest > changed_at:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from uptake.store import lesson_files, lessons, proposals
+from uptake.store import followed, lesson_files, lessons, proposals
 from uptake.store.database import Store
 from uptake.store.lessons import PINNED, Lesson
 
@@ -26,6 +26,7 @@ def is_standing(store: Store, lesson: Lesson) -> bool:
 def _stands(store: Store, lesson: Lesson) -> bool:
     return bool(
         lesson.anchors
+        or lesson.source in followed.UNSHARED  # it stays for as long as its file says it
         or lesson.category == SECURITY
         or any(tag.casefold() in (SECURITY, PINNED) for tag in lesson.tags)
         or _RULE.search(f"{lesson.title or ''}\n{lesson.content}")

@@ -12,6 +12,7 @@ from uptake.core.repo import LESSONS_FOLDER
 from uptake.lessons.curation.circles import successor
 from uptake.project import Project
 from uptake.store import lesson_files, lessons, lifecycle, records
+from uptake.store.followed import UNSHARED
 from uptake.store.lesson_fields import ORIGINAL
 from uptake.store.lesson_files import FileState, LessonFile, Stamp
 from uptake.store.lessons import Lesson, LessonStatus
@@ -56,6 +57,7 @@ def plan(project: Project) -> Changes:
             changes.successors.pop(lesson.id, None)
         if (
             lesson.borrowed
+            or lesson.source in UNSHARED
             or lesson.id in broken
             or (file and file.name in stamps and stamps[file.name].fault)
         ):

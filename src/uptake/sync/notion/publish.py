@@ -11,6 +11,7 @@ from uptake.lessons.edit import origin_key
 from uptake.project import Project
 from uptake.project.identity import is_shallow
 from uptake.store import lesson_files, lessons, records
+from uptake.store.followed import UNSHARED
 from uptake.store.lessons import Lesson, LessonStatus
 from uptake.sync.git.branches import Branches
 from uptake.sync.git.resolved_conflicts import texts_of
@@ -40,7 +41,9 @@ def plan(project: Project, blocks: Sequence[Block], prune: bool) -> list[Change]
     label = label_of(project.name)
     known = {each.id: each for each in lessons.every(project.store, None)}
     wanted = {
-        id: each for id, each in known.items() if each.status == LessonStatus.ACTIVE and not each.borrowed
+        id: each
+        for id, each in known.items()
+        if each.status == LessonStatus.ACTIVE and not each.borrowed and each.source not in UNSHARED
     }
     by_id = {id[-_SHORT:]: id for id in known}
     by_key = {}

@@ -14,6 +14,7 @@ import msgspec
 from uptake.project.person import Person
 from uptake.store import foreign_purges, lessons, outbox, state
 from uptake.store.database import Store
+from uptake.store.followed import UNSHARED
 from uptake.store.lesson_fields import RESERVED
 from uptake.store.lessons import PERSONAL, POSTGRES, LessonStatus
 from uptake.store.records import KINDS, LESSON, TOMBSTONE, Fields, subject_of
@@ -210,6 +211,6 @@ class Stream:
 
 def _is_ours(revision: Fields) -> bool:
     """What is done here to another repository's lesson stays here, as does what another's purge did."""
-    return bool(
+    return revision["source"] not in UNSHARED and bool(
         revision["approved"] and not revision["borrowed"] and revision["actor"] != foreign_purges.ACTOR
     )

@@ -43,7 +43,7 @@ def add(store: Store, question: str, text: str, now: float, head: str | None) ->
 
 def find(store: Store, question: str) -> Concern | None:
     row = store.row("SELECT * FROM concern WHERE question = ?", question)
-    return Concern(**row) if row else None
+    return Concern(**{**row, "state": ConcernState(row["state"])}) if row else None
 
 
 def suspicion(store: Store, question: str) -> str | None:

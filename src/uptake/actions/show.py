@@ -42,6 +42,10 @@ def show(project: Project, id: str, now: float) -> QuestionRecord | Lesson | Sig
         question, due, retired = card_state(project, question, now)
         retired = retired or concerns.is_disproved(store, question.id)
         attempts = questions.attempts(store, question.id)
+        if retired:  # a model's feedback repeats the key
+            attempts = [
+                each if each.grader == questions.PERSON else each.but(feedback="") for each in attempts
+            ]
         unjudged = [typed.text for typed in question_queue.candidates(store, question.id)]
         is_told = not retired and any(attempt.is_answer for attempt in attempts)
         key, proof = (question.key, proofs.find(store, question.id)) if is_told else (None, None)

@@ -11,7 +11,7 @@ from uptake.agents.event import VOUCHING
 from uptake.core.errors import UptakeError
 from uptake.core.plain_text import clip, one_line
 from uptake.core.times import DAY
-from uptake.store import cards, change_log, concerns, jobs, question_queue, questions, turns
+from uptake.store import cards, change_log, jobs, question_queue, questions, turns
 from uptake.store.jobs import JobKind
 
 TYPE_CHECKING = False
@@ -220,6 +220,7 @@ def _give_up(turn: Turn, question: Question) -> None:
 def skip(turn: Turn, question: Question) -> None:
     from uptake.questions.answering import record_skip
     from uptake.questions.outcome import announce
+    from uptake.store import concerns
 
     try:
         record_skip(turn.store, question, turn.now, turn.session)

@@ -7,6 +7,7 @@ from uptake.lessons.markup import quoted
 from uptake.questions.answering import may_quote
 from uptake.questions.labels import grade_text, place
 from uptake.questions.outcome import is_key_retired
+from uptake.questions.validity import untouched_since_shown
 from uptake.store import concerns, question_queue, questions
 
 TYPE_CHECKING = False
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from uptake.agents.turn import Turn
     from uptake.store.questions import Attempt, Question
 
-_RETIRED = "withdrawn, because the code has changed since, or it did not reproduce"
+_RETIRED = "withdrawn, because the code has been edited since, or it did not reproduce"
 _MAX_CHARS = 700  # of each part, since a client cuts a hook's whole output at 10,000
 
 
@@ -39,13 +40,16 @@ def give_recap(turn: Turn, attempt_id: str) -> None:
 
 
 def _of_answer(turn: Turn, question: Question, attempt: Attempt, concern: str | None) -> str:
+    # A hook cannot parse code, so a key whose files have been edited is left out.
+    is_untouched = untouched_since_shown(turn.store, question, turn.repo.root, turn.now)
+    holds = is_untouched and not is_key_retired(turn.store, question)
     facts = {
         "Code": place(question),
         "Question": question.text,
         "Their answer": attempt.answer or "not typed",
         "Grade": "none yet" if attempt.grade is None else grade_text(attempt.grade),
-        "Feedback": attempt.feedback,
-        "Key": _RETIRED if is_key_retired(turn.store, question) else question.key,
+        "Feedback": attempt.feedback if holds else None,
+        "Key": question.key if holds else _RETIRED,
         "Concern": concern,
     }
     lines = [

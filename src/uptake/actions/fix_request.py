@@ -47,6 +47,6 @@ def fix_request(found: Finding, concern: str, saying: str) -> str:
         textwrap.indent(frameless(inert("\n".join(scenario))), "    "),
         *([] if found.code == Code.SAME else [_CHANGED]),
         "\n".join(steps),
-        "If uptake cannot be told, as from a sandbox, ask the user to tell it.",
+        "If a sandbox keeps you from saying so, ask the user to do it.",
     ]
     return "\n\n".join(parts)

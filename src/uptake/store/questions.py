@@ -9,7 +9,6 @@ from uptake.core.ids import id_after, new_id
 from uptake.core.plain_text import clean, storable
 from uptake.core.record import Record
 from uptake.store import jobs
-from uptake.store.concerns import DISPROVED
 from uptake.store.jobs import JobKind
 
 TYPE_CHECKING = False
@@ -121,6 +120,8 @@ def recent(store: Store, limit: int) -> list[Question]:
 
 def about(store: Store, path: str, symbol: str, digest: str) -> list[Question]:
     """One whose key turned out false does not stand in the way of another."""
+    from uptake.store.concerns import DISPROVED
+
     where = f"WHERE path = ? AND symbol = ? AND digest = ? AND id NOT IN {DISPROVED}"
     return _select(store, f"{where} ORDER BY id", path, symbol, digest)
 

@@ -1,14 +1,12 @@
-"""Our text passes Markdown formatters, and is still known for ours after they have rewritten it.
+"""Our text passes Markdown formatters, and is still known for ours after they have rewritten it."""
 
-The real programs are run where they are on the PATH.
-"""
-
-import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from support.conversation import Conversation
+from support.real_client import unavailable
 from uptake.wrapup.routes import managed_section
 
 TEXTS = [
@@ -23,13 +21,15 @@ TOOLS = {
     "mdformat": (["--check"], ["--wrap=30"]),
     "markdownlint": ([], ["--fix"]),
 }
-PROGRAMS = {name: shutil.which(name) for name in TOOLS}
+INSTALLED = Path(__file__).parents[3] / ".tools/formatters"
+PROGRAMS = {name: INSTALLED / "node_modules/.bin" / name for name in TOOLS}
+PROGRAMS["mdformat"] = INSTALLED / "python/bin/mdformat"
 
 
 @pytest.mark.parametrize("tool", TOOLS)
 def test_a_real_tool_accepts_the_text_and_cannot_strand_it(repo, desk, tool):
-    if not PROGRAMS[tool]:
-        pytest.skip(f"{tool} is not installed")
+    if not PROGRAMS[tool].exists():
+        unavailable(f"needs {tool}: run scripts/install-formatters")
     repo.write("CLAUDE.md", "# Ours\n\n## Lessons\n\nMine.\n")
     before = desk.tree()
     handles = [desk.keep(text) for text in TEXTS]

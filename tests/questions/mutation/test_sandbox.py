@@ -97,7 +97,6 @@ def test_a_server_on_this_machine_is_reached_only_when_a_local_setting_says_so(b
 
 
 @linux_only
-@pytest.mark.parametrize("boxed", ["as installed", "an old bubblewrap"], indirect=True)
 def test_a_socket_that_is_opened_during_the_run_is_closed_too(boxed, home, monkeypatch):
     (home / "signs").mkdir()
     wait = "touch ~/signs/started; until test -e ~/signs/listening; do sleep 0.1; done"

@@ -3,7 +3,8 @@
 The whole file system is mounted read-only. That stops neither a connection to a Unix socket nor a write to a
 named pipe, and it breaks tools that keep a cache. So each folder is then covered by an overlay, which takes
 writes and throws them away, and through which no socket or pipe leads. Where there can be no overlay, the
-sockets are masked one by one and only the usual scratch folders take writes.
+sockets are masked one by one, `socket_guard` refuses any that were missed, and only the usual scratch folders
+take writes.
 """
 
 from __future__ import annotations
@@ -31,6 +32,7 @@ _APART = ("--unshare-all", "--die-with-parent", "--cap-drop", "ALL")
 _BASE = ("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc")
 _SYSTEM = ("/dev", "/proc", "/run", "/sys")
 _TEMPORARY = "/run/uptake-tmp"  # short, since a socket's path has 108 bytes
+_GUARD = str(Path(__file__).with_name("socket_guard.py"))
 _MOST_MOUNTS = 200  # in one folder; each slows the start of every run
 # Before 0.11 bubblewrap makes no overlays, so they are made in a namespace round it. The arguments are a
 # folder in which to mount them, the folders to cover, `--` and a command. Links keep commas out of options.
@@ -71,9 +73,10 @@ class Bubblewrap:
         line = [*start, *(["--share-net"] if opened.network else []), *self._covers(overlays)]
         for path in [*opened.writable, opened.copy]:
             line += ["--bind", path, path]
+        guard = [] if self.home in self.overlaid else [sys.executable, "-I", "-S", _GUARD]
         # Killing the sandbox's first process ends the rest. Reaping it waits until they have gone.
         with ending_strays():
-            yield [*line, "--bind", opened.temporary, _TEMPORARY, "--chdir", opened.copy, "--"]
+            yield [*line, "--bind", opened.temporary, _TEMPORARY, "--chdir", opened.copy, "--", *guard]
 
     def _start(self, overlaid: Iterable[str]) -> tuple[list[str], dict[str, list[str]]]:
         """The start of a command line, and the options that then put an overlay on each folder."""
@@ -131,7 +134,8 @@ class Bubblewrap:
 
     def _needed(self) -> Iterator[str]:
         """What must be readable even if it lies in a folder that is emptied."""
-        yield from (self.original, self.home, os.path.realpath("/etc/resolv.conf"))
+        yield from (self.original, self.home)
+        yield from map(os.path.realpath, ("/etc/resolv.conf", sys.prefix, sys.base_prefix, _GUARD))
         for folder in filter(os.path.isabs, os.get_exec_path()):
             yield os.path.realpath(folder)
             if folder.startswith("/run/user/"):  # a version manager's link

@@ -29,6 +29,7 @@ class Client(Record):
     skills_folder: str = ""  # in the user's folder, if it does not read ~/.agents/skills
     has_memory: bool = False  # then `agents/NAME_config.py` finds it
     has_plugin: bool = False  # which can bring our hooks
+    shares_hooks: bool = False  # whether the main work tree's are loaded in a linked one
     commented_settings: bool = False  # its JSON may have comments
     backend: str = ""  # if it can serve as one: `models/BACKEND.py`
     sends_to: str = ""  # where that back end's requests go
@@ -57,6 +58,7 @@ _ALL = (
         skills_folder="skills",
         has_memory=True,
         has_plugin=True,
+        shares_hooks=True,
         backend="claude",
         sends_to="Claude, through your own `claude -p` and login",
         provider_prefixes=("ANTHROPIC_", "CLAUDE_CODE_USE_", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CONFIG_DIR"),

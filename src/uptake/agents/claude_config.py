@@ -23,6 +23,12 @@ def user_file(name: str = "settings.json") -> Path:
     return Path(CLIENTS[NAME].user_folder(), name)
 
 
+def user_variables() -> dict[str, str]:
+    """What the user's settings put in the environment of every run."""
+    found = _json(user_file()).get("env")
+    return {name: str(value) for name, value in found.items()} if isinstance(found, dict) else {}
+
+
 def memory_file(repo: Repo) -> Path | None:
     settings = {key: value for path in _own_settings(repo) for key, value in _json(path).items()}
     if settings.get("autoMemoryEnabled") is False:

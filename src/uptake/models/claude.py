@@ -9,6 +9,8 @@ from typing import Any
 
 import msgspec
 
+from uptake.agents.claude_config import user_variables
+from uptake.core.provider import is_reached_from_here
 from uptake.models.backend import (
     REFUSED,
     WRONG_FORM,
@@ -58,9 +60,9 @@ class _Result(msgspec.Struct):
     models: dict[str, Any] = msgspec.field(default_factory=dict, name="modelUsage")
 
 
-def like(session: Session, launch: dict[str, str] | None) -> Backend:
-    """Only variables choose the provider, and routing has compared those."""
-    return sys.modules[__name__]
+def like(session: Session, launch: dict[str, str] | None) -> Backend | None:
+    """Only variables choose the provider."""
+    return sys.modules[__name__] if is_reached_from_here(session.provider, user_variables()) else None
 
 
 def call(request: Request, model: str, timeout: float) -> Response:

@@ -19,6 +19,7 @@ from uptake.agents import codex, codex_config
 from uptake.core.clients import CLIENTS
 from uptake.core.errors import UptakeError
 from uptake.core.process import temporary_folder
+from uptake.core.provider import is_reached_from_here
 from uptake.models.backend import (
     WRONG_FORM,
     Backend,
@@ -93,7 +94,7 @@ class _UnderProfile:
 
 def like(session: Session, launch: dict[str, str] | None) -> Backend | None:
     """A profile is passed on. Other options are not, since they may hold a key, which would be stored."""
-    if launch and launch.get("provider"):
+    if (launch and launch.get("provider")) or not is_reached_from_here(session.provider):
         return None
     profile = (launch or {}).get("profile", "")
     if profile and not codex_config.profile_file(profile).is_file():

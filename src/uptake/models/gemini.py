@@ -16,6 +16,7 @@ from uptake.core.errors import UptakeError
 from uptake.core.files import decoded, read_whole, write_whole
 from uptake.core.parsing import blanked, parse_json
 from uptake.core.process import temporary_folder
+from uptake.core.provider import is_reached_from_here
 from uptake.models.backend import (
     REFUSED,
     WRONG_FORM,
@@ -118,7 +119,7 @@ def like(session: Session, launch: dict[str, str] | None) -> Backend | None:
     here, usual = (
         _settings_in(each).get("security", {}).get("auth", {}).get("selectedType") for each in folders
     )
-    return sys.modules[__name__] if here in (None, usual) else None
+    return sys.modules[__name__] if here in (None, usual) and is_reached_from_here(session.provider) else None
 
 
 def call(request: Request, model: str, timeout: float) -> Response:

@@ -65,7 +65,7 @@ def _route(project: Project, session: Session | None) -> Route | None:
     is_own = client is not None and client.backend == project.backend
     if session is None or (not is_own and project.settings.values.get("model.any_client")):
         return project.backend, import_module(f"uptake.models.{project.backend}")
-    if not (client and client.backend and is_reached_from_here(session.provider)):
+    if not (client and client.backend):
         return None
     module: ClientBackend = import_module(f"uptake.models.{client.backend}")
     backend = module.like(session, state.get(project.store, f"launch:{session.id}"))

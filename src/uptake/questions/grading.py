@@ -22,6 +22,7 @@ from uptake.questions.answering import (
     split_confidence,
 )
 from uptake.questions.outcome import announce_later
+from uptake.questions.validity import is_review
 from uptake.store import cards, grading_jobs, question_queue, questions, state
 from uptake.store.questions import Attempt, Question
 
@@ -134,6 +135,8 @@ def _record(project: Project, question: Question, attempt: Attempt, judgement: J
 def _judge(
     project: Project, question: Question, text: str, session: str | None, explicit: bool, background: bool
 ) -> Judgement:
+    if session is None and not is_review(project.store, question, time.time()):
+        session = question.session  # answered in a terminal, but about that session's work
     entry = LogEntry(at=time.time(), kind="grading", name=project.backend, session=session)
     try:
         request = grading_request(project, question, text, explicit)

@@ -125,6 +125,8 @@ def _read_transcript(project: Project, job: Job, now: float) -> None:
 
 def _start_upkeep(project: Project, job: Job, now: float) -> None:
     """Queue what is due when a session starts."""
+    from uptake.install.worktrees import unreached
+
     pruning.prune(project.store, now)
     if not os.path.isdir(job.key):
         return
@@ -132,6 +134,8 @@ def _start_upkeep(project: Project, job: Job, now: float) -> None:
     guidance.announce_pulled(project, now)
     pick_up(project, now)
     store, stores = project.store, project.stores
+    if text := unreached(project.repo):
+        state.tell_once(store, "worktrees", f"uptake: {text}", now)
     if project.personal_trouble:
         state.tell_once(store, "personal", f"uptake: {project.personal_trouble}", now)
     else:

@@ -1,5 +1,6 @@
 """A concern from the command line: hidden, put to the person, handed over, and settled."""
 
+import sys
 import zipfile
 
 import pytest
@@ -48,6 +49,18 @@ def test_an_answer_or_a_skip_puts_it_to_the_person(repo, id, reply):
     assert f"{CONCERN} Is that what you want?" in told and f"uptake fix {id} --dismiss" in told
     assert listed(repo)[0]["text"] == CONCERN and CONCERN in repo.uptake("show", id).stdout
     assert repo.data(reply[0], id, *reply[1:])["concern"] == CONCERN
+
+
+def test_the_model_that_takes_a_follow_up_knows_it(repo, model, id):
+    model.script("explanation", {"explanation": "Line two compares."})
+    program = (
+        "import sys, time; from uptake.actions import answers; from uptake.project import Project\n"
+        "with Project.at() as project:\n"
+        "    done = answers.answer(project, sys.argv[1], 'True.', None, time.time())\n"
+        "    answers.follow_up(project, done, 'Why?', [])"
+    )
+    assert repo.run(sys.executable, "-c", program, id).stderr == ""
+    assert CONCERN in model.calls("explanation")[0].stdin and CONCERN not in model.calls("grading")[0].stdin
 
 
 def test_it_is_hidden_again_while_its_card_is_open(repo, id):
@@ -201,6 +214,22 @@ def test_a_clone_that_never_had_the_code_does_not_take_it_for_fixed(repo, make_r
     repo.data("export", "--to", "jsonl", "--output", other.root.with_name("record.jsonl"))
     other.data("import", other.root.with_name("record.jsonl"))
     assert where(other) == "not in this checkout"
+
+
+def test_word_of_a_false_key_wins_over_another_machines_dismissal(repo, make_repo, id):
+    other, file = make_repo("other"), repo.root.with_name("record.jsonl")
+
+    def send(source, target):
+        source.data("export", "--to", "jsonl", "--output", file, "--force")
+        target.data("import", file)
+
+    other.commit({sample.PATH: BUGGY})
+    send(repo, other)
+    repo.data("fix", id, "--dismiss")
+    other.data("fix", id, "--not-reproduced")
+    send(repo, other)
+    send(other, repo)
+    assert counted(repo) == counted(other) == {"raised": 1, "not_reproduced": 1}
 
 
 def test_one_on_a_commit_is_fixed_by_a_later_one(repo, model):

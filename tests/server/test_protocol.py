@@ -76,7 +76,7 @@ def test_stdout_holds_only_the_protocol_whatever_is_sent(repo):
     # Enough files to be indexed in several processes, which must not import the repository's own.
     files = {f"pkg/m{n}.py": f"def step_{n}():\n    return {n}\n" for n in range(700)}
     repo.commit(files | {sample.PATH: sample.SOURCE, "pickle.py": "open('imported', 'w')\n"})
-    repo.write(".uptake/config.toml", "not toml [")
+    repo.write(".uptake/config.toml", '[questions]\nper_hour = "many"\n')
     hello = {"protocolVersion": "2024-11-05", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}
     argv, pipe = [word for word in COMMAND if word != "-I"], subprocess.PIPE
     argv += ["--json", "--project", repo.root]

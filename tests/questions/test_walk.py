@@ -140,7 +140,7 @@ def test_unchanged_code_costs_no_second_call(guided, model):
     guided.commit({"rates.py": "# By country.\n" + BRANCH["rates.py"]})
     again = guided.data("walk")["stops"]
     assert [each["question"] for each in again] == [each["question"] for each in first]
-    assert [(each["answered"], each["line"]) for each in again[:1]] == [(True, first[0]["line"] + 1)]
+    assert [(each["outcome"], each["line"]) for each in again[:1]] == [("answered", first[0]["line"] + 1)]
     assert places(guided.data("walk", "--count", "1")) == ["charge"]
     assert len(model.calls("stops")) == 1
 
@@ -225,3 +225,24 @@ def test_a_dry_run_shows_the_request_and_stores_nothing(guided, model):
     assert not guided.rows("SELECT 1 FROM state WHERE key LIKE 'walk%'")
     guided.data("walk")
     assert prompt in model.calls()[0].stdin
+
+
+def test_a_reason_counts_no_word_of_a_message(repo):
+    repo.write("a.py", 'def warn(x):\n    return f"wait for {x} or stop"\n')
+    assert repo.data("walk")["stops"][0]["why"] == "It is new: 2 lines of code."
+
+
+def test_a_skipped_question_stays_closed(guided):
+    guided.data("skip", guided.data("walk")["stops"][1]["question"])
+    data = guided.data("walk")
+    assert data["stops"][1]["outcome"] == "skipped" and data["concerns"][0]["text"] == CONCERN
+
+
+def test_a_key_whose_helper_has_changed_is_chosen_again(branch, model):
+    branch.init()
+    branch.commit({"billing.py": BRANCH["billing.py"].replace("100", "200")})
+    model.script("stops", stops(CHARGE))
+    (first,) = branch.data("walk", "HEAD~1..")["stops"]
+    branch.commit({"rates.py": BRANCH["rates.py"].replace("2", "0")})
+    again = branch.data("walk", "HEAD~2..")["stops"][-1]
+    assert again["symbol"] == "charge" and again["question"] not in (None, first["question"])

@@ -24,6 +24,7 @@ from uptake.questions.walk.route import Stop
 from uptake.review.scheduling import refresh
 from uptake.store import question_queue, questions
 from uptake.store.lessons import PROJECT, Lesson
+from uptake.store.questions import AttemptOutcome
 
 if TYPE_CHECKING:
     from uptake.questions.concern_check import Standing
@@ -54,12 +55,16 @@ class Walk:
         unseen[Unseen.DID_NOT_FIT] = [*symbols, *unseen[Unseen.DID_NOT_FIT]]
         return {reason: names for reason, names in unseen.items() if names}
 
-    def is_answered(self, stop: Stop) -> bool:
-        return bool(stop.question and questions.answers(self.project.store, stop.question.id))
+    def outcome(self, stop: Stop) -> AttemptOutcome | None:
+        """None if its question has been neither answered nor skipped."""
+        tried = questions.attempts(self.project.store, stop.question.id) if stop.question else []
+        if any(attempt.is_answer for attempt in tried):
+            return AttemptOutcome.ANSWERED
+        return AttemptOutcome.SKIPPED if tried else None
 
     def open(self, stop: Stop, session: str | None, now: float) -> None:
         """Its question is being put to the person."""
-        if stop.question and not self.is_answered(stop):
+        if stop.question and not self.outcome(stop):
             question_queue.show_on_request(self.project.store, stop.question, session, self.project.root, now)
 
     def concerns(self, now: float) -> list[Standing]:

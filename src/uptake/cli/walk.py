@@ -55,6 +55,8 @@ def walk_command(
         run.say(text, end="")
         if not walk.stops:
             run.aside(_nothing(walk.reading))
+        elif walk.reading.has_uncommitted:
+            run.aside("This counts uncommitted work too. A range such as `main..HEAD` leaves that out.")
         return _data(walk) | {"markdown": text}
     if walk.stops:
         _say_opening(run, walk)
@@ -69,6 +71,7 @@ def _go_through(run: Run, walk: Walk) -> None:
         _say_stop(run, walk, index)
         if not run.as_json:
             show_code(run, stop.path, stop.code, stop.line)
+        run.paragraph(f"\n{stop.why}")  # below the code, which may fill the screen
         if not _put_question(walk, stop, asker) and run.interactive:
             asker.is_stopped = read_line('\nPress Enter to go on, or type "stop": ').lower() in STOP_WORDS
         if asker.is_stopped:
@@ -83,10 +86,10 @@ def _put_question(walk: Walk, stop: Stop, asker: Asker) -> bool:
     run, question = asker.run, stop.question
     if question is None:
         return False
-    if walk.is_answered(stop):
+    if outcome := walk.outcome(stop):
         run.say()
         run.paragraph(question.text)
-        run.say(f"You have answered this: uptake show {question.handle}", dim=True)
+        run.say(f"You have {outcome} this: uptake show {question.handle}", dim=True)
         return False
     if not asker.asked:
         run.say()
@@ -108,13 +111,14 @@ def _in_conversation(run: Run, walk: Walk, index: int, session: str) -> Data:
     _say_stop(run, walk, index)
     # The bar keeps a line of code from passing for one of uptake's own.
     run.say("\n".join(f"│ {row}" for row in stop.hunk(_CONVERSATION_ROWS)))
-    if stop.question and not walk.is_answered(stop):
+    run.say(f"\n{stop.why}")
+    if stop.question and not walk.outcome(stop):
         walk.open(stop, session, run.now)
         run.say(f"\n{stop.question.handle} · {stop.question.text}")
         how = "Answer with /uptake:answer <text>" if run.project.backend == BUILTIN else "Type your answer"
         run.say(f'\n{how}, or type "skip".', end=" ")
     elif stop.question:
-        run.say(f"\nYou have answered {stop.question.handle}, its question.", end=" ")
+        run.say(f"\nYou have {walk.outcome(stop)} {stop.question.handle}, its question.", end=" ")
     else:
         run.say()
     run.say(f"/uptake:walk {'goes to the next stop' if index + 1 < len(walk.stops) else 'sums up'}.")
@@ -130,7 +134,6 @@ def _say_stop(run: Run, walk: Walk, index: int) -> None:
     stop = walk.stops[index]
     run.say()
     run.paragraph(f"Stop {index + 1} of {len(walk.stops)} · {stop.place}", fg="cyan", bold=True)
-    run.paragraph(stop.why)
     run.say()
 
 
@@ -207,7 +210,7 @@ def _stop_data(walk: Walk, stop: Stop) -> Data:
         "why": stop.why,
         "hunk": "\n".join(stop.hunk(_HUNK_ROWS)),
         "question": stop.question.handle if stop.question else None,
-        "answered": walk.is_answered(stop),
+        "outcome": walk.outcome(stop),
     }
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Iterable
 
-from uptake.code.symbols import Symbol, is_inline_test
+from uptake.code.symbols import Line, Symbol, is_inline_test
 
 _BRANCH = r"\b(?:if|elif|elsif|unless|for|foreach|while|case|when|except|catch|rescue|and|or)\b|&&|\|\||\?\?"
 _OVERLOAD = re.compile(r"\s*@(\w+\.)?overload\b")
@@ -22,10 +23,12 @@ def has_behaviour(path: str, symbol: Symbol) -> bool:
     return not (is_stub or _OVERLOAD.match(symbol.text) or is_inline_test(path, symbol))
 
 
-def branches_in(symbol: Symbol) -> int:
+def branches_in(symbol: Symbol, lines: Iterable[Line] | None = None) -> int:
+    """`lines` stand in for its own."""
     marks = symbol.source and symbol.source.language.branch_marks
     branch = re.compile(f"{_BRANCH}|{marks}" if marks else _BRANCH)
-    return sum(len(branch.findall(text)) for number, text in symbol.own_lines if number in symbol.code_lines)
+    counted = symbol.own_lines if lines is None else lines
+    return sum(len(branch.findall(text)) for number, text in counted if number in symbol.code_lines)
 
 
 def risk(branches: int, changes: int, callers: int) -> float:

@@ -20,6 +20,7 @@ from uptake.core.paths import role_of
 from uptake.core.plain_text import clean, clip
 from uptake.models.backend import ModelError, Request
 from uptake.models.call import call_model
+from uptake.models.routing import may_join
 from uptake.project import Project
 from uptake.questions import key_basis
 from uptake.questions.builtin import draft_questions
@@ -171,7 +172,8 @@ class Chooser:
         return reply if isinstance(reply, Declined) else replace(reply, needed=tuple(material.supplied))
 
     def _request(self, material: Material, needs: Needs | None = None) -> Request:
-        recent = questions.recent(self.project.store, _RECENT)
+        joins = may_join(self.project, self.session)
+        recent = [each for each in questions.recent(self.project.store, _RECENT) if joins(each.session)]
         return selection_request(self.project, material, self.about, self.purpose, recent, needs)
 
     def gather(self, needed: Mapping[str, Sequence[Dependency]] | None = None) -> Material:
@@ -192,7 +194,9 @@ class Chooser:
         if self.intent or not (self.revision or self.since):
             return self.intent
         earlier, most = ([f"^{self.since}"], _MESSAGES) if self.since else ([], 1)
-        commits = self.references.view.log(self.revision or "HEAD", *earlier, limit=most)
+        commits = self.references.view.log(
+            self.revision or "HEAD", *earlier, limit=most, merges=not self.since
+        )
         messages = [clean(_TRAILER.sub("", commit.message)).strip() for commit in reversed(commits)]
         share = MAX_INTENT_CHARS // max(1, len(messages))
         return "\n\n".join(clip(message, share - 3) for message in messages)

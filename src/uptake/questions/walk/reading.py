@@ -41,6 +41,7 @@ class Reading:
     changes: list[SymbolChange]
     subjects: list[SymbolChange]  # those that may be a stop
     unseen: dict[Unseen, list[str]]
+    has_uncommitted: bool  # among its subjects
     is_whole: bool  # git could read all that it was asked for
 
 
@@ -50,7 +51,8 @@ def read(root: str, span: Span, ignore: Sequence[str]) -> Reading:
     reasons = {path: reason for path in paths if (reason := _by_name(view, path))}
     wanted = [path for path in paths if path not in reasons]
     fitting = _most_changed(view, span, wanted)
-    reasons |= dict.fromkeys(set(wanted).difference(fitting), Unseen.DID_NOT_FIT)
+    for path in set(wanted).difference(fitting):
+        reasons[path] = Unseen.DID_NOT_FIT if role_of(path) == "code" else Unseen.SUPPORTING
 
     before, after = history.both_sides(view, span, fitting)
     files = history.pair_up(root, before, after)
@@ -71,7 +73,8 @@ def read(root: str, span: Span, ignore: Sequence[str]) -> Reading:
             elif role_of(path) != "code" or is_example(path):
                 reasons[path] = Unseen.SUPPORTING
     unseen = {each: [storable(path) for path in paths if reasons.get(path) == each] for each in Unseen}
-    return Reading(span, paths, changes, subjects, unseen, not view.gaps)
+    has_uncommitted = span.new is None and not walked.isdisjoint(view.dirty)
+    return Reading(span, paths, changes, subjects, unseen, has_uncommitted, not view.gaps)
 
 
 def _by_name(view: RepoView, path: str) -> Unseen | None:

@@ -8,8 +8,9 @@ from functools import cached_property
 
 from uptake.code.complexity import branches_in
 from uptake.code.dependencies import Dependencies
+from uptake.code.mentions import bare
 from uptake.code.symbol_diff import SymbolChange
-from uptake.code.symbols import MODULE
+from uptake.code.symbols import MODULE, Symbol
 from uptake.core.plain_text import count, first_few, one_line
 from uptake.questions.code_listing import listing
 from uptake.store.questions import Question
@@ -72,7 +73,8 @@ class Uses:
 
     def users_of(self, change: SymbolChange) -> list[SymbolChange]:
         name = change.symbol.short_name
-        likely = [each for each in self._changed.values() if each is not change and name in each.symbol.text]
+        others = (each for each in self._changed.values() if each.symbol.kind in ("function", "method"))
+        likely = [each for each in others if each is not change and name in each.symbol.text]
         return [each for each in likely[:_USERS_TRIED] if any(used is change for used in self.used_by(each))]
 
     def in_reading_order(self, changes: Sequence[SymbolChange]) -> list[SymbolChange]:
@@ -104,7 +106,7 @@ class Uses:
 def reason_for(change: SymbolChange, uses: Uses) -> str:
     """Only what can be counted."""
     added = sum(number in change.symbol.code_lines for number, _ in change.added)
-    branches = branches_in(change.symbol)
+    branches = _branches(change.symbol)
     logic = f", with {count(branches, 'condition or loop', 'conditions and loops')}" if branches else ""
     if change.before is None:
         reason = f"It is new: {count(added, 'line')} of code{logic}."
@@ -112,7 +114,15 @@ def reason_for(change: SymbolChange, uses: Uses) -> str:
         removed = sum(number in change.before.code_lines for number, _ in change.removed)
         size = count(len(change.symbol.code_lines), "line")
         reason = f"It gains {count(added, 'line')} of code and loses {removed:,}. It now has {size}{logic}."
-    names = [f"`{one_line(each.symbol.base_name)}`" for each in uses.users_of(change) if each.name != MODULE]
+    names = [f"`{one_line(each.symbol.base_name)}`" for each in uses.users_of(change)]
     if names:
         reason += f" Other changed code uses it: {first_few(list(dict.fromkeys(names)), _USERS_NAMED)}"
     return reason if reason.endswith((".", "…")) else f"{reason}."
+
+
+def _branches(symbol: Symbol) -> int:
+    """Without the "or" and "for" of its messages. With no grammar those cannot be told apart."""
+    if symbol.source is None:
+        return 0
+    lines = enumerate(bare(symbol.source.language, symbol.text).split("\n"), symbol.start_line)
+    return branches_in(symbol, lines)

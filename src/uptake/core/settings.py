@@ -6,7 +6,7 @@ import os
 
 from uptake.core.errors import UptakeError
 from uptake.core.record import Record
-from uptake.core.repo import SHARED_FOLDER, find_repo
+from uptake.core.repo import SHARED_FOLDER, find_repo, git_folder, is_sparse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -84,10 +84,11 @@ def _valid_in(path: str, scope: str, settings: Settings) -> dict[str, Any]:
     table: dict[str, Any] = {}
     if not (fault := check_file(path, scope)):
         try:
-            with open(path, encoding="utf-8-sig") as file:
-                table = parse_toml(file.read())
+            table = parse_toml(_text_of(path, scope))
         except (FileNotFoundError, NotADirectoryError):
             pass
+        except UptakeError:
+            fault = f"{path} is not in this sparse checkout; run `git sparse-checkout add {SHARED_FOLDER}`."
         except UnicodeError:
             fault = f"{path} is not UTF-8 text; save it as UTF-8."
         except (OSError, ValueError) as error:
@@ -103,6 +104,20 @@ def _valid_in(path: str, scope: str, settings: Settings) -> dict[str, Any]:
         else:
             valid[key] = valid.get(key, []) + value if key == RULES else value
     return valid
+
+
+def _text_of(path: str, scope: str) -> str:
+    """The project's file counts even where a sparse checkout leaves it out."""
+    root, name = os.path.dirname(os.path.dirname(path)), f"{SHARED_FOLDER}/{FILE}"
+    if scope == "project" and not os.path.exists(path) and is_sparse(root):
+        from uptake.core.git_files import bytes_at, left_out
+
+        if left_out(root, name):
+            if (data := bytes_at(root, "HEAD", [name], MAX_BYTES).get(name)) is None:
+                raise UptakeError("bad_setting", f"{name} is a link, or too large.")
+            return data.decode("utf-8-sig")
+    with open(path, encoding="utf-8-sig") as file:
+        return file.read()
 
 
 def _may_be_a_rule(key: str, value: object) -> bool:
@@ -122,6 +137,8 @@ def _project_rules(repo: Repo, settings: Settings) -> list[str]:
 
     files = dict.fromkeys(os.path.join(root, SHARED_FOLDER, FILE) for root in (repo.root, repo.main_root))
     settings.sources = [*settings.sources, *files, repo.private(kept_rules.FILE)]
+    if is_sparse(repo.root):  # then a pull can change the rules and touch none of those files
+        settings.sources = [*settings.sources, os.path.join(git_folder(repo.root), "logs", "HEAD")]
     found = {file: _rules_in(file, "project", settings) for file in files}
     try:
         # A file that is being mended has not lost its rules.

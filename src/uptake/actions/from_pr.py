@@ -8,6 +8,7 @@ from pathlib import Path
 
 from uptake.core.errors import UptakeError
 from uptake.core.files import read_source
+from uptake.core.paths import may_read
 from uptake.core.plain_text import one_line
 from uptake.exchange.pull_requests.event import PullRequest
 from uptake.exchange.pull_requests.findings import findings
@@ -31,7 +32,7 @@ def from_pr(project: Project, request: PullRequest, now: float, dry_run: bool) -
     merged_at = request.merged_at and request.merged_at.replace(tzinfo=request.merged_at.tzinfo or UTC)
     at = min(max(merged_at.timestamp(), 0), now) if merged_at else now
     tags = _tags(request)
-    for finding in findings(body, _templates(project.root)):
+    for finding in findings(body, _templates(project)):
         where = f"line {finding.line}"
         if finding.left_out:
             summary.skip(where, finding.left_out)
@@ -71,11 +72,13 @@ def _tags(request: PullRequest) -> list[str]:
     return [tag for tag in tags if tag and tag != PINNED][:_MAX_LABELS]
 
 
-def _templates(root: str) -> list[str]:
+def _templates(project: Project) -> list[str]:
     """From the places in which GitHub looks for them."""
+    root, ignore = project.root, project.settings["privacy.ignore"]
     files: list[Path] = []
     for folder in filter(Path.is_dir, (Path(root, name) for name in ("", ".github", "docs"))):
         for path in folder.iterdir():
             if path.stem.lower() == "pull_request_template":
                 files += path.iterdir() if path.is_dir() else [path]
-    return [text for file in files if (text := read_source(root, str(file.relative_to(root))))]
+    names = (file.relative_to(root).as_posix() for file in files)
+    return [text for name in names if may_read(name, ignore) and (text := read_source(root, name))]

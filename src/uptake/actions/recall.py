@@ -17,7 +17,7 @@ from uptake.lessons import edit, lookup
 from uptake.lessons.drafts import category_named, tags_of
 from uptake.lessons.search import ranking
 from uptake.project import Project
-from uptake.store import deliveries, lesson_fields, lesson_queries, lessons, proposals, sessions
+from uptake.store import deliveries, followed, lesson_fields, lesson_queries, lessons, proposals, sessions
 from uptake.store.anchor_checks import AnchorState
 from uptake.store.deliveries import Delivery
 from uptake.store.lesson_queries import Filters
@@ -26,6 +26,7 @@ from uptake.store.proposals import Proposal
 
 MAX_QUERY_CHARS = 100_000
 MAX_LIMIT = 10_000_000
+_MAY_BE_IN_FILES = (followed.MEMORY, lessons.GIT, lessons.POSTGRES)  # though they were not written there here
 CATEGORIES, SHOWN = lessons.CATEGORIES, lesson_fields.SHOWN
 SCOPES = (PROJECT, PERSONAL)
 STATUSES = ("active", "stale", "archived", "merged", "proposed", "rejected", "all")
@@ -131,6 +132,21 @@ def delivered(project: Project, session: str | None, limit: int) -> list[Deliver
         Delivered(each, edit.find(project, each.lesson), sessions.number_of(store, each.session))
         for each in deliveries.latest(store, limit, sessions.names_of(store, session)[0] if session else None)
     ]
+
+
+def loaded_from_files(project: Project) -> dict[str, int]:
+    """For each client that is set up, how many lessons it loads by itself. No hook delivers those."""
+    from uptake.lessons.already_loaded import is_loaded
+    from uptake.wrapup.routes.destinations import agents
+
+    store, counts = project.store, dict.fromkeys(agents(project), 0)
+    may_be = {each.lesson for each in followed.every(store)} | {each.id for each in lessons.placed(store)}
+    for each in project.stores:
+        for lesson in lessons.every(each):
+            if each is not store or lesson.id in may_be or lesson.source in _MAY_BE_IN_FILES:
+                for agent in counts:
+                    counts[agent] += is_loaded(store, lesson.handle, project.root, agent, with_files=True)
+    return counts
 
 
 def _moment(text: str, now: float, days_on: int = 0) -> float:

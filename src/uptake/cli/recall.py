@@ -8,6 +8,7 @@ from uptake.actions import recall
 from uptake.actions.lesson_view import LessonView
 from uptake.cli.framework import Data, Run, command, text_from
 from uptake.cli.lessons import delivery_data, gist, show_lesson, when
+from uptake.core.clients import CLIENTS
 from uptake.core.plain_text import count
 
 Words = tuple[str, ...]
@@ -81,8 +82,14 @@ def deliveries_command(run: Run, session: str | None, limit: int) -> Data:
         detail = f"{when(given.at)}, session {number}, about {given.tokens} tokens: {given.reason}"
         run.paragraph(detail, "  ", dim=True)
         listed.append(delivery_data(given) | {"session_number": number, "content": lesson and lesson.content})
+    loaded = recall.loaded_from_files(run.project)
     if listed:
         run.say("\nIf one is wrong, `uptake forget ID` stops it.")
+    elif any(loaded.values()):
+        run.say("No hook has had to deliver a lesson yet.")
     else:
         run.say("The agent has not been given a lesson yet.")
-    return {"deliveries": listed}
+    for name, number in loaded.items():
+        if number:
+            run.say(f"{CLIENTS[name].title} loads {count(number, 'lesson')} by itself, from its own files.")
+    return {"deliveries": listed, "loaded": loaded}

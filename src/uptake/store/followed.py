@@ -23,6 +23,7 @@ class Holding(Record):
     lesson: str
     worktree: str
     path: str
+    is_document: bool
     key: str
     said: str
     position: int
@@ -48,6 +49,24 @@ def add(store: Store, holding: Holding) -> None:
 def clear(store: Store, worktree: str, paths: Iterable[str]) -> None:
     sql = "DELETE FROM followed WHERE worktree = ? AND path IN (SELECT value FROM json_each(?))"
     store.run(sql, worktree, json.dumps(list(paths)))
+
+
+def worktrees(store: Store) -> list[str]:
+    return store.column("SELECT DISTINCT worktree FROM followed")
+
+
+def paths(store: Store, worktree: str, documents: bool) -> list[str]:
+    """Of its documents, or of its files of rules."""
+    sql = "SELECT DISTINCT path FROM followed WHERE worktree = ? AND is_document = ? ORDER BY path"
+    return store.column(sql, worktree, documents)
+
+
+def from_file(store: Store, path: str) -> str | None:
+    """The id of the lesson that is the whole of this file."""
+    sql = """SELECT id FROM lesson WHERE source_file = ? AND source != ? AND NOT borrowed
+             ORDER BY status = 'active' DESC, n DESC LIMIT 1"""
+    id: str | None = store.value(sql, path, INSTRUCTIONS)
+    return id
 
 
 def rules(store: Store) -> list[Lesson]:

@@ -80,3 +80,13 @@ def test_the_templates_own_words_are_no_finding():
     template = f"## Root cause\n_One or two sentences on the underlying fault._\n\nLEARNING: {OTHER}\n"
     assert len(kept(template)) == 2
     assert kept(f"{template}\nLEARNING: {FACT}", template) == [FACT]
+
+
+def test_the_steps_of_a_cause_are_one_lesson():
+    steps = ("The page reads the database", "The job starts none", "This caused the page tests to fail")
+    assert kept("## Root cause\n" + "".join(f"- {step}\n" for step in steps)) == [". ".join(steps)]
+
+
+def test_a_point_that_leans_on_the_one_before_stays_with_it():
+    body = f"## Gotchas\n- {FACT}\n- This is why labels were bought twice.\n- {OTHER}"
+    assert kept(body) == [f"{FACT} This is why labels were bought twice.", OTHER]

@@ -1,4 +1,5 @@
 """Bring in what other tools kept, and account for every record.
 
-`places` finds the files, `formats` gives each to its reader, and `taking` stores the items that they yield.
+`usual_files` finds the files, `formats` gives each to its reader, and `load` stores what they yield.
+The repository's own instruction files and solution documents go through `following` instead.
 """

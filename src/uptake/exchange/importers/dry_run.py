@@ -32,6 +32,9 @@ class _Rehearsal(Project):
     def settings_files(self) -> dict[str, str]:
         return self.files
 
+    def keep_copies(self) -> None:
+        """What is only tried out must not reach the durable copy."""
+
 
 @contextmanager
 def dry_run_of(project: Project) -> Iterator[Project]:

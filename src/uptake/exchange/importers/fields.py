@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from functools import cached_property, lru_cache
 from typing import Any
@@ -56,6 +58,12 @@ class ForeignRecord:
             raise ValueError(f"Its {name} are not a list of texts.")
         return [storable(str(each)) for each in listed]
 
+    def tags(self, name: str) -> list[str]:
+        """A database or a spreadsheet keeps a list as text: `["a", "b"]`, `[a, b]`, `{a,b}` or `a; b`."""
+        texts = [text.strip() for text in self.texts(name)]
+        bare = (text[1:-1] if text[:1] + text[-1:] in ("[]", "{}") else text for text in texts)
+        return [_unquoted(tag.strip()) for text in bare for tag in re.split("[,;\n]", text)]
+
     def number(self, name: str) -> float | None:
         text = self.text(name)
         try:
@@ -67,6 +75,14 @@ class ForeignRecord:
         """The first of these that it has."""
         text = next(filter(None, map(self.text, names)), None)
         return time_of(text, zone) if text else None
+
+
+def _unquoted(text: str) -> str:
+    with suppress(ValueError):
+        return (
+            storable(json.loads(text)) if text.startswith('"') else text.removeprefix("'").removesuffix("'")
+        )
+    return text.strip('"')
 
 
 def time_of(text: str, zone: tzinfo | None = UTC) -> float:

@@ -14,6 +14,10 @@ from uptake.exchange.importers import (
     jsonl,
     learning_loop,
     learning_moments,
+    memory,
+    rule_files,
+    rules,
+    sheet,
     solokit,
     tool_settings,
 )
@@ -27,9 +31,10 @@ from uptake.exchange.importers.input_file import (
 from uptake.exchange.importers.items import Entries
 
 KNOWN = (
-    "uptake reads learning-moments (ledger, settings, profile), solokit (learnings, settings, summaries), "
-    "learning-loop captures, Engram (database, export), LCS settings, Compound Engineering solutions, "
-    'its own export, and JSON Lines of {"content", "category", "tags"}.'
+    "uptake reads agents' instruction files (AGENTS.md and the like), Claude Code's memory, "
+    "learning-moments (ledger, settings, profile), solokit (learnings, settings, summaries), "
+    "learning-loop captures, Engram (database, export, chunks), LCS settings, Compound Engineering "
+    'solutions, its own export, and CSV or JSON Lines of {"content", "category", "tags"}.'
 )
 _SAMPLED_LINES = 50
 
@@ -39,6 +44,9 @@ class Format(NamedTuple):
     read: Callable[[InputFile], Entries]
 
 
+RULES = Format("instruction file", rules.read_rules)
+SOLUTION = Format("Compound solution", compound.read_solution)
+_SHEET = Format("CSV", sheet.read_sheet)
 _OF_LINES = (
     (jsonl.is_export, Format("uptake export", jsonl.read_export)),
     (learning_moments.is_event, Format("learning-moments ledger", learning_moments.read_events)),
@@ -65,8 +73,12 @@ def format_of(source: InputFile) -> Format:
     sample = [line for _, line in islice(source.lines(), _SAMPLED_LINES)]
     if not sample:
         return Format("empty", lambda _: iter(()))
+    if source.path and rule_files.is_rule_file(source.path.absolute().as_posix()):
+        return RULES
     if found := _of_lines(sample[:1]):
         return found
+    if source.name.lower().endswith(sheet.ENDINGS) or sheet.header_in(source):
+        return _SHEET
     try:
         return _of_document(source) if sample[0].lstrip().startswith("{") else _of_markdown(source, sample[0])
     except (ValueError, UptakeError):
@@ -97,11 +109,17 @@ def _of_markdown(source: InputFile, first: str) -> Format:
         raise too_large(source.name, MAX_LINE_CHARS)
     if first.lstrip().startswith("[") and first.strip("[] \t")[:1] in ("", "{", '"'):
         raise ValueError("It is a JSON array. `jq -c '.[]'` puts one lesson on each line.")
+    if first.startswith("PK\x03\x04"):
+        raise ValueError("It is a workbook or an archive. Save a sheet as CSV UTF-8.")
     if source.name.lower() == "profile.md":
         return Format("learning-moments profile", learning_moments.read_profile)
     if source.size <= MAX_MARKDOWN_BYTES:
         if compound.is_solution(source) and not learning_loop.is_scan(source.markdown):
-            return Format("Compound solution", compound.read_solution)
+            return SOLUTION
+        if rules.has_globs(source.markdown):
+            return RULES
+        if memory.is_memory(source):
+            return Format("Claude Code memory", memory.read_memory)
         if found := next((format for fits, format in _OF_MARKDOWN if fits(source.markdown)), None):
             return found
         if first.strip("# \t").lower() == "learning goals":

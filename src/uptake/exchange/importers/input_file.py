@@ -72,18 +72,18 @@ class InputFile:
     @cached_property
     def markdown(self) -> str:
         # After a no-break space, a heading would be no heading.
-        return self._text(MAX_MARKDOWN_BYTES).replace("\xa0", " ")
+        return self.text(MAX_MARKDOWN_BYTES).replace("\xa0", " ")
 
     @cached_property
     def document(self) -> ForeignRecord:
         try:
-            return ForeignRecord(parse_json(self._text(MAX_DOCUMENT_BYTES)))
+            return ForeignRecord(parse_json(self.text(MAX_DOCUMENT_BYTES)))
         except json.JSONDecodeError as error:
             raise ValueError(f"It is not valid JSON, at line {error.lineno}.") from None
         except TooDeep as error:
             raise ValueError(f"{error}.".capitalize()) from None
 
-    def _text(self, limit: int) -> str:
+    def text(self, limit: int) -> str:
         if self.size > limit:
             raise too_large(self.name, limit)
         self.raw.seek(0)

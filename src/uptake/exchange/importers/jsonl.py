@@ -12,16 +12,18 @@ from uptake.lessons.drafts import LessonDraft
 from uptake.store.lessons import PERSONAL, PROJECT
 from uptake.store.records import KINDS
 
+FIELDS = ("content", "title", "context", "category", "tags", "topic", "scope")
+
 
 def is_lesson(entry: ForeignRecord) -> bool:
     return entry.has("content")
 
 
 def read_lessons(source: InputFile) -> Entries:
-    return source.each_line(_lesson)
+    return source.each_line(lesson_in)
 
 
-def _lesson(entry: ForeignRecord) -> ImportedLesson:
+def lesson_in(entry: ForeignRecord) -> ImportedLesson:
     if not entry.has("content"):
         raise ValueError("It has no content.")
     draft = LessonDraft(
@@ -29,7 +31,7 @@ def _lesson(entry: ForeignRecord) -> ImportedLesson:
         entry.text("title"),
         entry.text("context"),
         entry.text("category"),
-        entry.texts("tags"),
+        entry.tags("tags"),
         entry.text("topic"),
         scope=PERSONAL if entry.get("scope") and entry.word("scope") == PERSONAL else PROJECT,
         source="import",

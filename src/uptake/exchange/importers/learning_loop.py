@@ -31,9 +31,11 @@ _KINDS = {
 }
 _SOURCES = {"self": AGENT, "user": PERSON, "env": ENVIRONMENT}
 _ANY_LINE = re.IGNORECASE | re.MULTILINE
-_SCAN = re.compile(r"^(?:signals_found *:|#+ *raw signals)", _ANY_LINE)
+_SCAN = re.compile(r"^(?:signals_found *:|#+ *(?:raw signals|signals captured))", _ANY_LINE)
 _NUMBER = re.compile(r"(?:signal *)?\d+[.):] *", re.IGNORECASE)
-_LABEL = re.compile(r"^[ *_-]{0,8}(status|quote|detail)s?[*_]{0,2}:[*_]{0,2}", _ANY_LINE)
+_LABEL = re.compile(
+    r"^[ *_-]{0,8}(?:gate )?(status|quote|detail|solution summary|note)s?[*_]{0,2}:[*_]{0,2}", _ANY_LINE
+)
 _SCRATCH = re.compile(r"^[ *-]{0,8}\[([^]\n]{1,60})\] *\[(self|user|env)\](.*)", _ANY_LINE)
 _CLOCK = re.compile(r"(?<![\d:])(\d?\d):(\d\d)")
 
@@ -93,7 +95,10 @@ def _scanned(heading: str, body: str, session: str, at: float) -> Signal:
     kind = kind or next((kind for word, kind in _KINDS.items() if word in status), signals.OBSERVATION)
     quote = parts.get("quote", "").strip('"\u201c\u201d')
     said_by = PERSON if kind == signals.CORRECTION else AGENT
-    return _signal(kind, said_by, title, f"{lead}\n{parts.get('detail', '')}", quote, session, at)
+    # An older capture has its trigger after the gates' verdict, and labels for its fix and its notes.
+    trigger = parts.get("status", "").partition("\n")[2] if "solution summary" in parts else ""
+    said = (lead, trigger, *(parts.get(name, "") for name in ("detail", "solution summary", "note")))
+    return _signal(kind, said_by, title, "\n".join(filter(str.strip, said)), quote, session, at)
 
 
 def read_scratch(source: InputFile) -> Entries:

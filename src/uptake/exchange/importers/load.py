@@ -10,11 +10,11 @@ from itertools import islice
 from pathlib import Path
 
 from uptake.core.errors import UptakeError
-from uptake.core.files import file_error
-from uptake.core.paths import is_private
+from uptake.core.files import file_error, file_fingerprint
+from uptake.core.paths import is_private, may_read
 from uptake.core.plain_text import clean
 from uptake.exchange.exporters.jsonl import Restoring
-from uptake.exchange.importers import formats, preferences, usual_files
+from uptake.exchange.importers import following, formats, preferences, rule_files, usual_files
 from uptake.exchange.importers.dry_run import dry_run_of
 from uptake.exchange.importers.input_file import InputFile, opened
 from uptake.exchange.importers.items import ImportedLesson, Item, Pause, Profile, Rows, Setting
@@ -47,8 +47,9 @@ def bring_in(
                     project.warn(f"{file} is from a session in another folder. To import it, name it.")
                 else:
                     loader.read_found(file, path)
-            if path and not any(tally.format for tally in loader.summary.sources):
-                raise UptakeError("unknown_format", f"{path} holds nothing to import.", formats.KNOWN)
+        loader.follow(path)
+        if path and path.is_dir() and not any(tally.format for tally in loader.summary.sources):
+            raise UptakeError("unknown_format", f"{path} holds nothing to import.", formats.KNOWN)
         loader.finish()
     return loader.summary
 
@@ -59,9 +60,14 @@ class _Loader:
         self.progress = progress
         self.summary, self.restoring = ImportSummary(), Restoring(project, now)
         self.bulk = cache(Bulk)
+        self.to_follow: list[str] = []  # files of this repository, which are read last and all together
 
     def read_found(self, path: Path, within: Path | None) -> None:
         """The person did not name this file, so the privacy rules hold, and its faults stop no other."""
+        inside = self._inside(path)
+        if inside and rule_files.is_rule_file(inside):
+            self.to_follow.append(inside)
+            return
         if reason := self._reason_not_to_open(path, within):
             self.summary.sources.append(FileTally(self._shown(path)))
             self.summary.skip(None, reason)
@@ -97,6 +103,10 @@ class _Loader:
             source.wanted = self.name
             try:
                 format = formats.format_of(source)
+                if inside := self._followed_as(source, format):
+                    self.to_follow.append(inside)
+                    self.summary.sources.pop()
+                    return
                 self._read(source, format, tally)
             except ValueError as error:
                 if tally.imported or tally.skipped:  # readers refuse a file before its first record
@@ -107,6 +117,53 @@ class _Loader:
         tally.format = format.name
         for warning in source.warnings:
             self.project.warn(f"{tally.file}: {warning}")
+
+    def _inside(self, path: Path) -> str | None:
+        """From the repository's root. A link keeps its own name, by which a client loads it."""
+        folder = Path(os.path.realpath(path.parent))
+        if not folder.is_relative_to(self.project.root):
+            return None
+        return (folder / path.name).relative_to(self.project.root).as_posix()
+
+    def _followed_as(self, source: InputFile, format: formats.Format) -> str | None:
+        """A private file that the person named is read this once."""
+        if not (source.path and source.repo_path):
+            return None
+        name = self._inside(source.path) or source.repo_path
+        if not all(
+            may_read(each, self.project.settings["privacy.ignore"]) for each in (name, source.repo_path)
+        ):
+            return None
+        if format == formats.RULES and rule_files.is_rule_file(name):
+            return name
+        return source.repo_path if format == formats.SOLUTION else None
+
+    def follow(self, path: Path | None) -> None:
+        """Read this repository's instruction files and solution documents, and follow them from now on."""
+        project, vouched = self.project, {}
+        if path is None or path.resolve() == Path(project.root):
+            scopes = [following.USUAL]
+        elif not self.to_follow:
+            return
+        elif path.is_dir() and (folder := project.repo.relative(str(path))):
+            scopes = [f"{folder}/"]
+        else:
+            scopes = self.to_follow
+            if path.is_file() and (named := project.repo.relative(str(path))):
+                vouched[named] = file_fingerprint(project.root, named) or ""
+        told = {tally.file for tally in self.summary.sources}
+        for reading in following.start(project, scopes, vouched, self.now):
+            tally = FileTally(self._shown(Path(project.root, reading.path)), reading.format)
+            if tally.file in told or not (reading.format or reading.skipped):
+                continue
+            self.summary.sources.append(tally)
+            tally.imported = sum(found.is_news for found in reading.found)
+            self.summary.taken[LESSON] += tally.imported
+            known = [(found.where, KNOWN) for found in reading.found if not found.is_news]
+            for where, reason in [*dict.fromkeys(reading.skipped), *known]:
+                self.summary.skip(where, reason)
+            for warning in reading.warnings:
+                project.warn(f"{tally.file}: {warning}")
 
     def _read(self, source: InputFile, format: formats.Format, tally: FileTally) -> None:
         entries = format.read(source)

@@ -30,7 +30,7 @@ def read_store(source: InputFile) -> Entries:
 
 
 def _learning(listed_under: str, archived: bool, entry: ForeignRecord) -> ImportedLesson:
-    name, tags = listed_under or entry.text("archived_from") or entry.text("category"), entry.texts("tags")
+    name, tags = listed_under or entry.text("archived_from") or entry.text("category"), entry.tags("tags")
     try:
         category = category_named(name)
     except UptakeError:  # one of the person's own

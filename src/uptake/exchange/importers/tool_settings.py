@@ -115,7 +115,7 @@ def is_moments(document: ForeignRecord) -> bool:
 
 
 def is_solokit(document: ForeignRecord) -> bool:
-    return _fits(document, _SOLOKIT)
+    return _fits(document, _SOLOKIT) or any(map(document.has, ("quality_gates", "git_workflow")))
 
 
 def is_lcs(document: ForeignRecord) -> bool:

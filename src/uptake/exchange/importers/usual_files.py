@@ -10,10 +10,14 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from uptake.core.files import read_bytes
+from uptake.agents.claude_config import memory_file
+from uptake.core.files import decoded, read_bytes
 from uptake.core.parsing import parse_json
 from uptake.core.repo import Repo, find_repo
+from uptake.exchange.importers import rule_files
 
+MEMORY_INDEX = "MEMORY.md"
+_MEMORY = "Claude Code's memory"
 _COMPOUND, _ENGRAM, _LOOP = "Compound Engineering", "Engram", "learning-loop"
 # Settings come first, since they name the project and what is private. A store comes before its summaries.
 _IN_A_REPOSITORY = {
@@ -26,17 +30,20 @@ _IN_A_REPOSITORY = {
     ".session/tracking/learnings.json": "solokit",
     ".session/history/session*summary.md": "solokit",
     ".engram/engram.db": _ENGRAM,
+    ".engram/chunks/*.jsonl.gz": _ENGRAM,
     "engram-export.json": _ENGRAM,
     "docs/solutions/**/*.md": _COMPOUND,
 }
 _AT_HOME = {
     ".engram/engram.db": _ENGRAM,
     ".claude/learning-captures/*/scan*.md": _LOOP,
+    ".claude/learning-captures/*/capture*.md": _LOOP,
     ".claude/learning-captures/*/scratch.md": _LOOP,
 }
-_OTHERWISE = ("*.jsonl", "*.md", "*/*.md")
+_OTHERWISE = ("*.jsonl", "*.jsonl.gz", "*.csv", "*.tsv", "*.md", "*.mdc", ".cursorrules", "*/*.md", "*/*.mdc")
 _OPENING_ROWS = 20  # of a transcript, in which its folder is named
-_MARK = re.compile(r"^<!-- [lp]-[0-9a-f]{4,32} -->\s*$", re.MULTILINE)
+_OUR_BLOCK = re.compile(r"<!-- uptake:start -->.*<!-- uptake:end -->", re.DOTALL)
+_MARK = re.compile(r"^<!-- [lp]-[0-9a-f]{4,32} -->(?: <!--.*-->)?\s*$", re.MULTILINE)
 
 
 def is_ours(text: str) -> bool:
@@ -57,6 +64,8 @@ def _usual(repo: Repo) -> Iterator[tuple[str, Path, Iterator[Path]]]:
                 yield tool, folder, _matches(folder, [pattern])
     if moved := os.environ.get("ENGRAM_DATA_DIR"):
         yield _ENGRAM, Path(moved), _matches(Path(moved), ["engram.db"])
+    if index := memory_file(repo):
+        yield _MEMORY, index.parent, _matches(index.parent, ["*.md"])
 
 
 def usual_files(repo: Repo) -> list[Path]:
@@ -78,6 +87,8 @@ def is_another_projects(path: Path, repo: Repo) -> bool:
 
 
 def tools_in_use(repo: Repo) -> list[str]:
+    """The names of what `import` would find. An instruction file counts if the person wrote in it."""
+
     def is_theirs(root: Path, path: Path) -> bool:
         data = read_bytes(str(root), str(path))
         return (
@@ -89,18 +100,29 @@ def tools_in_use(repo: Repo) -> list[str]:
     found = (
         tool
         for tool, root, paths in _usual(repo)
-        if any(tool != _COMPOUND or is_theirs(root, path) for path in paths)
+        if any(
+            is_theirs(root, path) if tool == _COMPOUND else tool != _MEMORY or _has_words(path)
+            for path in paths
+        )
     )
-    return list(dict.fromkeys(found))
+    rules = (name for name in rule_files.at_the_root(repo.root) if _has_words(Path(repo.root, name)))
+    return list(dict.fromkeys([*map(rule_files.kind_of, rules), *found]))
+
+
+def _has_words(path: Path) -> bool:
+    """Other than uptake's own, headings and imports. A link has none of its own."""
+    text = _OUR_BLOCK.sub("", decoded(read_bytes(str(path.parent.resolve()), path.name) or b""))
+    return not is_ours(text) and bool(re.search(r"^[^#@<\n]*\w", text, re.MULTILINE))
 
 
 def files_in(folder: Path) -> list[Path]:
     """In a repository, or in a tool's folder at any depth of its usual place."""
     if (folder / ".git").exists():
-        return list(_matches(folder, _IN_A_REPOSITORY))
+        rules = [folder / name for name in rule_files.at_the_root(str(folder))]
+        return [*_matches(folder, _IN_A_REPOSITORY), *rules]
     if folder.resolve().name == "solutions":
         return list(_matches(folder, ["**/*.md"]))
     parts = [pattern.split("/") for pattern in (*_IN_A_REPOSITORY, *_AT_HOME)]
     tails = ["/".join(each[start:]) for each in parts for start in range(len(each))]
-    named = [tail for tail in tails if tail not in ("**/*.md", "*.md")]
+    named = [tail for tail in tails if tail not in ("**/*.md", "*.md", "*.jsonl.gz")]
     return list(dict.fromkeys(_matches(folder, named))) or list(_matches(folder, _OTHERWISE))

@@ -44,6 +44,10 @@ _DISCOVERY = re.compile(
     re.IGNORECASE,
 )
 _ANNOUNCES = re.compile(r"\b(?:lessons|gotchas|pitfalls|takeaways|learned)\b[^.:\n]*:\Z", re.IGNORECASE)
+_LEANS = re.compile(
+    r"(?:this|that|these|those|it|they|so|which|therefore|hence|as a result)\b", re.IGNORECASE
+)
+_TOO_LITTLE = "It states no finding."
 _LEAST_WORDS = {_TAUGHT: 3, _CAUSE: 6, _REASON: 6, None: 8}
 
 
@@ -57,8 +61,10 @@ class DescriptionFinding:
 def findings(body: str, templates: Sequence[str] = ()) -> list[DescriptionFinding]:
     """`templates` are the repository's own, whose words are nobody's finding."""
     asked = [f" {_words(template)} " for template in templates]
-    found = []
-    for text, line, section in _Reading().of(summaries.tree_of(summaries.parse(_own_words(body)))):
+    found: list[DescriptionFinding] = []
+    opened: dict[int, int] = {}  # for each list, the place in `found` of the point that later ones add to
+    reading = _Reading()
+    for text, line, section in reading.of(summaries.tree_of(summaries.parse(_own_words(body)))):
         box = _CHECKBOX.match(text)
         marked = [each.text for each in passages(text[box.end() if box else 0 :].split("\n"))]
         unmarked = [text] if section or _DISCOVERY.search(text) else []
@@ -69,6 +75,19 @@ def findings(body: str, templates: Sequence[str] = ()) -> list[DescriptionFindin
                 fault = "It is the template's own text."
             else:
                 fault = "" if marked else "It is a checkbox." if box else _fault(said, section)
+            listing = reading.listing if not marked and fault in ("", _TOO_LITTLE) else None
+            # The points of a cause are the steps of one explanation. Any point may lean on the one before.
+            if (
+                listing is not None
+                and listing in opened
+                and (section == _CAUSE or (not fault and _LEANS.match(said)))
+            ):
+                first = found[opened[listing]]
+                joined = f"{first.text}{'.' if first.text[-1] not in '.!?:;,' else ''} {_tidy(said)}"
+                found[opened[listing]] = DescriptionFinding(joined, first.line, _fault(joined, section))
+                continue
+            if listing is not None and (not fault or section == _CAUSE):
+                opened[listing] = len(found)
             found.append(DescriptionFinding(_tidy(said), line, fault))
     return found
 
@@ -97,6 +116,7 @@ class _Reading:
         self.section: str | None = None
         self.rank = 0
         self.is_opening = False
+        self.listing: int | None = None  # the line of the list whose plain item was yielded last
 
     def of(self, root: SyntaxTreeNode) -> Iterator[tuple[str, int, str | None]]:
         nodes, taken = root.children, None
@@ -113,11 +133,12 @@ class _Reading:
                     text = _item(item)
                     label = _LABEL.match(text)
                     own = label and _section_named(label[1] or label[2])
+                    self.listing = None if own else _line(node)
                     if label and own and own != _REASON and not list(passages([text])):
                         yield text[label.end() :], _line(item), own
                     else:
                         yield text, _line(item), self._counted(True)
-                self.is_opening = False
+                self.is_opening, self.listing = False, None
             elif node.type == "hr":
                 self.section = None
 
@@ -171,7 +192,7 @@ def _leads_into(text: str, after: SyntaxTreeNode) -> bool:
 def _fault(text: str, section: str | None) -> str:
     plain = _NO_WORDS.sub("", text).strip("*_ \n")
     if len(_WORD.findall(plain)) < _LEAST_WORDS[section] or plain.endswith(("?", ":")) or text[0] == "|":
-        return "It states no finding."
+        return _TOO_LITTLE
     if section == _REASON and _NO_FINDING.match(plain):
         return "It is about the change, and no finding."
     return ""

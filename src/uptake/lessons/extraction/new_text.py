@@ -26,7 +26,7 @@ _SIGNS = (*MARKS, "challenges encountered", "learnings captured")
 _SOLOKIT_SUMMARIES = ".session/history/*.md"  # often ignored by git
 _SCOPED_SUBJECT = re.compile(r"\A[Ll]earnings?:.*")  # as in "learning: add a page"
 # Where projects keep copies of other projects, beyond the folders whose code counts as generated.
-_COPIED_IN = frozenset(
+COPIED_IN = frozenset(
     """deps _deps dependencies external externals extern 3rdparty 3rd_party 3rd-party thirdparty vendors
     subprojects submodules godeps pods carthage""".split()
 )
@@ -93,7 +93,7 @@ def generated(view: RepoView, paths: Sequence[str]) -> set[str]:
     texts: dict[str, str | None] = {
         path: view.text(path) or "\0"
         for path in paths
-        if role_of(path) not in ("generated", "lock") and _COPIED_IN.isdisjoint(path.lower().split("/")[:-1])
+        if role_of(path) not in ("generated", "lock") and COPIED_IN.isdisjoint(path.lower().split("/")[:-1])
     }
     return set(paths) - {file.path for file in pair_up(view.root, {}, texts)}
 

@@ -48,7 +48,8 @@ class LessonView:
             "id": lesson.handle,
             **{name: getattr(lesson, name) for name in (*SHOWN, "scope", "project", "source", "session")},
             "session_number": self.session_number,
-            "anchors": public_anchors(lesson.anchors),
+            "gist": lesson.gist,
+            "anchors": [*public_anchors(lesson.anchors), *map(_mention, lesson.mentioned)],
             "stale": self.stale,
             "withheld": self.withheld,
             "created_at": timestamp(lesson.at),
@@ -58,6 +59,11 @@ class LessonView:
 
 def public_anchors(anchors: Sequence[Anchor]) -> list[dict[str, str | None]]:
     return [{"path": anchor["path"], "symbol": anchor.get("symbol")} for anchor in anchors]
+
+
+def _mention(place: str) -> dict[str, Any]:
+    path, _, symbol = place.partition("::")
+    return {"path": path, "symbol": symbol or None, "mentioned": True}
 
 
 def view_of(project: Project, lesson: Lesson) -> LessonView:

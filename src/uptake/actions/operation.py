@@ -15,6 +15,7 @@ from uptake.core.git_fetch import for_a_command
 from uptake.core.log import LogEntry, log
 from uptake.core.repo import LESSONS_FOLDER, Repo, require_repo
 from uptake.core.settings import Settings
+from uptake.lessons.catch_up import catch_up
 from uptake.project import Project
 from uptake.sync.git.folder import pick_up
 
@@ -42,8 +43,17 @@ def opened(
         if picks_up:
             with suppress(sqlite3.Error, UptakeError):  # an action that needs the store will say so itself
                 pick_up(project, now)
+                _catch_up(project, now)
         yield project
+        if picks_up:
+            with suppress(sqlite3.Error, UptakeError):  # the action is done, and the next one tries again
+                _catch_up(project, now)
         project.back_up(time.time())
+
+
+def _catch_up(project: Project, now: float) -> None:
+    if project.has_store:
+        catch_up(project, now)
 
 
 class Operation:

@@ -51,11 +51,16 @@ def show_lesson(run: Run, view: LessonView, whole: bool = False) -> None:
         say(f"  {lesson.title}", bold=True)
     text = lesson.content + (f"\nContext: {lesson.context}" if lesson.context else "")
     if not whole and len(text) > _LISTED_CHARS:
-        text = f"{text[:_LISTED_CHARS]}… (`uptake show {lesson.handle}` has the rest)"
+        opening = lesson.gist or f"{text[:_LISTED_CHARS]}…"
+        text = f"{opening} (`uptake show {lesson.handle}` has the rest)"
     say("  " + text.replace("\n", "\n  "))
     if lesson.anchors:
         moved = f" (now in {', '.join(view.moved_to)})" if view.moved_to else ""
         say(f"  About {', '.join(lesson.places)}{moved}", dim=True)
+    if lesson.source_file:
+        say(f"  From {lesson.source_file}", dim=True)
+    if whole and lesson.mentioned:
+        say(f"  Names {', '.join(lesson.mentioned)}", dim=True)
     if view.stale:
         advice = f"Still true? `uptake confirm {lesson.handle}`, or edit or forget."
         run.say(f"  Stale: {view.withheld}. {advice}", fg="yellow")

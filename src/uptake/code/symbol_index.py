@@ -59,6 +59,9 @@ class SymbolIndex:
     def in_files(self, paths: Iterable[str]) -> list[Located]:
         return self.read(partial(self._with, "path", set(paths)))
 
+    def named(self, names: Iterable[str]) -> list[Located]:
+        return self.read(partial(self._with, "name", set(names)))
+
     def callers(self) -> Counter[str]:
         """Name -> how many other files call something of that name."""
         self.read(self._refresh)

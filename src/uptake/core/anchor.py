@@ -9,6 +9,8 @@ class Anchor(TypedDict, total=False):
     path: Required[str]  # a folder's ends in a slash
     commit: str  # HEAD when it was cited, which tells later which files are new
 
+    glob: str  # "1" if the path is a pattern, as in .gitignore. It is never stale
+
     # For a file or a folder.
     witness: str  # one file of the folder, by which a move of it is found
     fingerprint: str  # of the file or the witness, if no commit has it yet

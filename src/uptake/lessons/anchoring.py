@@ -76,6 +76,9 @@ def reanchor(project: Project, lesson: Lesson, strict: bool) -> list[Anchor]:
     """Its anchors as the code is now. One that is gone is an error if `strict`, and otherwise stays."""
     view, anchors = view_of(project), []
     for anchor, place in zip(lesson.anchors, lesson.places, strict=True):
+        if "glob" in anchor:
+            anchors.append(anchor)
+            continue
         found = locate(Versions(view, project.store), anchor)
         where = None if found and found.intact else only_elsewhere(view, anchor)
         # An edit here says nothing about the other branch's code. Only a confirmation takes ours instead.

@@ -7,7 +7,7 @@ import os
 from uptake.core.ids import new_id
 from uptake.core.plain_text import storable
 from uptake.core.times import HOUR
-from uptake.store import deliveries, jobs, lesson_queries, lessons, sessions
+from uptake.store import deliveries, followed, jobs, lesson_queries, lessons, mentions, sessions
 from uptake.store.jobs import JobKind
 from uptake.store.lessons import PROJECT, LessonStatus
 
@@ -16,11 +16,13 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from uptake.agents.turn import Turn
+    from uptake.store.database import Store
     from uptake.store.lessons import Lesson
 
     Wanted = tuple[Lesson, str, str]  # with the moment and the reason
 
 AT_A_TIME = 3
+_FOR_A_MENTION = 2  # of all the lessons that name a file
 _CONSIDERED = 30
 _WORDS_IN_COMMAND = 100
 _QUOTES = str.maketrans(dict.fromkeys("'\"`=<>|;&(),", " "))
@@ -39,6 +41,8 @@ def wanted_now(turn: Turn) -> list[Wanted]:
     if paths := _paths(turn):
         anchored = lesson_queries.anchored_at(turn.store, paths, 10 * _CONSIDERED)
         found += [(lesson, "file", f"it is about {place}") for lesson, place in anchored]
+        naming = mentions.most_about(turn.store, paths[:_CONSIDERED], _FOR_A_MENTION)
+        found += [(lesson, "file", f"it names {path}") for lesson, path in naming]
     for held in deliveries.held(turn.store, turn.session, _context(turn), turn.now - HOUR):
         found += [
             (lesson, held.moment, held.reason) for lesson in lessons.numbered(turn.store, [held.lesson])
@@ -53,9 +57,11 @@ def may_deliver(turn: Turn) -> bool:
 def matching(turn: Turn, text: str, moment: str, what: str) -> list[Wanted]:
     from uptake.lessons.search.matching import match
 
-    return [
-        (found.lesson, moment, f"{what} has {found.reason}") for found in match(turn.stores, storable(text))
-    ]
+    def loaded_anyway(store: Store) -> set[int]:
+        return followed.loaded_by(store, turn.repo.root, turn.event.agent)
+
+    matches = match(turn.stores, storable(text), loaded_anyway)
+    return [(found.lesson, moment, f"{what} has {found.reason}") for found in matches]
 
 
 def deliver(
@@ -73,9 +79,9 @@ def deliver(
     given: list[str] = []
     if standing:
         notes = [each[0] for each in standing]
-        fits = len(notes) <= _CONSIDERED and sum(tokens(markup.note(each)) for each in notes) <= room
+        fits = len(notes) <= _CONSIDERED and sum(tokens(_note(turn, each, True)) for each in notes) <= room
         kept_free = 0 if fits else tokens(markup.left_out(notes))
-        given, left = _give(turn, standing, room - kept_free, _CONSIDERED)
+        given, left = _give(turn, standing, room - kept_free, _CONSIDERED, whole=True)
         if left:
             given.append(markup.left_out(left))
         room -= sum(map(tokens, given))
@@ -84,10 +90,11 @@ def deliver(
         turn.reply.to_agent.append(markup.framed([*preface, *given]))
 
 
-def _give(turn: Turn, wanted: Sequence[Wanted], room: int, most: int) -> tuple[list[str], list[Lesson]]:
+def _give(
+    turn: Turn, wanted: Sequence[Wanted], room: int, most: int, whole: bool = False
+) -> tuple[list[str], list[Lesson]]:
     """The notes that are given, and the lessons for which there was no room."""
-    from uptake.lessons import markup
-    from uptake.lessons.already_loaded import is_loaded
+    from uptake.lessons.already_loaded import is_loaded, is_withdrawn
     from uptake.text.tokens import tokens
 
     context = _context(turn)
@@ -99,11 +106,10 @@ def _give(turn: Turn, wanted: Sequence[Wanted], room: int, most: int) -> tuple[l
         elif is_loaded(turn.store, lesson.handle, turn.repo.root, turn.event.agent, moment == "file"):
             if lesson.scope == PROJECT:  # or curation would archive it as unused
                 lessons.note_use(turn.store, [lesson], turn.now)
+        elif is_withdrawn(turn.store, lesson, turn.repo.root):
+            continue
         elif _holds(turn, lesson, context, moment, reason):
-            note = markup.note(lesson)
-            # One that would fit on its own waits for another occasion, and is then given whole.
-            if tokens(markup.framed([note])) > turn.settings["delivery.max_tokens"]:
-                note = markup.pointer(lesson)
+            note = _note(turn, lesson, whole)
             if tokens(note) <= room:
                 given.append(note)
                 room -= tokens(note)
@@ -111,6 +117,25 @@ def _give(turn: Turn, wanted: Sequence[Wanted], room: int, most: int) -> tuple[l
             else:
                 left.append(lesson)
     return given, left
+
+
+def _note(turn: Turn, lesson: Lesson, whole: bool) -> str:
+    """The fullest form that would fit on its own. Only a rule for every session is given `whole` if long."""
+    from uptake.lessons import markup
+    from uptake.text.tokens import tokens
+
+    def fits(note: str) -> bool:
+        return tokens(markup.framed([note])) <= int(turn.settings["delivery.max_tokens"])
+
+    # A rule is one of many in its file, which has no more to say of it.
+    file = None if lesson.borrowed or lesson.source == followed.INSTRUCTIONS else lesson.source_file
+    if file and not os.path.isfile(os.path.join(turn.repo.root, file)):
+        file = None
+    if (whole or not lesson.gist) and fits(note := markup.note(lesson, file)):
+        return note
+    if lesson.gist and fits(note := markup.gist(lesson, file)):
+        return note
+    return markup.pointer(lesson, file)
 
 
 def _context(turn: Turn) -> str:
@@ -134,7 +159,7 @@ def _new_here(turn: Turn, wanted: Sequence[Wanted], most: int = _CONSIDERED) -> 
 
 
 def _holds(turn: Turn, lesson: Lesson, context: str, moment: str, reason: str) -> bool:
-    if not lesson.anchors:
+    if all("glob" in anchor for anchor in lesson.anchors):
         return True
     from uptake.lessons.anchor_status import valid_check
     from uptake.store.anchor_checks import AnchorState
@@ -172,7 +197,9 @@ def _record(turn: Turn, lesson: Lesson, context: str, moment: str, reason: str, 
 def _paths(turn: Turn) -> list[str]:
     """The files that a tool opened or edited. A command may do either to any file that it names."""
     event = turn.event
-    if not (event.reads or event.edits or event.command) or not lesson_queries.has_places(turn.store):
+    if not (event.reads or event.edits or event.command):
+        return []
+    if not (lesson_queries.has_places(turn.store) or mentions.exist(turn.store)):
         return []
     words = dict.fromkeys((event.command or "")[:5000].translate(_QUOTES).split())
     named = [os.path.join(event.cwd, word) for word in list(words)[:_WORDS_IN_COMMAND]]

@@ -35,17 +35,30 @@ def quoted(text: str) -> str:
     return "\n  ".join(frameless(inert(text)).splitlines())
 
 
-def note(lesson: Lesson) -> str:
-    title = f"{lesson.title}: " if lesson.title else ""
+def note(lesson: Lesson, file: str | None = None) -> str:
+    """All of it. `file` is the one that it came from."""
     context = f" (Context: {lesson.context})" if lesson.context else ""
-    return _item(lesson, f"{title}{lesson.content}{context}")
+    origin = f" (From {file})" if file else ""
+    return _item(lesson, f"{_title(lesson)}{lesson.content}{context}{origin}")
 
 
-def pointer(lesson: Lesson) -> str:
-    """For a lesson that is larger than the whole budget. Part of one could mislead."""
+def gist(lesson: Lesson, file: str | None) -> str:
+    return _item(lesson, f"{_title(lesson)}{lesson.gist} ({_where(lesson, file)} has the rest.)")
+
+
+def pointer(lesson: Lesson, file: str | None) -> str:
+    """For a lesson that is larger than the whole budget, even as a gist."""
     return _item(
-        lesson, f"{lesson.title or 'A lesson'} is too long to include. `uptake show {lesson.handle}` has it."
+        lesson, f"{lesson.title or 'A lesson'} is too long to include. {_where(lesson, file)} has it."
     )
+
+
+def _title(lesson: Lesson) -> str:
+    return f"{lesson.title}: " if lesson.title else ""
+
+
+def _where(lesson: Lesson, file: str | None) -> str:
+    return file or f"`uptake show {lesson.handle}`"
 
 
 def left_out(lessons: Sequence[Lesson]) -> str:

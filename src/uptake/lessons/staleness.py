@@ -107,6 +107,8 @@ def _judge(view: RepoView, store: Store, anchor: Anchor, place: str, marks: Mark
     from uptake.code.other_branches import only_elsewhere
     from uptake.code.versions import Versions
 
+    if "glob" in anchor:
+        return AnchorState.HOLDS, ""
     if "symbol" in anchor and is_private(anchor["path"], view.ignore) and view.exists(anchor["path"]):
         marks[anchor["path"]] = [False, view.on_disk(anchor["path"])]
         return AnchorState.ELSEWHERE, f"{place} is private, so it cannot be checked"

@@ -58,6 +58,10 @@ def newest(store: Store, filters: Filters, limit: int) -> list[Lesson]:
 def anchored_at(store: Store, paths: Sequence[str], limit: int) -> list[tuple[Lesson, str]]:
     """Active lessons about these files or their folders, each with its place. Nearest first."""
     places = {path[: end + 1] for path in paths for end in range(len(path)) if path[end] == "/"}.union(paths)
+    if globs := store.column("SELECT DISTINCT path FROM place WHERE path GLOB '*[*?]*'"):
+        from uptake.core.privacy_rules import is_covered
+
+        places.update(glob for glob in globs if any(is_covered(path, [glob]) for path in paths))
     rows = store.rows(
         """SELECT lesson.*, place.path AS place FROM place JOIN lesson ON n = place.lesson
            WHERE path IN (SELECT value FROM json_each(?)) AND +status = 'active'

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from enum import StrEnum
 
 from uptake.core.errors import UptakeError
@@ -10,7 +11,7 @@ from uptake.core.ids import fingerprint, id_after, new_id
 from uptake.core.plain_text import storable
 from uptake.core.record import Record
 from uptake.store import sessions
-from uptake.store.lesson_fields import DEFAULTS, SEARCHED, flat, updated
+from uptake.store.lesson_fields import DEFAULTS, SEARCHED, TEXT, flat, updated
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ PREFIXES = {PROJECT: "l", PERSONAL: "p"}
 _AS_JSON = [name for name, default in DEFAULTS.items() if isinstance(default, list | dict)]
 _BATCH = 1000
 _as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+LONG = 1500  # characters. A longer lesson is indexed as a document, and arrives as its gist
 PINNED = "pinned"  # the tag of a lesson that is in every briefing
 
 
@@ -77,6 +79,8 @@ class Lesson(Record):
     unknown: dict[str, Any] = DEFAULTS["unknown"]  # a newer version's fields, only kept and passed on
     digest: str = ""
     cues: str | None = None
+    gist: str | None = None  # of a long one
+    mentions: str | None = None  # JSON. None until they have been looked for
     used_at: float | None = None
     used_session: int = 0
     arrived_at: float | None = None  # if it was written elsewhere
@@ -94,6 +98,15 @@ class Lesson(Record):
     def subject(self) -> str:
         """The words that say what it is about."""
         return " ".join([self.title or "", self.content, *self.tags])
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.content) + len(self.context or "") > LONG
+
+    @property
+    def mentioned(self) -> list[str]:
+        """The files and symbols that it names, as PATH[::SYMBOL]."""
+        return json.loads(self.mentions or "[]")  # type: ignore[no-any-return]
 
     @property
     def places(self) -> list[str]:
@@ -191,8 +204,36 @@ def add(store: Store, lesson: Lesson, scope: str, actor: str, note: str = "added
 
 def _insert(store: Store, lesson: Lesson) -> None:
     lesson.digest, lesson.used_session = fingerprint(lesson.content.encode()), sessions.latest_number(store)
+    _read_afresh(lesson)
     lesson.n = store.execute(_INSERT, [*_columns(lesson, _STORED).values()]).lastrowid or 0
     _derive(store, lesson, None)
+
+
+def _read_afresh(lesson: Lesson) -> None:
+    """After a change to its words. Most short lessons plainly name no file, and need no further look."""
+    lesson.gist = None
+    if lesson.is_long:
+        from uptake.text.gist import gist_of
+
+        lesson.gist = gist_of(lesson.content, lesson.context or "")
+    said = f"{lesson.title} {lesson.content} {lesson.context} {lesson.topic}"
+    lesson.mentions = None if lesson.is_long or re.search(r"[./]\w", said) else "[]"
+
+
+def index_afresh(store: Store, lesson: Lesson) -> None:
+    """For a long one that was stored before they had gists."""
+    for before in numbered(store, [lesson.n]):
+        _read_afresh(after := before.but())
+        _set_derived(store, after, gist=after.gist)
+
+
+def _set_derived(store: Store, lesson: Lesson, **values: str | None) -> None:
+    from uptake.store import search_index
+
+    assignments = ", ".join(f"{name} = ?" for name in values)
+    store.run(f"UPDATE lesson SET {assignments} WHERE n = ?", *values.values(), lesson.n)
+    search_index.unindex(store, lesson)
+    search_index.index(store, lesson.but(**values))
 
 
 def revise(store: Store, lesson: Lesson, actor: str, note: str, now: float, **changes: object) -> Lesson:
@@ -250,8 +291,13 @@ def _update(store: Store, before: Lesson, after: Lesson, now: float) -> None:
     after.cues = before.cues if after.digest == before.digest else None
     if after.digest != before.digest or after.status != before.status:
         after.used_at, after.used_session = now, sessions.latest_number(store)
-    kept = ("head", "other_heads", "contested", "revised_at", "digest", "cues", "used_at", "used_session")
-    columns = _columns(after, (*DEFAULTS, *kept))
+    if any(getattr(before, name) != getattr(after, name) for name in (*TEXT, "anchors")):
+        _read_afresh(after)
+        store.run("DELETE FROM mention WHERE lesson = ?", after.n)
+        if after.is_long and after.cues is not None:  # a model's gist stands as long as its cues
+            after.gist = before.gist or after.gist
+    kept = ("head", "other_heads", "contested", "revised_at", "used_at", "used_session")
+    columns = _columns(after, (*DEFAULTS, *kept, "digest", "cues", "gist", "mentions"))
     assignments = ", ".join(f"{name} = ?" for name in columns)
     store.run(f"UPDATE lesson SET {assignments} WHERE n = ?", *columns.values(), after.n)
     if any(getattr(before, name) != getattr(after, name) for name in SEARCHED):
@@ -279,14 +325,11 @@ def rivals(store: Store, lesson: Lesson) -> list[Revision]:
     return outcome(revisions(store, lesson)).rivals if lesson.contested else []
 
 
-def set_cues(store: Store, lesson: Lesson, cues: str) -> None:
-    from uptake.store import search_index
-
+def set_cues(store: Store, lesson: Lesson, cues: str, gist: str = "") -> None:
+    """Without a `gist`, a long lesson keeps the one that it has."""
     with store.writing():
         for before in _select(store, "WHERE n = ? AND digest = ?", lesson.n, lesson.digest):
-            store.run("UPDATE lesson SET cues = ? WHERE n = ?", cues, lesson.n)
-            search_index.unindex(store, before)
-            search_index.index(store, before.but(cues=cues))
+            _set_derived(store, before, cues=cues, gist=gist if gist and before.gist else before.gist)
 
 
 def unprepared(store: Store, limit: int) -> list[Lesson]:

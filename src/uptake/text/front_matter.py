@@ -17,6 +17,7 @@ _PROSE = re.compile(
     r"""^((?:title|context|topic)[ \t]*:[ \t]+)([^\s"'|>](?:.*[^ \t\n])?)[ \t]*$(?!\n+[ \t])""",
     re.I | re.MULTILINE,
 )
+_NAMED = re.compile(r"(\w[\w -]{0,60}):(?: |$)")
 _MAX_CHARS = 60_000
 
 
@@ -53,6 +54,28 @@ def split(text: str) -> tuple[dict[str, Any], str]:
     if not isinstance(fields, dict):
         raise ValueError("Its front matter is not a list of `name: value` lines.")
     return {name.strip().lower(): value for name, value in fields.items()}, text[found.end() :]
+
+
+def split_loosely(text: str) -> tuple[dict[str, Any], str]:
+    """For front matter that `split` refuses: each `name:` with the text up to the next, and no word lost."""
+    found = _FRONT.match(text)
+    if found is None:
+        return {}, text
+    fields: dict[str, list[str]] = {}
+    name = ""
+    for line in found[1].splitlines():
+        if named := _NAMED.match(line):
+            name, line = named[1].strip().lower(), line[named.end() :]
+        if line := line.strip().removeprefix("- "):
+            is_wrapped = line[0] + line[-1] in ('""', "''", "[]")
+            fields.setdefault(name, []).append(line[1:-1] if is_wrapped else line)
+    return dict(fields), text[found.end() :]
+
+
+def lines_of(text: str) -> list[str]:
+    """Those of its front matter, as they were typed."""
+    found = _FRONT.match(text)
+    return found[1].splitlines() if found else []
 
 
 def render(header: Mapping[str, object], *, inline_lists: bool = False) -> str:

@@ -94,3 +94,9 @@ def test_a_very_long_lesson_does_not_match_everything(shelf):
     words = [f"w{number}x" for number in range(2000)]
     shelf.add(" ".join(words))
     assert shelf.match(" ".join(words[::500])) == []
+
+
+def test_a_rare_name_from_code_is_enough_in_a_short_text(shelf):
+    shelf.add_all([BUSY, *(f"Invoices of depot w{number}x are numbered yearly." for number in range(30))])
+    assert shelf.match("database is locked (SQLITE_BUSY)") == [BUSY]
+    assert shelf.match("database is locked (PG_BUSY)") == []

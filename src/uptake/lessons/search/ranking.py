@@ -8,9 +8,10 @@ from heapq import nlargest
 from math import sqrt
 
 from uptake.lessons.search import semantic, vocabulary
+from uptake.lessons.search.documents import DocumentScorer
 from uptake.lessons.search.scoring import Query, Scorer
 from uptake.project import Project
-from uptake.store import lessons
+from uptake.store import document_index, lessons
 from uptake.store.database import Store
 from uptake.store.lesson_queries import Filters, containing, passing
 from uptake.store.lessons import Lesson, LessonStatus
@@ -19,7 +20,7 @@ from uptake.store.search_index import terms_of
 _WORDS, _ENTRIES, _WEIGHED = 300, 40_000, 100
 _TYPED_WORDS = 4  # a query of so few was typed as keywords, perhaps unfinished ones
 _USUAL_LENGTH, _LENGTH_PENALTY = 20, 0.2
-_VERBATIM = 1.0
+_VERBATIM, _VERBATIM_IN_DOCUMENT = 1.0, 0.2
 _MEANING = 4.0  # the evidence that a cosine of 1 is worth
 _CLOSE = 0.2  # the least cosine at which a lesson with no word in common is listed
 
@@ -69,18 +70,24 @@ def _by_words(store: Store, text: str, filters: Filters, limit: int) -> dict[int
     scorer = Scorer(store, query)
     # A filter may leave only old lessons, and a long list needs them all.
     is_narrowed = limit > _WEIGHED or filters.where() != Filters(statuses=[LessonStatus.ACTIVE]).where()
-    numbers = passing(
-        store, scorer.candidates(10**9 if is_narrowed else _ENTRIES + scorer.size), filters, limit
-    )
+    budget = 10**9 if is_narrowed else _ENTRIES + scorer.size
+    numbers = passing(store, scorer.candidates(budget), filters, limit)
     scores = {
         overlap.n: overlap.evidence / (1 + overlap.length / _USUAL_LENGTH) ** _LENGTH_PENALTY
         for overlap in scorer.overlaps(numbers)
     }
+    long: list[int] = []
+    if size := document_index.size(store):
+        documents = DocumentScorer(store, query, size)
+        long = passing(store, documents.candidates(budget), filters, limit)
+        scores |= {fit.n: fit.score for fit in documents.fits(long)}
+        numbers += long
     if is_typed:
         # This also finds what the index leaves out: "?.", "to be", the middle of a word.
         among = filters.but(numbers=numbers) if numbers and query.units else filters
         for n in containing(store, text, among, limit):
-            scores[n] = scores.get(n, 0) + _VERBATIM
+            # Somewhere in a document, the very words say little.
+            scores[n] = scores.get(n, 0) + (_VERBATIM_IN_DOCUMENT if n in long else _VERBATIM)
     return scores
 
 

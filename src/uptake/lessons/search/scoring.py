@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import pairwise
 from math import log
 
@@ -16,11 +17,13 @@ if TYPE_CHECKING:
 
     from uptake.store.database import Store
 
+_NAME = re.compile(r"\b(?=\w{1,40}[^\W_]_[^\W_]|[a-z]{2,20}[A-Z]|[A-Z][a-z]+[A-Z][a-z]+[A-Z])\w+")
 _FURTHER_PART = 0.4  # the parts of one identifier are not separate evidence
 _PHRASE = 0.4  # for two words that are side by side in both texts
 _IDENTIFIER = 1.3
 _COMPLETION = 0.5
 _RARE = 100  # a word in one lesson of so many has its full weight
+_FEW = 3
 _ALWAYS_READ = 30  # of the newest lessons with a word, however common it is
 
 
@@ -50,6 +53,9 @@ class Query:
                 self.weights[unit[0]] = _IDENTIFIER
         order = stems(unit[0] for unit in kept[: 2 * most_words])
         self.phrases = {pair for pair in pairwise(order) if own.issuperset(pair)}
+        # As code or an error spells them: SQLITE_BUSY, getUser. Words with hyphens are mostly prose.
+        typed = {word.replace("_", "").casefold() for word in _NAME.findall(text)}
+        self.names = own.intersection(stems(typed))
         self.chores = vocabulary.chores({unit[0] for unit in self.units})
         self.mass = sum(max(self.weights[term] for term in unit) for unit in self.units)
 
@@ -67,6 +73,7 @@ class Overlap(Record):
     plain: float  # the part of the query's mass that the lesson has word for word
     terms: list[str]  # the lesson's, most telling first
     length: int
+    has_rare_name: bool  # an identifier of the query's, which hardly another lesson has
 
 
 class Scorer:
@@ -134,5 +141,11 @@ class Scorer:
             if one in worths and two in worths and f" {one} {two} " in text:
                 evidence += _PHRASE * (worths[one] + worths[two]) / 2
         return Overlap(
-            n=n, evidence=evidence, surprise=surprise, plain=plain, terms=list(used), length=len(present)
+            n=n,
+            evidence=evidence,
+            surprise=surprise,
+            plain=plain,
+            terms=list(used),
+            length=len(present),
+            has_rare_name=any(self.counts[name] <= _FEW for name in query.names & present),
         )

@@ -15,6 +15,7 @@ from uptake.core.git_fetch import for_a_command
 from uptake.core.log import LogEntry, log
 from uptake.core.repo import LESSONS_FOLDER, Repo, require_repo
 from uptake.core.settings import Settings
+from uptake.exchange.importers.following import follow
 from uptake.lessons.catch_up import catch_up
 from uptake.project import Project
 from uptake.sync.git.folder import pick_up
@@ -32,7 +33,12 @@ _ACT_ON_LESSONS = ("confirm", "forget", "restore", "review")
 
 @contextmanager
 def opened(
-    repo: Repo, warnings: list[str], now: float, picks_up: bool = True, only_reads: bool = False
+    repo: Repo,
+    warnings: list[str],
+    now: float,
+    picks_up: bool = True,
+    only_reads: bool = False,
+    follows: bool = True,
 ) -> Iterator[Project]:
     """The project, with changed lesson files taken in first, and backed up if all goes well."""
     with Project(repo) as project:
@@ -43,6 +49,8 @@ def opened(
         if picks_up:
             with suppress(sqlite3.Error, UptakeError):  # an action that needs the store will say so itself
                 pick_up(project, now)
+                if follows:
+                    follow(project, now)
                 _catch_up(project, now)
         yield project
         if picks_up:
@@ -75,9 +83,15 @@ class Operation:
         repo = require_repo(".")
         if self.name in _ACT_ON_LESSONS:
             self.only_reads = not Project(repo).has_personal_store
-        opening = opened(repo, self.warnings, self.now, picks_up, self.only_reads)
+        follows = self.name != "import"  # which reports the changes itself
+        opening = opened(repo, self.warnings, self.now, picks_up, self.only_reads, follows)
         project = self.closing.enter_context(opening)
         self.warn_of(project.settings)
+        if repo.root != repo.main_root and self.name not in ("init", "doctor", "uninstall"):
+            from uptake.install.worktrees import unreached
+
+            if text := unreached(repo):
+                project.warn(text)
         return project
 
     @property

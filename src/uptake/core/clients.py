@@ -23,6 +23,7 @@ class Client(Record):
     override_file: str = ""  # loaded in place of them
     fallback_file: str = ""  # loaded if there is none of them
     follows_imports: bool = True  # written `@path`
+    loads_nested: bool = True  # the instruction files of a subfolder, once it opens a file there
     instruction_bytes: int = 0  # how much it loads of a project's instruction file, if not all
     instruction_bytes_setting: tuple[str, ...] = ()  # the TOML file and the key that change that
     rules_folder: str = ""  # of rules that are loaded with certain paths
@@ -73,6 +74,7 @@ _ALL = (
         instruction_files=(COMMON_FILE,),
         override_file="AGENTS.override.md",
         follows_imports=False,
+        loads_nested=False,
         instruction_bytes=32 * 1024,
         instruction_bytes_setting=("config.toml", "project_doc_max_bytes"),
         backend="codex",

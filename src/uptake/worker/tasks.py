@@ -7,8 +7,10 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from uptake.changes import snapshots
+from uptake.core.errors import UptakeError
 from uptake.core.options import BUILTIN
 from uptake.core.provider import current_provider
+from uptake.lessons.catch_up import catch_up
 from uptake.models.backend import ModelError
 from uptake.project import Project, guidance
 from uptake.store import concerns, jobs, lesson_queries, lessons, proposals, pruning, sessions, state
@@ -51,6 +53,7 @@ def _track_changes(project: Project, job: Job, now: float) -> None:
 
     if os.path.isdir(root := job.payload["worktree"]):
         track(project.in_worktree(root), job.payload, now)
+        _follow_files(project.in_worktree(root), now)
         _check_anchors_later(project, root, now)
     pruning.prune(project.store, now)
 
@@ -76,6 +79,14 @@ def _recheck_questions(project: Project, job: Job, now: float) -> None:
     recheck(project, job.key, now)
 
 
+def _follow_files(project: Project, now: float) -> None:
+    from uptake.exchange.importers.following import follow
+
+    with suppress(UptakeError):  # nothing is noted as read, so the next turn tries again
+        follow(project, now, everywhere=True)
+    catch_up(project, now)
+
+
 def _check_anchors_later(project: Project, worktree: str, now: float) -> None:
     if lesson_queries.has_places(project.store):
         jobs.enqueue(project.store, JobKind.CHECK_ANCHORS, worktree, now)
@@ -85,6 +96,7 @@ def _check_anchors(project: Project, now: float) -> None:
     from uptake.lessons.staleness import verify
 
     pick_up(project, now)
+    catch_up(project, now)
     verify(project, now)
 
 
@@ -133,6 +145,7 @@ def _start_upkeep(project: Project, job: Job, now: float) -> None:
     project = project.in_worktree(job.key)
     guidance.announce_pulled(project, now)
     pick_up(project, now)
+    _follow_files(project, now)
     store, stores = project.store, project.stores
     if text := unreached(project.repo):
         state.tell_once(store, "worktrees", f"uptake: {text}", now)
@@ -177,6 +190,7 @@ def _extract_lessons(project: Project, now: float) -> None:
 def _write_cues(project: Project, now: float) -> None:
     from uptake.lessons.search.cues import prepare
 
+    catch_up(project, now)
     if not state.is_paused(project.store, None, now):
         with suppress(ModelError):  # the next session brings another chance
             prepare(project, now)

@@ -246,3 +246,15 @@ def test_a_key_whose_helper_has_changed_is_chosen_again(branch, model):
     branch.commit({"rates.py": BRANCH["rates.py"].replace("2", "0")})
     again = branch.data("walk", "HEAD~2..")["stops"][-1]
     assert again["symbol"] == "charge" and again["question"] not in (None, first["question"])
+
+
+def test_a_table_of_texts_ranks_below_logic(branch):
+    rows = "".join(f'    "Retry {n} if it fails",\n' for n in range(16))
+    branch.commit({"news.py": f"NEWS = [\n{rows}]\n"})
+    assert places(branch.data("walk", "--count", "1")) == ["charge"]
+
+
+def test_no_more_files_are_read_once_the_lines_are_spent(repo):
+    for n in range(7):
+        repo.write(f"f{n}.py", f"def f{n}(x):\n    return x + {n}\n" + f"# {'word ' * 15}\n" * (4000 - n))
+    assert unseen(repo.data("walk")) == {"did_not_fit": ["f5.py", "f6.py"]}

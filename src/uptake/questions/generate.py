@@ -23,6 +23,7 @@ from uptake.models.call import call_model
 from uptake.models.routing import may_join
 from uptake.project import Project
 from uptake.questions import key_basis
+from uptake.questions.answering import may_quote
 from uptake.questions.builtin import draft_questions
 from uptake.questions.builtin.decisions import decisions
 from uptake.questions.by_model import (
@@ -173,7 +174,11 @@ class Chooser:
 
     def _request(self, material: Material, needs: Needs | None = None) -> Request:
         joins = may_join(self.project, self.session)
-        recent = [each for each in questions.recent(self.project.store, _RECENT) if joins(each.session)]
+        recent = [
+            each
+            for each in questions.recent(self.project.store, _RECENT)
+            if joins(each.session) and may_quote(each, self.project.settings)
+        ]
         return selection_request(self.project, material, self.about, self.purpose, recent, needs)
 
     def gather(self, needed: Mapping[str, Sequence[Dependency]] | None = None) -> Material:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import TypeVar
 
+from uptake.code.mentions import bare
 from uptake.code.modules import Dependency
 from uptake.code.references import Reference, References, is_example
 from uptake.code.related_tests import is_named_after
@@ -61,7 +62,8 @@ def novelty(change: SymbolChange) -> float:
         return lines
     if change.symbol.source is None:  # a whole file of markup, styles or the like
         return min(lines, 20) / 4
-    return lines if any(map(has_logic, added)) else min(lines, 20) / 4
+    code = bare(change.symbol.source.language, "\n".join(added))  # a table's texts have "if" and "or" too
+    return lines if has_logic(code) else min(lines, 20) / 4
 
 
 def has_logic(line: str) -> bool:

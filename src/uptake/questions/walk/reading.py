@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,7 +17,9 @@ from uptake.core.paths import FOLLOWED, role_of
 from uptake.core.plain_text import storable
 from uptake.questions.generate import is_askable
 
-MAX_FILES = {"code": 150, "test": 40, "config": 20}  # of each role, the most changed
+# Of each role, the most changed files are read, up to these.
+MAX_FILES = {"code": 150, "test": 40, "config": 20}
+MAX_LINES = {"code": 30_000, "test": 5000, "config": 5000}
 _BYTES_IN_A_LINE = 40
 
 
@@ -88,10 +89,9 @@ def _by_name(view: RepoView, path: str) -> Unseen | None:
 
 def _most_changed(view: RepoView, span: Span, paths: list[str]) -> list[str]:
     """Parsing takes the time, so git's counts of lines choose what is parsed."""
-    if all(number <= MAX_FILES[role] for role, number in Counter(map(role_of, paths)).items()):
-        return paths
     tip = span.new or view.head
-    edits = view.edits_between(span.old, tip, counted=True) if span.old and tip else []
+    is_many = len(paths) > min(MAX_FILES.values())  # to count, a partial clone must fetch every changed file
+    edits = view.edits_between(span.old, tip, counted=True) if is_many and span.old and tip else []
     lines: dict[str, float] = {edit.path: edit.added + edit.removed / 4 for edit in edits}
     for path in () if span.new else view.dirty:
         with suppress(OSError):
@@ -100,7 +100,11 @@ def _most_changed(view: RepoView, span: Span, paths: list[str]) -> list[str]:
     ranked = sorted(paths, key=lambda path: -lines.get(path, 0))
     kept = set()
     for role, most in MAX_FILES.items():
-        kept.update([path for path in ranked if role_of(path) == role][:most])
+        room: float = MAX_LINES[role]
+        for path in [path for path in ranked if role_of(path) == role][:most]:
+            if room > 0:
+                kept.add(path)
+                room -= min(lines.get(path, 0), MAX_LINES[role] / 5)  # one huge file must not hide the rest
     # Without its old self, a file that was moved would seem new.
     kept.update([edit.source for edit in edits if edit.path in kept])
     kept.update([edit.path for edit in edits if edit.source in kept])

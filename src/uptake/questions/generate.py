@@ -16,14 +16,13 @@ from uptake.code.sighting import constants_of
 from uptake.code.symbol_diff import SymbolChange
 from uptake.core.log import LogEntry, log
 from uptake.core.options import BUILTIN
-from uptake.core.paths import role_of
+from uptake.core.paths import may_read, role_of
 from uptake.core.plain_text import clean, clip
 from uptake.models.backend import ModelError, Request
 from uptake.models.call import call_model
 from uptake.models.routing import may_join
 from uptake.project import Project
 from uptake.questions import key_basis
-from uptake.questions.answering import may_quote
 from uptake.questions.builtin import draft_questions
 from uptake.questions.builtin.decisions import decisions
 from uptake.questions.by_model import (
@@ -177,7 +176,7 @@ class Chooser:
         recent = [
             each
             for each in questions.recent(self.project.store, _RECENT)
-            if joins(each.session) and may_quote(each, self.project.settings)
+            if joins(each.session) and may_read(each.path, self.project.settings["privacy.ignore"])
         ]
         return selection_request(self.project, material, self.about, self.purpose, recent, needs)
 

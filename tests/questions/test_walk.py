@@ -256,5 +256,6 @@ def test_a_table_of_texts_ranks_below_logic(branch):
 
 def test_no_more_files_are_read_once_the_lines_are_spent(repo):
     for n in range(7):
-        repo.write(f"f{n}.py", f"def f{n}(x):\n    return x + {n}\n" + f"# {'word ' * 15}\n" * (4000 - n))
+        prose = f"{'word ' * 15}\n" * (4000 - n)
+        repo.write(f"f{n}.py", f'def f{n}(x):\n    """{prose}"""\n    return x + {n}\n')
     assert unseen(repo.data("walk")) == {"did_not_fit": ["f5.py", "f6.py"]}

@@ -11,7 +11,8 @@ from uptake.core.files import MAX_SOURCE_BYTES
 def loads(client: Client, root: str, path: str) -> bool:
     """Whether every session loads this file: it is the client's own, or one links to it or imports it."""
     wanted = os.path.realpath(os.path.join(root, path))
-    own = _existing(root, client.override_file) or _existing(root, *client.instruction_files)
+    names = (*client.instruction_files, *named_in_settings(client, root))
+    own = _existing(root, client.override_file) or _existing(root, *names)
     loaded = [*(own or _existing(root, client.fallback_file)), client.user_instructions()]
     if wanted in map(os.path.realpath, loaded):
         return True
@@ -21,6 +22,20 @@ def loads(client: Client, root: str, path: str) -> bool:
         for word in read(file).removeprefix(b"\xef\xbb\xbf").split()
         if word.startswith(b"@") and b"\0" not in word
     )
+
+
+def named_in_settings(client: Client, root: str) -> list[str]:
+    """Further instruction files. The settings may have comments, so the one value is picked out of them."""
+    if not client.instruction_names_setting:
+        return []
+    name, key = client.instruction_names_setting
+    for folder in (os.path.join(root, client.folder), client.user_folder()):
+        lines = read(os.path.join(folder, name)).decode("utf-8-sig", "replace").splitlines()
+        text = " ".join(line for line in lines if not line.lstrip().startswith("//"))
+        if value := text.partition(f'"{key}"')[2].lstrip(" \t:"):
+            quoted = value.partition("]")[0].split('"')[1::2]
+            return [each for each in (quoted if value[0] == "[" else quoted[:1]) if each.isprintable()]
+    return []
 
 
 def loaded_part(client: Client, root: str, path: str) -> bytes:

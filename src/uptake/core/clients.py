@@ -22,6 +22,7 @@ class Client(Record):
     instruction_files: tuple[str, ...]  # in a project; the first is its own, which the user's folder has too
     override_file: str = ""  # loaded in place of them
     fallback_file: str = ""  # loaded if there is none of them
+    instruction_names_setting: tuple[str, ...] = ()  # the JSON file and the key that name more of them
     follows_imports: bool = True  # written `@path`
     loads_nested: bool = True  # the instruction files of a subfolder, once it opens a file there
     instruction_bytes: int = 0  # how much it loads of a project's instruction file, if not all
@@ -90,6 +91,7 @@ _ALL = (
         folder=".gemini",
         home_variable="GEMINI_CLI_HOME",
         instruction_files=("GEMINI.md",),
+        instruction_names_setting=("settings.json", "fileName"),
         commented_settings=True,
         backend="gemini",
         sends_to="Gemini, through your own `gemini` command and login",

@@ -90,9 +90,9 @@ def _nearest(holdings: list[Holding], root: str) -> list[Holding]:
 def _still_has(root: str, holding: Holding, lesson: Lesson) -> bool:
     if holding.worktree == root and holding.stamp == stamp(root, holding.path):
         return True
-    return _letters(lesson.content) in _letters(
-        read(os.path.join(root, holding.path)).decode(errors="replace")
-    )
+    there = _letters(read(os.path.join(root, holding.path)).decode(errors="replace"))
+    # Line by line, since a rule may open with the line that introduces its list.
+    return all(_letters(line) in there for line in lesson.content.split("\n"))
 
 
 def is_outdated(store: Store, lesson: Lesson, placement: Placement) -> bool:

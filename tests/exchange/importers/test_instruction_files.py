@@ -148,6 +148,18 @@ def test_a_hook_gives_only_what_the_client_does_not_load(repo, path, is_given):
     assert (LOCKFILE in (talk.prompt(LOCKFILE_PROMPT).agent or "")) == is_given
 
 
+def test_a_rule_comes_with_the_files_of_its_globs(repo):
+    rule = f"---\nglobs: src/**/*.{{ts,tsx}}\n---\n{CENTS}\n"
+    repo.commit({".cursor/rules/money.mdc": rule, "src/cart/sum.ts": "1\n", "src/cart/sum.css": "1\n"})
+    repo.init("--backend=builtin")
+    repo.data("import")
+    talk = Conversation(repo)
+    talk.start()
+    talk.settle()
+    assert not talk.read("src/cart/sum.css").agent
+    assert CENTS in talk.read("src/cart/sum.ts").agent
+
+
 def test_rules_are_not_shared_again_nor_made_cards_nor_archived(repo):
     repo.commit({"CLAUDE.md": f"- {CENTS}\n"})
     repo.init("--backend=builtin")
@@ -161,3 +173,20 @@ def test_rules_are_not_shared_again_nor_made_cards_nor_archived(repo):
         from uptake.store import followed
 
         assert [is_standing(project.store, each) for each in followed.rules(project.store)] == [True]
+
+
+def test_a_bullet_under_a_prohibition_says_so():
+    found = rules_in("**Do NOT:**\n- Mock the store\n\n## Don'ts\n- Skip tests\n\n## Notes\n- Be brief\n")
+    assert [rule.text for rule in found.rules] == [
+        "Do NOT:\nMock the store",
+        "Don'ts:\nSkip tests",
+        "Be brief",
+    ]
+
+
+def test_gemini_loads_the_files_that_its_settings_name(repo):
+    repo.write("AGENTS.md", f"- {CENTS}\n")
+    repo.data("import")
+    repo.write(".gemini/settings.json", '// Ours\n{"context": {"fileName": ["AGENTS.md", "GEMINI.md"]}}')
+    repo.data("recall")
+    assert loaders(repo, CENTS) == ["claude", "codex", "gemini"]

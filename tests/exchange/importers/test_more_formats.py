@@ -125,3 +125,10 @@ def test_an_older_capture(repo, home):
     [signal] = repo.rows("SELECT * FROM signal")
     assert signal["quote"] == "It locks again."
     assert "database is locked" in signal["text"] and signal["text"].endswith("Set a busy timeout.")
+
+
+def test_a_sheet_with_a_fence_round_it_and_a_serial_date(repo):
+    repo.data("import", repo.write("sheet.csv", "```csv\ncontent,date\nLog in UTC.,46106.5\n```\n"))
+    assert [(text, at[:10]) for text, at in listed(repo, "content", "created_at")] == [
+        ("Log in UTC.", "2026-03-25")
+    ]

@@ -130,7 +130,10 @@ class FileReader:
         self._data(reading)
         if target is None:
             reading.skipped.append((None, "It links to a place outside the repository."))
-        return None if reading.path in self.texts.held or not self._may_read(reading.path) else target
+        steps = [reading.path, *(each.as_posix() for each in Path(reading.path).parents[:-1])]
+        self.texts.prepare(steps)  # the link may be a folder above it
+        is_trusted = self.texts.held.keys().isdisjoint(steps)
+        return target if is_trusted and self._may_read(reading.path) else None
 
     def _text(self, reading: Reading) -> rules.RuleText | None:
         if reading.path not in self._parsed:

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from uptake.agents.instructions import most_loaded
+from uptake.agents.instructions import most_loaded, named_in_settings
 from uptake.core.batching import batched
 from uptake.core.clients import CLIENTS, COMMON_FILE
 from uptake.lessons.already_loaded import stamp
@@ -59,8 +59,11 @@ def start(project: Project, added: Sequence[str], vouched: Mapping[str, str], no
 
 def _terms(project: Project) -> str:
     """What else decides how the files are read."""
-    limits = [most_loaded(client, project.root, COMMON_FILE) for client in CLIENTS.values()]
-    return repr([project.settings["privacy.ignore"], limits])
+    root = project.root
+    clients = [
+        (most_loaded(each, root, COMMON_FILE), named_in_settings(each, root)) for each in CLIENTS.values()
+    ]
+    return repr([project.settings["privacy.ignore"], clients])
 
 
 def _are_current(root: str, stamps: Mapping[str, str]) -> bool:

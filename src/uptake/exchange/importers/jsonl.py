@@ -12,6 +12,7 @@ from uptake.lessons.drafts import LessonDraft
 from uptake.store.lessons import PERSONAL, PROJECT
 from uptake.store.records import KINDS
 
+DATES = ("created_at", "timestamp", "date")
 FIELDS = ("content", "title", "context", "category", "tags", "topic", "scope")
 
 
@@ -36,7 +37,7 @@ def lesson_in(entry: ForeignRecord) -> ImportedLesson:
         scope=PERSONAL if entry.get("scope") and entry.word("scope") == PERSONAL else PROJECT,
         source="import",
     )
-    return ImportedLesson(draft, entry.time("created_at", "timestamp", "date", zone=None))
+    return ImportedLesson(draft, entry.time(*DATES, zone=None))
 
 
 def is_export(entry: ForeignRecord) -> bool:

@@ -33,6 +33,7 @@ _CODE_OR_COMMENT = re.compile(r"(`+)[^`\n]*\1|<!--.*?-->", re.DOTALL)
 _IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s#`])+)")
 _BULLET = re.compile(r" *(?:[-+*]|\d+[.)])[ \t]*(?:\[[ xX]\] +)?")
 _MARK = re.compile(r"<!-- [lp]-[0-9a-f]{4,32} -->")
+_FORBIDS = re.compile(r"(?:\bnot|n['\u2019]ts?|\bnever|\bavoid|\bnot to do|\bforbidden)[\W_]*$", re.I)
 _CODE = ("fence", "code_block")
 _LABEL_CHARS, _CONTEXT_CHARS = 160, 400
 _HEADING_WORDS = 3  # with as many, and nothing under it, a heading is itself the rule
@@ -184,6 +185,9 @@ class _Splitter:
             return
         above = [*self.headings.values()][-2:] or [self.about]
         context = " > ".join(clip(one_line(part), _CONTEXT_CHARS) for part in (*above, self.lead) if part)
+        label = context.rpartition(" > ")[2].strip("*_: ")
+        if node.type == "list_item" and _FORBIDS.search(label):
+            text = f"{label}:\n{text}"  # alone, it would say the opposite
         rule = Rule((node.map or (0, 0))[0] + 1, text, context)
         rules = self.found.rules
         # "Use these instead:" says nothing without the table or quotation after it.

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 from contextlib import suppress
+from datetime import datetime, timedelta
 from itertools import islice
 
 from uptake.core.errors import UptakeError
@@ -17,6 +19,8 @@ from uptake.lessons.drafts import category_named
 ENDINGS = (".csv", ".tsv")
 _DELIMITERS = ",;\t|"
 _CONTENT = ("content", "lesson", "learning", "rule", "text")  # the first of these that it has
+_SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")  # a date in a cell that has lost its format
+_DAY_ZERO = datetime(1899, 12, 30)
 _ABOVE = 20  # lines of titles and notes before the header
 
 
@@ -52,8 +56,8 @@ def read_sheet(source: InputFile) -> Entries:
         except csv.Error:
             yield line, "It has a quotation mark that is not closed, or text after one."
             continue
-        is_header = list(map(plain_name, cells)) == names
-        if "".join(cells).strip() and not is_header:
+        is_header = list(map(plain_name, cells)) == names  # again, as when two sheets are joined
+        if "".join(cells).strip("` \t\xa0") and not is_header:
             yield line, attempted(_row, names, cells)
 
 
@@ -61,6 +65,9 @@ def _row(names: list[str], cells: list[str]) -> Item:
     if "".join(cells[len(names) :]).strip():
         return "It has more cells than the header. Put quotation marks round a text that has the separator."
     given = {name: cell.strip() for name, cell in zip(names, cells, strict=False) if cell.strip()}
+    for name in map(plain_name, jsonl.DATES):
+        if _SERIAL.fullmatch(given.get(name, "")):
+            given[name] = (_DAY_ZERO + timedelta(float(given[name].replace(",", ".")))).isoformat()
     if category := given.get("category"):
         try:
             category_named(category)

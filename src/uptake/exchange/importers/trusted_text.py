@@ -44,7 +44,9 @@ class TrustedText:
     def _touched_by_others(self, paths: Sequence[str]) -> set[str]:
         ids = [each.id for each in self._by_others(paths, "--all", "FETCH_HEAD")]
         edits = git_history.counted_edits(self.root, ids).values() if ids else ()
-        return {edit.path for each in edits for edit in each}.intersection(paths)
+        return {path for each in edits for edit in each for path in (edit.source, edit.path)}.intersection(
+            paths
+        )
 
     def _vet(self, path: str) -> None:
         data = self._data[path]

@@ -55,21 +55,21 @@ def _matches(folder: Path, patterns: Iterable[str]) -> Iterator[Path]:
     return (path for pattern in patterns for path in sorted(folder.glob(pattern)) if path.is_file())
 
 
-def _usual(repo: Repo) -> Iterator[tuple[str, Path, Iterator[Path]]]:
+def _usual(repo: Repo) -> Iterator[tuple[str, Iterator[Path]]]:
     # What git ignores is only in the main checkout.
     roots = [(Path(root), _IN_A_REPOSITORY) for root in dict.fromkeys((repo.root, repo.main_root))]
     for folder, places in [*roots, (Path.home(), _AT_HOME)]:
         for pattern, tool in places.items():
             if tool != _COMPOUND or folder == Path(repo.root):
-                yield tool, folder, _matches(folder, [pattern])
+                yield tool, _matches(folder, [pattern])
     if moved := os.environ.get("ENGRAM_DATA_DIR"):
-        yield _ENGRAM, Path(moved), _matches(Path(moved), ["engram.db"])
+        yield _ENGRAM, _matches(Path(moved), ["engram.db"])
     if index := memory_file(repo):
-        yield _MEMORY, index.parent, _matches(index.parent, ["*.md"])
+        yield _MEMORY, _matches(index.parent, ["*.md"])
 
 
 def usual_files(repo: Repo) -> list[Path]:
-    return list(dict.fromkeys(path for _, _, paths in _usual(repo) for path in paths))
+    return list(dict.fromkeys(path for _, paths in _usual(repo) for path in paths))
 
 
 def is_another_projects(path: Path, repo: Repo) -> bool:
@@ -87,24 +87,12 @@ def is_another_projects(path: Path, repo: Repo) -> bool:
 
 
 def tools_in_use(repo: Repo) -> list[str]:
-    """The names of what `import` would find. An instruction file counts if the person wrote in it."""
+    """The names of what `import` would find."""
 
-    def is_theirs(root: Path, path: Path) -> bool:
-        data = read_bytes(str(root), str(path))
-        return (
-            data is not None
-            and data.lstrip(b"\xef\xbb\xbf")[:3] == b"---"
-            and not is_ours(data.decode("latin-1"))
-        )
+    def is_worth_it(tool: str, path: Path) -> bool:
+        return tool not in (_COMPOUND, _MEMORY) or (path.name.lower() != "readme.md" and _has_words(path))
 
-    found = (
-        tool
-        for tool, root, paths in _usual(repo)
-        if any(
-            is_theirs(root, path) if tool == _COMPOUND else tool != _MEMORY or _has_words(path)
-            for path in paths
-        )
-    )
+    found = (tool for tool, paths in _usual(repo) if any(is_worth_it(tool, path) for path in paths))
     rules = (name for name in rule_files.at_the_root(repo.root) if _has_words(Path(repo.root, name)))
     return list(dict.fromkeys([*map(rule_files.kind_of, rules), *found]))
 

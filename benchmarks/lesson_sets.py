@@ -1,4 +1,4 @@
-"""Lessons and queries for the benchmarks of search."""
+"""Lessons to fill a store with, for the benchmarks of speed."""
 
 from __future__ import annotations
 
@@ -42,12 +42,6 @@ def paragraphs() -> list[str]:
     return sorted(text for text in found if 60 <= len(text) <= 300 and ">>>" not in text)
 
 
-def others(number: int) -> list[dict]:
-    """Lessons that no query is after."""
-    texts = random.Random(0).sample(paragraphs(), number)
-    return [{"content": text, "category": "gotchas", "tags": []} for text in texts]
-
-
 def crowd(number: int) -> list[dict]:
     """Each is half a lesson and half a paragraph, so that any prompt shares words with thousands."""
     chance, lessons, made = random.Random(0), read("lessons") + read("second-lessons"), []
@@ -57,3 +51,12 @@ def crowd(number: int) -> list[dict]:
         words = chance.sample(words, len(words) // 2) + chance.choice(paragraphs()).split()[:12]
         made.append(lesson | {"content": f"{' '.join(words)} ({index})"})
     return made
+
+
+def documents(number: int) -> list[dict]:
+    """Of about 4,000 characters, as real solution documents are."""
+    chance = random.Random(0)
+    return [
+        lesson | {"content": "\n\n".join([lesson["content"], *chance.sample(paragraphs(), 30)])}
+        for lesson in crowd(number)
+    ]

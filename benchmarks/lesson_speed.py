@@ -1,6 +1,6 @@
 """Time the prompt hook, `recall` and `import` on large stores, in floors. It exits 1 if a target is missed.
 
-python -m benchmarks.lesson_speed [--rounds 15] [--sizes 10000 100000]
+python -m benchmarks.lesson_speed [--rounds 15] [--sizes 10000 100000] [--long]
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from functools import partial
 
 from benchmarks.floors import Process, Result, always, conditions, measure, print_table, run
 from benchmarks.hooks import Player
-from benchmarks.lesson_sets import as_jsonl, crowd, paragraphs
+from benchmarks.lesson_sets import as_jsonl, crowd, documents, paragraphs
 from benchmarks.sandbox import Project, sandbox
 
 LESSON = "The ledger reconciler skips refunds unless the settlement file is sorted by merchant."
@@ -38,6 +38,7 @@ def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=15)
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument("--long", action="store_true", help="lessons of 4,000 characters")
     args = parser.parse_args()
     rows, every = [], []
     with sandbox() as box:
@@ -45,7 +46,7 @@ def main() -> bool:
             project = box.project(str(size), {"README.md": "A project.\n"})
             project.repo.configure({"curation.auto": False, "model.backend": "builtin"})
             project.repo.data("remember", LESSON)
-            loading = run(project.command("import", as_jsonl(project, crowd(size))))
+            loading = run(project.command("import", as_jsonl(project, (documents if args.long else crowd)(size))))
             hook, search = (2, 5) if size <= 10_000 else (3, None)
             cases = {
                 ("Prompt hook, a lesson delivered", hook): partial(prompted, project, PROMPT, LESSON),

@@ -30,7 +30,7 @@ def main() -> bool:
         "Keywords": cycle(["ledger test"]),
         "A task": cycle([PROMPT]),
         "A traceback": cycle([TRACEBACK]),
-        "A new query each time": cycle(each["query"] for each in read("queries")),
+        "A new query each time": cycle(" ".join(each["content"].split()[:12]) for each in read("lessons")),
         "No query": cycle([""]),
     }
     timings, shuffler = {name: Timing() for name in cases}, random.Random(0)

@@ -18,7 +18,7 @@ _LABELS = "|".join((*_WHAT, *_WHY))
 _HEADING = re.compile(r"(#{1,6}) +(.*)")
 # `Solution: …` or `**Solution:** …` at the start of a line does as a heading.
 _LABELLED = re.compile(rf"\**((?:the )?(?:{_LABELS}))(?::\**|\*\*:)(?: +(.*))?", re.IGNORECASE)
-_FENCE = re.compile(r"`{3,}(?!.*`)|~{3,}")
+_FENCE = re.compile(r"`{3,}+(?!.*`)|~{3,}")
 _BULLET = re.compile(r"(?:[-*+>]|\d{1,3}[.)]) +(?:\[.\] +)?")
 _LINK = re.compile(r"!?\[([^\[\]]{0,200})\]\([^()\s]{0,500}\)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) |(?<=。)")
@@ -26,6 +26,7 @@ _NUMBERING = re.compile(r"^(?:\w+ )?\d+[.:)] +")  # "2. ", "Step 2: "
 _SAYS_SOMETHING = 4  # words
 _LABEL_LEVEL = 7
 _SHORT_CODE = 120
+_BLOCKS_READ = 100  # of one section
 
 Block = tuple[int, str]  # a heading with its level, or prose with 0
 
@@ -55,7 +56,7 @@ def _section(name: str, blocks: list[Block]) -> list[str]:
     for start, (level, heading) in enumerate(blocks):
         if level and is_named(heading):
             found = [heading.partition(": ")[2]]
-            for below, text in blocks[start + 1 :]:
+            for below, text in blocks[start + 1 : start + _BLOCKS_READ]:
                 if 0 < below <= level or (below == _LABEL_LEVEL and any(found)):
                     break
                 if not below or len(_NUMBERING.sub("", text).split()) >= _SAYS_SOMETHING:

@@ -39,7 +39,7 @@ _CHORE = 1.6  # times the evidence
 _NEAR_BEST = 0.7  # weaker matches than this are left out beside a strong one
 
 # For long lessons.
-_ABOUT = 0.8  # evidence, for a prompt with a mass of 1
+_ABOUT = 0.77  # evidence, for a prompt with a mass of 1
 _SHARE = 0.7  # it grows by this power of the mass, so a long prompt must be mostly on the subject
 _LEAST_MASS = 2.5  # one word in common is never enough
 _MANY, _CROWDING = 100, 0.1  # among more documents than this, the best of the unrelated ones fits better

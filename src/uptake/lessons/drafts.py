@@ -85,6 +85,10 @@ def _cleaned(name: str, value: Any, may_be_long: bool) -> Any:
             return tags_of(value)
         case "source_file":
             return storable(value) if value and _is_inside(value) and value.isprintable() else None
+        case "enforce" if value and isinstance(value, str):
+            raise UptakeError(
+                "bad_check", "Its `enforce` names no option.", "Write `enforce: {command: npm}`."
+            )
         case "anchors":
             if len(value) > MAX_ANCHORS:
                 message = f"A lesson can cite at most {MAX_ANCHORS} places."

@@ -37,6 +37,7 @@ FIELDS = {
     "context": Field(group="text", searched=True),
     "anchors": Field(form=list[dict[str, str]], default=[], searched=True, shown=False),
     "source_file": Field(since=2),
+    "enforce": Field(form=dict[str, str], default={}, shown=False, since=2),
 }
 
 REVISED = tuple(FIELDS)

@@ -76,6 +76,7 @@ class Lesson(Record):
     anchors: list[Anchor]
     merged_into: str | None = None
     source_file: str | None = None  # the file of the repository that it was imported from
+    enforce: dict[str, str] = DEFAULTS["enforce"]  # its check, which `checks.check.check_of` reads
     unknown: dict[str, Any] = DEFAULTS["unknown"]  # a newer version's fields, only kept and passed on
     digest: str = ""
     cues: str | None = None

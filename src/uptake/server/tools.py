@@ -109,8 +109,14 @@ def recall(
     ]
     chars_left, fitting = _RECALLED_CHARS, []
     for view in holding:
-        if (size := len(view.lesson.content) + len(view.lesson.context or "")) <= chars_left:
-            fitting.append(view.public())
+        lesson, shown = view.lesson, view.public()
+        size = len(lesson.content) + len(lesson.context or "")
+        if size > chars_left and lesson.gist:
+            rest = lesson.source_file or f"`uptake show {lesson.handle}`"
+            content = f"{lesson.gist} ({rest} has the rest.)"
+            shown, size = shown | {"content": content, "context": None}, len(content)
+        if size <= chars_left:
+            fitting.append(shown)
             chars_left -= size
     if left := len(holding) - len(fitting):
         call.warnings.append(f"{count(left, 'more lesson')} did not fit. Narrow the query.")

@@ -140,8 +140,8 @@ def test_word_that_it_does_not_reproduce_retires_the_key_everywhere(repo, model,
     repo.data("report", "--output", "page.html")
     assert sample.QUESTION[:9] in repo.read("page.html") and sample.KEY not in repo.read("page.html")
     assert counted(repo) == {"raised": 1, "not_reproduced": 1}
-    model.script("selection", asks("And on the second attempt?"))
-    assert repo.data("quiz")["questions"][0]["question"] == "And on the second attempt?"
+    model.script("selection", asks("What does should_retry(503, 2) give?"))
+    assert repo.data("quiz")["questions"][0]["question"] == "What does should_retry(503, 2) give?"
 
 
 def test_a_change_counts_as_the_fix_and_an_undo_brings_it_back(repo, id):

@@ -125,11 +125,14 @@ def test_recall_filters_and_withholds_what_is_stale(repo, server):
     assert "</system" not in str(found) and "after three" not in str(found)
 
 
-def test_long_lessons_are_left_out_whole(repo, server):
+def test_long_lessons_that_do_not_fit_come_as_their_gist(repo, server):
     repo.load([f"Ledger {number}. " + "word " * 3500 for number in range(4)])
     found = server.call("recall", query="ledger")
-    assert len(found["lessons"]) == 2 and found["warnings"] == [
-        "2 more lessons did not fit. Narrow the query."
+    whole, cut = found["lessons"][:2], found["lessons"][2:]
+    assert [each["content"].count("word") for each in whole] == [3500, 3500] and found["warnings"] == []
+    assert [each["content"].endswith(f"(`uptake show {each['id']}` has the rest.)") for each in cut] == [
+        True,
+        True,
     ]
 
 

@@ -140,6 +140,7 @@ def test_word_that_it_does_not_reproduce_retires_the_key_everywhere(repo, model,
     repo.data("report", "--output", "page.html")
     assert sample.QUESTION[:9] in repo.read("page.html") and sample.KEY not in repo.read("page.html")
     assert counted(repo) == {"raised": 1, "not_reproduced": 1}
+    (repo.root / "page.html").unlink()
     model.script("selection", asks("What does should_retry(503, 2) give?"))
     assert repo.data("quiz")["questions"][0]["question"] == "What does should_retry(503, 2) give?"
 

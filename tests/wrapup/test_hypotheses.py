@@ -3,7 +3,7 @@
 import pytest
 
 from uptake.store.signals import Signal
-from uptake.wrapup import by_rules, hypotheses
+from uptake.wrapup import hypotheses
 
 GUESSES = [
     "I suspect the cache is returning stale prices.",
@@ -52,23 +52,17 @@ def test_outcomes(findings, outcome):
     assert wrong == []
 
 
-@pytest.mark.parametrize("finding", PARSER)
-def test_only_the_confirmed_cause_is_proposed(finding):
-    [candidate] = by_rules.candidates(story(GUESSES[0], "The root cause is the cache.", finding))
-    assert "parser" in candidate.content and "cache" not in candidate.content
-
-
 @pytest.mark.parametrize("finding", [PARSER[0], PARSER[2], PARSER[4]])
 def test_the_cache_is_blamed_and_the_parser_was_at_fault(repo, session, finding):
     failure = ("make check", "KeyError: 'currency'", True)
     session.person("Fix the import.").command(*failure).agent(GUESSES[0]).command("rm -rf .cache")
     session.command(*failure).agent(finding).edit("src/parser.py").command("make check")
     data = session.wrap_up()
-    [guess], [proposal] = data["hypotheses"], data["proposals"]
+    [guess] = data["hypotheses"]
     assert guess["outcome"] == "disproved" and "parser" in guess["hindsight"]
-    assert proposal["kind"] == "code" and proposal["destination"].startswith("docs/solutions/")
-    assert "KeyError: 'currency'" in proposal["content"] and "the parser" in proposal["content"].lower()
-    assert "cache" not in proposal["diff"]
+    [fix] = [signal["text"] for signal in data["signals"] if signal["kind"] == "failed_attempt"]
+    assert fix.endswith("passed after editing src/parser.py."), "the dead end is no part of the fix"
+    assert data["proposals"] == data["noted"] == [], "only a model can tell whether it is a lesson"
     assert repo.data("show", guess["id"])["signal"]["outcome"] == "disproved"
     assert "disproved" in repo.uptake("show", guess["id"].upper()).stdout
 

@@ -45,7 +45,7 @@ def test_a_dry_run_keeps_nothing_and_its_ids_outlive_the_transcript(repo, sessio
     session.corrected(RULE).chat.end()
     repo.settle()
     session.path.unlink()
-    assert repo.data("status")["wrap_up"] == {"signals": 1, "proposals": 0}
+    assert repo.data("status")["wrap_up"] == {"signals": 1, "proposals": 0, "notes": []}
     [proposal] = repo.data("wrap-up", "--dry-run")["proposals"]
     assert proposal["evidence"][0]["quote"] == RULE and proposal["destination"] == "CLAUDE.md"
     assert repo.recall() == [] and repo.git("status", "--short") == ""
@@ -80,12 +80,8 @@ def test_each_gate_has_a_verdict_and_a_reason(session):
     session.command("make lint", "Error: timed out", failed=True).command("make lint")
     data = session.wrap_up()
     assert list(data["proposals"][0]["gates"]) == ["reusable", "discovery", "specific", "significant"]
-    assert sorted(map(verdicts, data["proposals"])) == ["ask ask pass ask", "pass pass ask ask"]
-    assert sorted(map(verdicts, data["noted"])) == [
-        "ask ask fail ask",
-        "ask fail pass ask",
-        "fail pass ask ask",
-    ]
+    assert list(map(verdicts, data["proposals"])) == ["pass pass ask ask"]
+    assert list(map(verdicts, data["noted"])) == ["fail pass ask ask"]
 
 
 @pytest.mark.parametrize("way", ["remember", "import", "extract", "approve"])
@@ -162,7 +158,7 @@ def test_frustrations_are_matched_to_parked_ideas(repo, session):
 def test_a_purge_leaves_the_words_nowhere(repo, begin, model):
     model.log_out()  # so that the excerpts stay saved
     rule = "No, never deploy zanzibar on a Friday."
-    first = begin(600).corrected(rule).agent("The root cause is the slow index on orders.")
+    first = begin(600).corrected(rule, "Remember: the slow index on orders is rebuilt nightly.")
     proposals = first.wrap_up()["proposals"]
     [doomed] = [each["id"] for each in proposals if "zanzibar" in each["content"]]
     repo.data("approve", doomed, "--route", "store")

@@ -57,11 +57,14 @@ def test_the_wrong_moment(repo, begin, lesson, when):
     assert begin().chat.prompt(TASK).lessons == [lesson]
 
 
-def test_a_lesson_that_came_with_the_error_was_not_ignored(repo, begin):
+@pytest.mark.parametrize("backend", ["claude"])
+def test_a_lesson_that_came_with_the_error_was_not_ignored(repo, begin, model):
     error = "gateway: certificate pin mismatch error"
     lesson, session = repo.remember(f"On `{error}`, renew the pin."), begin()
     assert session.chat.bash(f"echo '{error}' >&2; exit 1").lessons == [lesson]
-    [proposal] = session.fixed(error).wrap_up()["proposals"]
+    drafted = {"signals": session.fixed(error).scan(), "kind": "code", "content": "Renew the gateway's pin."}
+    model.script("proposals", {"proposals": [drafted]})
+    [proposal] = session.wrap_up()["proposals"]
     assert proposal["repeats"]["failure"] == "wrong_moment"
 
 

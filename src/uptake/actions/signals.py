@@ -66,6 +66,16 @@ def scan(project: Project, transcript: Path | None, session: str | None, now: fl
     return Scanned(session, pending, {signal.id for signal in new})
 
 
+def _report_unheard(project: Project, session: str) -> None:
+    unheard = signals.without_prompts(project.store, 0)
+    for reading in signals.readings_in(project.store, session):
+        if reading.path in unheard:
+            project.warn(
+                f"No prompt could be read from {reading.path}, so your corrections are missed. "
+                "The client may have changed its format: upgrade uptake."
+            )
+
+
 def current_session(project: Project, given: str | None, now: float) -> str | None:
     """The one named or running, else the latest."""
     session = session_for(project, given, now)
@@ -80,6 +90,7 @@ def current_session(project: Project, given: str | None, now: float) -> str | No
 def read_by_model(project: Project, session: str) -> list[Signal]:
     from uptake.wrapup.signals import by_model
 
+    _report_unheard(project, session)
     try:
         return by_model.notice(project, session, background=False)
     except UptakeError as error:

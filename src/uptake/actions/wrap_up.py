@@ -78,7 +78,7 @@ def wrap_up(
         read_by_model(project, name)
     found = pipeline.wrap_up(project, chosen, now)
     noted = [approval.review(project, lesson) for lesson in found.noted]
-    proposed = [approval.review(project, lesson) for lesson in approval.waiting(project)]
+    proposed = approval.best_first(approval.review(project, each) for each in approval.waiting(project))
     return WrappedUp(session, found, noted, proposed, _waiting(project, chosen))
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 # The person spoke; the agent spoke; a command was run; it ended; a file was edited; a slash command was run.
 PROMPT, REPLY, COMMAND, RESULT, EDIT, SLASH = "prompt", "reply", "command", "result", "edit", "slash"
+HELD = "held"  # in a reader's memory: text that waits for a later row. It is not redacted, so never saved
 _END_CHARS = 50_000
 
 

@@ -22,3 +22,13 @@ def add(store: Store, closing: Handover) -> None:
 
 def latest(store: Store, limit: int = 1) -> list[Handover]:
     return [Handover(**row) for row in store.rows("SELECT * FROM closing ORDER BY id DESC LIMIT ?", limit)]
+
+
+def write(store: Store, session: str, at: float, summary: str, next: str | None) -> None:
+    """A model's note. It replaces the one that was written earlier in that session."""
+    store.insert("handover", {"session": session, "at": at, "summary": summary, "next": next}, "REPLACE")
+
+
+def written_for(store: Store, session: str) -> Handover | None:
+    row = store.row("SELECT session, at, summary, next FROM handover WHERE session = ?", session)
+    return Handover(id="", learned=None, lesson=None, **row) if row else None

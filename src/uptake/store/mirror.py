@@ -29,13 +29,14 @@ MARKS = "copy_marks"  # a key of `state`
 
 # Control data, and what is derived from the lessons.
 LEFT_OUT = frozenset(
-    """anchor_check background_call baseline basis_check blob file_stamp held_delivery notice outbox reading
-    recap search subject term touch turn vector""".split()
+    """anchor_check background_call baseline basis_check blob file_stamp handover held_delivery notice outbox
+    reading recap search subject term touch turn vector""".split()
 )
 _SQLITES_OWN = ("sqlite_", "search_")
 _LOCAL_STATE = (
     MARKS,
     "slash_arguments",
+    "follows:seen",
     "postgres",
     "settings:*",
     "lessons_folder:*",

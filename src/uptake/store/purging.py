@@ -68,6 +68,9 @@ class Traces:
                 signals.save_reading(
                     store, reading.but(excerpt=excerpt, memory=self._without(reading.memory))
                 )
+            for row in store.rows("SELECT session, summary, next FROM handover"):
+                if self.are_in(row["summary"]) or self.are_in(row["next"] or ""):
+                    store.run("DELETE FROM handover WHERE session = ?", row["session"])
             for row in store.rows("SELECT id, text FROM notice"):
                 if self.are_in(row["text"]):
                     store.run("DELETE FROM notice WHERE id = ?", row["id"])

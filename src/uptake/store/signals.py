@@ -21,7 +21,7 @@ KINDS = FAILED, CORRECTION, HYPOTHESIS, CHANGE, DISCOVERY, OBSERVATION, FRUSTRAT
     "frustration",
 )  # fmt: skip
 SOURCES = PERSON, AGENT, ENVIRONMENT = "person", "agent", "environment"
-LEARNING_LOOP = "learning-loop"  # what found those that were imported from it
+RULES, LEARNING_LOOP = "rules", "learning-loop"  # what found it, if no model or note did
 
 
 class HypothesisOutcome(StrEnum):
@@ -48,7 +48,7 @@ class Signal(Record):
     at: float
     kind: str
     source: str
-    found_by: str = "rules"
+    found_by: str = RULES
     text: str
     quote: str
     detail: dict[str, Any]
@@ -130,6 +130,11 @@ def set_state(store: Store, changed: Iterable[Signal], state: SignalState) -> No
     store.executemany("UPDATE signal SET state = ? WHERE id = ?", [(state, signal.id) for signal in changed])
 
 
+def describe(store: Store, signal: Signal) -> None:
+    sql = "UPDATE signal SET text = ?, detail = ? WHERE id = ?"
+    store.run(sql, signal.text, json.dumps(signal.detail), signal.id)
+
+
 def resolve(store: Store, signal: Signal) -> None:
     sql = "UPDATE signal SET outcome = ?, hindsight = ? WHERE id = ?"
     store.run(sql, signal.outcome, signal.hindsight, signal.id)
@@ -166,3 +171,10 @@ def save_reading(store: Store, reading: Reading) -> None:
 
 def not_understood(store: Store, since: float) -> list[str]:
     return store.column("SELECT path FROM reading WHERE rows > 0 AND understood = 0 AND at > ?", since)
+
+
+def without_prompts(store: Store, since: float) -> list[str]:
+    """Transcripts in which the agent worked, or that are long, and nothing was read as the person's."""
+    sql = """SELECT path FROM reading WHERE understood > 0 AND at > ? AND json_extract(memory, '$.heard') = 0
+             AND (json_extract(memory, '$.acted') OR rows > 50)"""
+    return store.column(sql, since)

@@ -40,7 +40,7 @@ def propose(project: Project, draft: LessonDraft, now: float) -> tuple[Lesson, s
         detail={},
         state=SignalState.WRAPPED,
     )
-    candidate = LessonCandidate(next(by_rules.candidates([said])).kind, draft.content, [said])
+    candidate = LessonCandidate(by_rules.from_words(said.text, said).kind, draft.content, [said])
     repeated, candidate.contradicts = repeats.among_active(project, candidate, None)
     if repeated:
         return repeated, KNOWN

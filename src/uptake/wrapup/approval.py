@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,7 +14,7 @@ from uptake.project import Project
 from uptake.store import lessons, proposals, signals
 from uptake.store.lessons import Lesson, LessonStatus
 from uptake.store.proposals import BEHAVIOUR, Proposal
-from uptake.store.signals import Signal
+from uptake.store.signals import PERSON, Signal
 from uptake.wrapup import repeats
 from uptake.wrapup.routes import apply, remove
 from uptake.wrapup.routes.destinations import STORE, agents
@@ -37,6 +38,29 @@ class Review:
     trigger: dict[str, Any] = field(default_factory=dict)  # changes to the repeated lesson
     obstacle: UptakeError | None = None
     written: list[str] = field(default_factory=list)  # the files that its approval changed
+
+    @property
+    def is_idle(self) -> bool:
+        """It repeats a lesson, and approving it would change nothing."""
+        return bool(self.repeated and not (self.trigger or self.route.writes or self.obstacle))
+
+    @property
+    def sessions(self) -> int:
+        """In how many the person had to say it."""
+        return len({signal.session for signal in self.evidence if signal.source == PERSON})
+
+
+def best_first(reviews: Iterable[Review]) -> list[Review]:
+    """What the person said most often, then as it was ranked. One that cannot be written comes last."""
+    return sorted(
+        reviews,
+        key=lambda each: (
+            each.obstacle is not None,
+            -each.sessions,
+            each.proposal.at,
+            each.proposal.parts.get("rank", 0),
+        ),
+    )
 
 
 def waiting(project: Project) -> list[Lesson]:

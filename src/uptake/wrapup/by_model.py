@@ -50,6 +50,10 @@ _PROPOSAL = object_of(
     tags=_texts("Two or three."),
     paths=_texts("Files or folders of the project, only if it applies to nothing else."),
     any_project={"type": "boolean", "description": "True if it holds in all of this developer's projects."},
+    most_sessions={
+        "type": "boolean",
+        "description": "True if it bears on most sessions, whatever their task.",
+    },
     cause=_text("For code: the confirmed cause.", True),
     fix=_text("For code: what fixed it.", True),
     prevention=_text("For code: how to keep it from coming back.", True),
@@ -73,7 +77,9 @@ def candidates(
 ) -> list[LessonCandidate]:
     """One call. It revises the hypotheses' outcomes too."""
     request = Request("wrap-up", _ROLE, _prompt(project, signals), _SCHEMA)
-    reply = call_model(project, request, lambda data: msgspec.convert(data, _Reply), signals[-1].session)
+    reply = call_model(
+        project, request, lambda data: msgspec.convert(data, _Reply), signals[-1].session, patience=2
+    )
     by_handle = {signal.handle: signal for signal in signals}
     _resolve(_objects(reply.hypotheses), by_handle)
     found = list(filter(None, (_candidate(item, by_handle) for item in _objects(reply.proposals))))
@@ -83,6 +89,7 @@ def candidates(
     if len(found) < len(reply.proposals):
         project.warn("The built-in rules stand in for a part of the model's reply that could not be used.")
     else:
+        missed = [each for each in missed if not each.in_passing]
         for candidate in missed:
             candidate.gates = {SIGNIFICANT: {"verdict": FAIL, "reason": "the model passed over it"}}
     return found + missed
@@ -97,12 +104,13 @@ def _prompt(project: Project, signals: Sequence[Signal]) -> str:
     known = [found.lesson for signal in signals for found in match(project.stores, signal.text)[:2]]
     rejected = lesson_queries.newest(project.store, Filters(statuses=[LessonStatus.REJECTED]), _MOST_LESSONS)
     joins = may_join(project, signals[-1].session)
+    sessions = list(dict.fromkeys(signal.session for signal in signals))
     sections = {
         "Task": guidance.read(project.repo, "prompts/wrap-up.md"),
         "The developer": guidance.read(project.repo, guidance.PROFILE),
         "Existing lessons": _listed([lesson for lesson in known if joins(lesson.session)]),
         "Rejected lessons": _listed([lesson for lesson in rejected if joins(lesson.session)]),
-        "The signals": "\n\n".join(map(_shown, signals)),
+        "The signals": "\n\n".join(_shown(signal, sessions.index(signal.session) + 1) for signal in signals),
     }
     return "\n\n".join(f"# {title}\n\n{text}" for title, text in sections.items() if text)
 
@@ -112,12 +120,19 @@ def _listed(lessons: Sequence[Lesson]) -> str:
     return "\n".join(list(lines)[:_MOST_LESSONS])
 
 
-def _shown(signal: Signal) -> str:
-    lines = [f"## {signal.handle}: {signal.kind}, from the {signal.source}", f"> {one_line(signal.quote)}"]
+def _shown(signal: Signal, session: int) -> str:
+    lines = [
+        f"## {signal.handle}: {signal.kind}, from the {signal.source}, in session {session}",
+        f"> {one_line(signal.quote)}",
+    ]
     if signal.text != signal.quote:
         lines.append(one_line(signal.text))
-    if task := signal.detail.get("prompt"):
+    if conversation := signal.detail.get("conversation"):
+        lines += ["The conversation:", *conversation]
+    elif task := signal.detail.get("prompt"):
         lines.append(f"The task was: {one_line(task)}")
+    if paths := signal.detail.get("paths"):
+        lines.append(f"Just edited: {', '.join(paths)}")
     return "\n".join(lines)
 
 
@@ -157,6 +172,7 @@ def _candidate(item: dict[str, Any], signals: dict[str, Signal]) -> LessonCandid
         tags=[tag for tag in texts("tags") if "," not in tag][:5],
         paths=texts("paths"),
         everywhere=item.get("any_project") is True,
+        most_sessions=item.get("most_sessions") is not False,
         parts={name: text(name, 2000) for name in ("cause", "fix", "prevention")} | parts_of(evidence),
         repeats=text("repeats", 50) or None,
     )

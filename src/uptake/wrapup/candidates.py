@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from uptake.project import Project, guidance
-from uptake.store.proposals import BEHAVIOUR, CODE, FACT, JUDGMENT
+from uptake.store.proposals import CODE, FACT, JUDGMENT
 from uptake.store.signals import DISCOVERY, ENVIRONMENT, FAILED, HYPOTHESIS, PERSON, HypothesisOutcome, Signal
 from uptake.wrapup import hypotheses
 from uptake.wrapup.keywords import telling_words
@@ -17,10 +17,6 @@ from uptake.wrapup.signals import phrases
 GATES = REUSABLE, DISCOVERED, SPECIFIC, SIGNIFICANT = "reusable", "discovery", "specific", "significant"
 PASS, FAIL, ASK = "pass", "fail", "ask"  # ask: only the person can tell
 
-_SLIP = re.compile(
-    r"SyntaxError|IndentationError|NameError|unexpected token|unterminated|parse error|never used|unused",
-    re.IGNORECASE,
-)
 _TOPIC = re.compile(r"^[\W_]*topics?[*_]*:[*_]*[ \t]*(\S.*)", re.IGNORECASE | re.MULTILINE)
 _MIN_WORDS = 3
 _ECHO = 0.6  # of its telling words
@@ -36,6 +32,8 @@ class LessonCandidate:
     tags: list[str] = field(default_factory=list)
     paths: list[str] = field(default_factory=list)  # that it is about
     everywhere: bool = False
+    most_sessions: bool = True  # else it is not worth a line that every session loads
+    in_passing: bool = False  # the person's words, which the rules cannot tell to be a rule
     parts: dict[str, Any] = field(default_factory=dict)
     repeats: str | None = None
     contradicts: list[str] = field(default_factory=list)  # handles
@@ -96,9 +94,11 @@ def _recurs(candidate: LessonCandidate) -> bool:
 def _reusable(candidate: LessonCandidate) -> tuple[str, str]:
     if _recurs(candidate):
         return PASS, "it has come up before"
+    if candidate.in_passing:
+        return FAIL, "you did not word it as a standing rule"
     if phrases.STANDING.search(candidate.content):
         return PASS, "it is worded as a standing rule"
-    if candidate.kind in (BEHAVIOUR, FACT) and (once := phrases.ONE_OFF.search(candidate.content)):
+    if not candidate.gates and (once := phrases.ONE_OFF.search(candidate.content)):  # no model has judged it
         return FAIL, f'"{once[0]}" ties it to one occasion'
     return ASK, "will this come up again?"
 
@@ -111,8 +111,6 @@ def _discovered(candidate: LessonCandidate) -> tuple[str, str]:
         return PASS, f"it failed {tries} times first"
     if any(signal.kind in (DISCOVERY, HYPOTHESIS) for signal in candidate.signals):
         return PASS, "its cause had to be tracked down"
-    if any(_SLIP.search(fix.quote) for fix in _fixes(candidate)):
-        return FAIL, "the error named a slip, which was fixed at the first try"
     return ASK, "it was solved at the first try"
 
 
@@ -123,7 +121,7 @@ def _specific(candidate: LessonCandidate, topic: str | None) -> tuple[str, str]:
     if len(candidate.content.split()) < _MIN_WORDS and candidate.content.isascii():
         return FAIL, "it is too short to stand alone"
     if candidate.kind == CODE:
-        return _fixed(candidate, stated)
+        return _fixed(candidate)
     if not stated and _echoes_a_tool(candidate):
         return FAIL, "only a tool's output says so"
     if candidate.kind == JUDGMENT and not topic:
@@ -154,15 +152,14 @@ def _echoes_a_tool(candidate: LessonCandidate) -> bool:
     return alone or len(copied) > _ECHO * len(words)
 
 
-def _fixed(candidate: LessonCandidate, stated: bool) -> tuple[str, str]:
+def _fixed(candidate: LessonCandidate) -> tuple[str, str]:
+    """The rules see only a command that is run again, and a fix may show in many other ways."""
     fixes = [fix.detail for fix in _fixes(candidate)]
     if any(fix["paths"] or fix["commands"] or fix["passed"] != fix["command"] for fix in fixes):
         return PASS, "it has the exact error, and the command passed after the fix"
-    if fixes:
+    if len(fixes) == len(candidate.signals):
         return FAIL, "the command passed again with nothing changed, so no fix is known"
-    if stated:
-        return ASK, "no command was seen to pass: did the fix work?"
-    return FAIL, "no failed command was seen to pass after a fix"
+    return ASK, "did the fix work?"
 
 
 def _significant(candidate: LessonCandidate) -> tuple[str, str]:

@@ -14,11 +14,12 @@ from uptake.lessons.drafts import LessonDraft
 from uptake.project import Project
 from uptake.store import lessons, proposals, signals
 from uptake.store.lessons import Lesson, LessonStatus
-from uptake.store.proposals import Proposal
-from uptake.store.signals import HYPOTHESIS, HypothesisOutcome, Signal, SignalState
-from uptake.wrapup import by_rules, hypotheses, repeats
+from uptake.store.proposals import BEHAVIOUR, FACT, PROCEDURE, Proposal
+from uptake.store.signals import HYPOTHESIS, PERSON, RULES, HypothesisOutcome, Signal, SignalState
+from uptake.wrapup import approval, by_rules, hypotheses, repeats
 from uptake.wrapup.candidates import LessonCandidate, judge, topic_of
 from uptake.wrapup.ideas import Idea, parked_ideas
+from uptake.wrapup.routes import destinations
 
 _AT_A_TIME = 80  # signals; the rest wait for the next wrap-up
 
@@ -44,14 +45,16 @@ def _wrap_up(project: Project, sessions: Sequence[str | None], now: float) -> Wr
     pending = [signal for signal in every if signal.state == SignalState.PENDING]
     if len(pending) > _AT_A_TIME:
         project.warn(f"{len(pending) - _AT_A_TIME:,} more signals wait. Run `uptake wrap-up` again for them.")
-    result = WrapUp(pending[:_AT_A_TIME])
+    first = {signal.id for signal in sorted(pending, key=_is_routine)[:_AT_A_TIME]}
+    result = WrapUp([signal for signal in pending if signal.id in first])
     if not pending:
         return result
     # A guess that was left open may have been settled since.
     read = [
         signal for signal in every if signal in result.signals or signal.outcome == HypothesisOutcome.OPEN
     ]
-    for candidate in _joined(_candidates(project, read)):
+    for rank, candidate in enumerate(_joined(_candidates(project, read))):
+        candidate.parts["rank"] = rank  # a model puts the most valuable first
         if settled := _settled(project, candidate):
             _add_evidence(project, settled, candidate)
             result.known.append(settled)
@@ -64,6 +67,11 @@ def _wrap_up(project: Project, sessions: Sequence[str | None], now: float) -> Wr
             signals.resolve(store, guess)
         signals.set_state(store, result.signals, SignalState.WRAPPED)
     return result
+
+
+def _is_routine(signal: Signal) -> bool:
+    """The rules find many of these in a long session, and they seldom lead to a lesson."""
+    return signal.found_by == RULES and signal.source != PERSON
 
 
 def _candidates(project: Project, read: list[Signal]) -> list[LessonCandidate]:
@@ -97,6 +105,9 @@ def _joined(found: list[LessonCandidate]) -> list[LessonCandidate]:
     for candidate in found:
         if twin := next((each for each in kept if repeats.are_twins(each, candidate)), None):
             twin.rest_on(candidate.signals)
+            if twin.in_passing and not candidate.in_passing:  # the plainer wording stands for both
+                candidate.rest_on(twin.signals)
+                kept[kept.index(twin)] = candidate
         else:
             kept.append(candidate)
     return kept
@@ -135,6 +146,7 @@ def _propose(project: Project, candidate: LessonCandidate, now: float) -> Lesson
         candidate.rest_on(filter(None, (signals.find(store, id) for id in before.signals)))
     judge(candidate, topic_of(project))
     repeated = edit.find(project, candidate.repeats) if candidate.repeats else None
+    by_hook = not repeated and not candidate.most_sessions and _would_load(project, candidate.kind)
     with store.writing():
         if noted and not candidate.passes:
             lesson = noted
@@ -149,13 +161,22 @@ def _propose(project: Project, candidate: LessonCandidate, now: float) -> Lesson
             everywhere=candidate.everywhere,
             gates=candidate.gates,
             signals=[],
-            parts=candidate.parts | {"contradicts": candidate.contradicts},
+            parts=candidate.parts | {"contradicts": candidate.contradicts, "store_only": by_hook},
             repeats=candidate.repeats,
             failure=repeats.why_it_failed(project, repeated, candidate.signals[-1]) if repeated else None,
         )
         proposals.put(store, proposal)
         _add_evidence(project, lesson, candidate)
+    if lesson.status == LessonStatus.PROPOSED and repeated and approval.review(project, lesson).is_idle:
+        return edit.revise(project, lesson, "there is nothing to decide", now, status=LessonStatus.NOTED)
     return lesson
+
+
+def _would_load(project: Project, kind: str) -> bool:
+    """Whether its route is a file that the client loads, whatever the task."""
+    if kind == FACT:
+        return destinations.configured(project, "routes.fact") is None
+    return kind == BEHAVIOUR or (kind == PROCEDURE and destinations.runbook(project) is None)
 
 
 def _draft(project: Project, candidate: LessonCandidate) -> LessonDraft | None:

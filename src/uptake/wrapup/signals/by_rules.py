@@ -26,6 +26,8 @@ _CARRIED = 20  # commands still running, and failures still open
 _TRAIL = 40  # the latest edits, and the latest commands that passed
 _STEPS_KEPT = 6  # of those between a failure and its end
 _OURS = re.compile(r"(?:^|[\s/;&])uptake\s+[a-z]")
+_PATH = re.compile(r"(?<![\w./@~-])[\w@~-]*[/.][\w./@~-]+")
+_WITHHELD = "(an error about a private file)"
 _FLAGS = ("acted", "asked", "muted", "count", "prompted")
 
 Trail = deque[tuple[int, str]]  # each with its number among the steps
@@ -66,14 +68,16 @@ class Watcher:
         self.edits: Trail = deque(map(tuple, memory.get("edits", [])), _TRAIL)
         self.passes: Trail = deque(map(tuple, memory.get("passes", [])), _TRAIL)
         self.acted, self.asked, self.muted, self.count, self.prompted = (memory.get(f, 0) for f in _FLAGS)
-        self._path = lru_cache(maxsize=1000)(self._name_path)
+        self.heard = bool(memory.get("heard") or self.prompted)
+        self.name_path = lru_cache(maxsize=1000)(self._name_path)
 
     def memory(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _FLAGS} | {
+            "heard": self.heard,
             "running": {call: shortened(command, _QUOTE_CHARS) for call, command in self.running.items()},
             "failures": [each | {"command": _command(each["command"])} for each in self.failures.values()],
             "prompt": shortened(self.prompt, _DETAIL_CHARS),
-            "edits": [(number, self._path(path)) for number, path in self.edits],
+            "edits": [(number, self.name_path(path)) for number, path in self.edits],
             "passes": [(number, _command(command)) for number, command in self.passes],
         }
 
@@ -85,12 +89,12 @@ class Watcher:
             command = self.running.pop(step.call, None)
             return None if command is None else self._result(step, command)
         if kind == PROMPT:
-            text = step.text[:_READ_CHARS]
+            text, self.heard = step.text[:_READ_CHARS], True
             found = self._hear(step, text) if step.objection or phrases.may_object(text) else ()
             self.prompt, self.prompted, self.asked, self.muted = text, self.count, False, False
             return found
         if kind == SLASH:
-            self.muted = step.text.startswith("/uptake:")
+            self.muted, self.heard = step.text.startswith("/uptake:"), True
             return None
         if self.muted or (kind == COMMAND and "uptake" in step.text and _OURS.search(step.text[:500])):
             return None
@@ -111,8 +115,13 @@ class Watcher:
             path = self.repo.relative(path) or os.path.basename(path)
         return "" if not path or is_private(path, self.ignore) else shortened(path, _DETAIL_CHARS)
 
+    def _quotes_private(self, command: str, output: str) -> bool:
+        """A compiler or a test names a file, and quotes its code there or some lines further on."""
+        paths = set(_PATH.findall(f"{command[:_QUOTE_CHARS]} {output}")) if self.ignore else ()
+        return not all(self.name_path(path.rstrip(".").removeprefix("./") or ".") for path in paths)
+
     def _edited_since(self, start: int) -> list[str]:
-        paths = dict.fromkeys(self._path(path) for number, path in self.edits if number > start)
+        paths = dict.fromkeys(self.name_path(path) for number, path in self.edits if number > start)
         return [path for path in paths if path][-_STEPS_KEPT:]
 
     def _signal(self, step: Step, kind: str, source: str, quote: str, text: str = "", **more: Any) -> Signal:
@@ -128,10 +137,10 @@ class Watcher:
         return [self._signal(step, kind, PERSON, quote) for kind, quote in found]
 
     def _objections(self, text: str, objection: bool) -> list[tuple[str, str]]:
-        text, found = phrases.prose(text), []
+        text, found = phrases.own_words(text), []
         # Before the agent has done anything there is nothing to correct, but a rule can be laid down.
         quote = phrases.correction_in(text, self.asked, objection)
-        if quote and (self.acted or phrases.STANDING.search(quote) or phrases.LEAD_IN.match(quote)):
+        if quote and (self.acted or phrases.rule_in(quote) or phrases.LEAD_IN.match(quote)):
             found.append((CORRECTION, quote))
         if quote := phrases.frustration_in(text):
             found.append((FRUSTRATION, quote))
@@ -146,13 +155,15 @@ class Watcher:
 
     def _result(self, step: Step, command: str) -> Sequence[Signal]:
         step.failed = step.failed or shell_commands.has_failed_unseen(command, step.text)
+        if step.failed and self._quotes_private(command, step.text):
+            step.text = _WITHHELD
         if not (step.failed or self.failures) or not (jobs := shell_commands.jobs_of(command)):
             return ()
         if step.failed:
-            if jobs not in self.failures:
-                failure = {"command": command, "error": error_of(step.text), "tries": 0, "since": self.count}
-                _hold(self.failures, jobs, failure)
-            self.failures[jobs]["tries"] += 1
+            # Whatever was done before the last failure is no part of its fix.
+            tries = self.failures[jobs]["tries"] + 1 if jobs in self.failures else 1
+            failure = {"command": command, "error": error_of(step.text), "tries": tries, "since": self.count}
+            _hold(self.failures, jobs, failure)
             return ()
         # `pip install -e . && pytest` ends a failure of `pytest`, and `pytest || true` ends none.
         ended = [] if "||" in command else [jobs, *((job,) for job in jobs)]
@@ -171,7 +182,7 @@ class Watcher:
             "paths": self._edited_since(failure["since"]),
             "commands": [_command(command) for command in list(between)[-_STEPS_KEPT:]],
         }
-        text = f"`{detail['command']}` failed with `{failure['error']}`, and passed {what_fixed(detail)}."
+        text = f"`{detail['command']}` failed with `{failure['error']}`, and passed {_what_fixed(detail)}."
         return self._signal(step, FAILED, ENVIRONMENT, failure["error"], text, **detail)
 
 
@@ -186,7 +197,7 @@ def _claims_in(text: str) -> list[tuple[str, str, str]]:
     return found
 
 
-def what_fixed(failure: dict[str, Any]) -> str:
+def _what_fixed(failure: dict[str, Any]) -> str:
     done, how = [], []
     if failure["paths"]:
         done.append(f"editing {', '.join(failure['paths'])}")

@@ -11,13 +11,14 @@ from contextlib import suppress
 from itertools import chain
 
 from uptake.core.plain_text import storable
+from uptake.core.provider import current_provider
 from uptake.core.times import DAY
 from uptake.project import Project
 from uptake.store import questions, sessions, signals
 from uptake.store.signals import PERSON, Reading, Signal
 from uptake.wrapup.signals.by_rules import Watcher
 from uptake.wrapup.signals.excerpt import Excerpt
-from uptake.wrapup.signals.transcripts import Transcript, require_file, session_in
+from uptake.wrapup.signals.transcripts import Transcript, origin_of, require_file
 
 MAX_PENDING = 200  # from each source in one session: more would never be reviewed
 _SAVED_EVERY = 50_000_000  # bytes, so that a long read which is killed goes on from there
@@ -52,10 +53,8 @@ def read(project: Project, path: str, session: str, now: float) -> list[Signal]:
         reading = reading_of(project, path, session)
         earlier = {signal.id for signal in signals.of_session(project.store, reading.session)}
         transcript = Transcript(path, reading)
-        watcher, excerpt = (
-            Watcher(project.repo, project.settings["privacy.ignore"], reading.memory, now),
-            Excerpt(reading.excerpt, now),
-        )
+        watcher = Watcher(project.repo, project.settings["privacy.ignore"], reading.memory, now)
+        excerpt = Excerpt(reading.excerpt, watcher.name_path, now)
         found: dict[str, deque[Signal]] = defaultdict(lambda: deque(maxlen=MAX_PENDING))
 
         def save() -> None:
@@ -120,13 +119,14 @@ def session_of(project: Project, path: str, given: str | None, now: float) -> st
     store = project.store
     require_file(path)
     named = sessions.names_of(store, given)[0] if given else None
+    client, own = origin_of(path)
     session = (
         reading_of(project, path, "").session
         or named
-        or storable(session_in(path) or os.path.splitext(os.path.basename(path))[0])[:200]
+        or storable(own or os.path.splitext(os.path.basename(path))[0])[:200]
     )
     if not sessions.find(store, session):
         with store.writing():
-            sessions.see(store, session, "unknown", project.root, True, "", now)
-            sessions.update(store, session, ended_at=now)
+            sessions.see(store, session, client or "unknown", project.root, True, current_provider(), now)
+            sessions.update(store, session, ended_at=now, transcript=storable(os.path.realpath(path)))
     return session

@@ -17,6 +17,12 @@ def _words(*patterns: str) -> re.Pattern[str]:
 
 
 _CODE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|^[ \t]*>.*?$", re.DOTALL | re.MULTILINE)
+# A line of a tool's output or of a document: a heading, a diagnostic, a place in a file, a stack frame.
+_PASTED = re.compile(
+    r"^(?:#{1,4} \S|\W*[\w.]*(?i:error|exception|warning)\S{0,12}:|\S+\.\w+[:(]\d+"
+    r"|\s+at \S|Traceback |npm ERR!)",
+    re.MULTILINE,
+)
 _SENTENCE = re.compile(r"(?<=[.!?])\s+(?=[^a-z])|\n+")
 _FIRST, _LAST = 12, 3  # sentences of a prompt: what lies between was pasted
 
@@ -53,7 +59,7 @@ _CONTENT = _any(
     r"(?:i'?ll|i will|i don'?t (?:think|know|mind|have)|i haven'?t|i have not|let'?s (?:move on|stop))\b",
 )
 
-_CLAUSE = r"(?:^|[,;:\u2013\u2014] ?|\bbut )"
+_CLAUSE = r"(?:^|[,;\u2013\u2014] ?|\bbut )"  # not after a colon, which brings in a text to be shown
 # It says that the agent went wrong, whatever was asked before.
 _REPROACHES = _words(
     r"i (?:already |just )?(?:told you|asked you (?:not )?to|meant\b|(?:didn'?t|did not|never) (?:ask|say))",
@@ -92,6 +98,22 @@ _PREFERS = _words(
     r"(?:uses?|should be|must be|go(?:es)? in|belongs? in|lives? in|it'?s|they'?re) (?:\S+ ){0,5}?\S+"
     r"(?:, not|,? instead of|,? rather than) ",
 )
+# Wordings that leave no doubt that a rule is meant. What comes before the group is dropped.
+_STATED = _any(
+    r"(?:remember(?: that|:)|(?:from now on|going forward)[,:]?) (.{10,})",
+    r"(remember to .{5,100}(?:whenever|every time)\b.*)",
+    rf"((?:always|never|don'?t ever) (?!(?:{_NOT_AN_ORDER})\b)\w+ .+)",
+    r"(we (?:(?:always|never|only|don'?t|do not) use|always|never) (?!\w+ed\b).+|we use \S+ here\b.*)",
+    r"(use [\w.-]+,? (?:not|instead of) [\w.-]+)\W*$",
+    r"(use [\w.-]+ (?:for \w+ here|in this (?:repo|project)\b.*))\W*$",
+    r"((?:don'?t|do not|use) .+ (?:in this (?:repo|project|codebase)|from now on)\b.*)",
+    before=r"^(?:(?:and|also|ok|okay|please|(?:looks )?good, but)\W+){0,2}",
+)
+# It leans on the conversation, so it says nothing by itself.
+_POINTS = _any(
+    r"^(?:\S+ ){0,4}?(?:it|them|that|these|those|this(?! (?:repo|project|codebase)))\b",
+    r"\b(?:like th(?:is|at)|above)\b",
+)
 _FRUSTRATED = _words(
     r"ugh+\b|argh+\b|ffs\b|i hate\b|i wish (?!to\b)|driv(?:es|ing) me (?:crazy|nuts|mad)\b",
     r"(?:so|really|very|is|getting|super) (?:annoying|frustrating|tedious|painful)\b",
@@ -102,7 +124,7 @@ _FRUSTRATED = _words(
 _CUES = frozenset(
     b"""no nope nah wrong incorrect stop not wait actually hold i you that this it we never always don dont
     revert undo from forward future next remember instead rather ugh argh ffs me annoying frustrating tedious
-    painful why correction isn noo nooo ughh im""".split()
+    painful why use correction isn noo nooo ughh im""".split()
 )
 
 _CAUSE = r"(?:root cause|cause|culprit|problem|issue|bug|reason)"
@@ -166,6 +188,34 @@ def prose(text: str) -> str:
     return _CODE.sub("", text).strip()
 
 
+def own_words(prompt: str) -> str:
+    """People write above what they paste, or in a last paragraph below it."""
+    text = prose(prompt)
+    if not (pasted := _PASTED.search(text)):
+        return text
+    _, gap, last = text[pasted.start() :].rpartition("\n\n")
+    is_theirs = gap and pasted[0][0] != "#" and "\n" not in last and not _PASTED.match(last)
+    return f"{text[: pasted.start()]}{last if is_theirs else ''}".strip()
+
+
+def rule_in(quote: str) -> str | None:
+    """The sentence that plainly states a rule, or asks that something be remembered."""
+    for sentence in sentences(quote):
+        stated = _STATED.match(LEAD_IN.sub("", sentence[:1000]))
+        if stated and not sentence.endswith(("?", ":")) and not ONE_OFF.search(sentence):
+            rule = next(filter(None, stated.groups()))
+            if not _POINTS.search(rule):
+                return rule
+    return None
+
+
+def is_order(quote: str) -> bool:
+    """One short instruction that stands alone."""
+    said = LEAD_IN.sub("", quote)
+    is_short = len(sentences(said)) == 1 and 3 < len(said.split()) <= 25 and not said.endswith("?")
+    return is_short and bool(ORDER.search(said)) and not _POINTS.search(said)
+
+
 def sentences(text: str) -> list[str]:
     return [sentence for part in _SENTENCE.split(text) if (sentence := part.strip())]
 
@@ -204,7 +254,9 @@ def _corrects(sentence: str, after_question: bool) -> bool:
         return True
     if said.endswith("?"):
         return False
-    if _RULES.search(said) or (("never" in said or "always" in said) and _LAYS_DOWN.search(said)):
+    if _RULES.search(said) or (not after_question and rule_in(sentence)):
+        return True
+    if said.startswith("remember:") or (("never" in said or "always" in said) and _LAYS_DOWN.search(said)):
         return True
     return not after_question and bool(_FORBIDS.match(said) or _PREFERS.search(said))
 

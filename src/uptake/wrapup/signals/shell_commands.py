@@ -22,6 +22,11 @@ _HIDDEN_FAILURE = re.compile(
     r"|\b[1-9]\d* (?:failed|failing|errors?)\b|: error\b|command not found",
     re.MULTILINE,
 )
+# What a filter lets through says so in any case and place, unless it is a count of none.
+_FILTERED_FAILURE = re.compile(
+    r"(?i)(?<!\b0 )(?<![\w/.-])(?:fail(?:ed|ures?|ing)?|not ok)(?![\w/-]|[:=]? ?0\b)"
+)
+_FILTER = re.compile(r"\| *(?:e?grep|rg)\b")
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _ENDS = 200  # lines read at each end of an output
 _NOISE = re.compile(
@@ -61,9 +66,10 @@ def jobs_of(command: str) -> tuple[str, ...]:
 
 def has_failed_unseen(command: str, output: str) -> bool:
     """After `| tail` or `; echo`, the exit code is another program's, and only the output tells."""
-    return ("|" in command or ";" in command) and bool(
-        jobs_of(command) and _HIDDEN_FAILURE.search(_COLOUR.sub("", output[-4000:]))
-    )
+    if not (("|" in command or ";" in command) and jobs_of(command)):
+        return False
+    end = _COLOUR.sub("", output[-4000:])
+    return bool(_HIDDEN_FAILURE.search(end) or (_FILTER.search(command) and _FILTERED_FAILURE.search(end)))
 
 
 def error_line(output: str) -> str:

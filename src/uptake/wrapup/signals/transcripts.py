@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib import import_module
 from itertools import islice
 from typing import Any, BinaryIO
 
 import msgspec
 
+from uptake.agents import typed_ahead
 from uptake.agents.protocols import Reader
-from uptake.agents.steps import Step
+from uptake.agents.steps import HELD, Step
 from uptake.core.clients import CLIENTS
 from uptake.core.errors import UptakeError
 from uptake.core.ids import fingerprint
 from uptake.store.signals import Reading
 
-MAX_ROW_BYTES = 2_000_000  # a longer row is a dump of some tool's output, and is passed over
+MAX_ROW_BYTES = 2_000_000  # without its images. A longer row is a dump of a tool's output, and is passed over
+_BASE64 = re.compile(rb"([A-Za-z0-9+/]{8})[A-Za-z0-9+/]{500,}")  # its start may end an escape, so that stays
 _TAIL_BYTES = 256
 _BUFFER_BYTES = 1 << 20
 _decode = msgspec.json.Decoder().decode
@@ -46,24 +50,24 @@ class Transcript:
         with open(self.path, "rb", _BUFFER_BYTES) as file:
             file.seek(reading.offset)
             while line := file.readline(MAX_ROW_BYTES):
-                if len(line) == MAX_ROW_BYTES and not line.endswith(b"\n"):
-                    if not _skip_line(file):
-                        return
-                    reading.offset = file.tell()
-                    continue
+                size, is_whole = len(line), line.endswith(b"\n")
+                if size == MAX_ROW_BYTES and not is_whole:
+                    line, is_whole = _without_images(line, file)
+                    size = file.tell() - reading.offset
                 row = _parse(line)
-                if row is None and not line.endswith(b"\n"):
-                    return  # the client is still writing it
-                reading.offset += len(line)
+                if row is None and not is_whole:
+                    break  # the client is still writing it
+                reading.offset += size
                 if row or line.strip():
                     steps = _steps(row, self._memory) if row else None
                     reading.rows += 1
                     reading.understood += steps is not None
                     yield steps or []
+        yield typed_ahead.release(self._memory, everything=True)
 
     def bookmarked(self) -> Reading:
         self.reading.tail = self._tail()
-        self.reading.memory[_MEMORY] = self._memory
+        self.reading.memory[_MEMORY] = {key: value for key, value in self._memory.items() if key != HELD}
         return self.reading
 
     def _tail(self) -> str:
@@ -72,18 +76,26 @@ class Transcript:
             return fingerprint(file.read(self.reading.offset - start))
 
 
-def session_in(path: str) -> str | None:
-    """The session that a transcript's first rows name."""
+def origin_of(path: str) -> tuple[str | None, str | None]:
+    """The client that wrote a transcript, and the session that its first rows name."""
     with open(path, "rb") as file:
-        rows = filter(None, map(_parse, islice(iter(lambda: file.readline(MAX_ROW_BYTES), b""), 50)))
-        return next(filter(None, (reader.session_of(row) for row in rows for reader in _READERS)), None)
+        lines = islice(iter(lambda: file.readline(MAX_ROW_BYTES), b""), 50)
+        for row in filter(None, map(_parse, lines)):
+            for client, reader in zip(CLIENTS, _READERS, strict=True):
+                with suppress(*_ODD_ROW):
+                    if (session := reader.session_of(row)) and reader.steps(row, {}) is not None:
+                        return client, session
+    return None, None
 
 
-def _skip_line(file: BinaryIO) -> bool:
-    while chunk := file.readline(MAX_ROW_BYTES):
-        if chunk.endswith(b"\n"):
-            return True
-    return False
+def _without_images(chunk: bytes, file: BinaryIO) -> tuple[bytes, bool]:
+    """The long row that begins with `chunk`, or nothing if it is still too long. And whether it has ended."""
+    row = b""
+    while True:
+        if len(row) <= MAX_ROW_BYTES:
+            row += _BASE64.sub(rb"\1", chunk)
+        if (is_whole := chunk.endswith(b"\n")) or not (chunk := file.readline(MAX_ROW_BYTES)):
+            return row if len(row) <= MAX_ROW_BYTES else b"", is_whole
 
 
 def _parse(line: bytes) -> dict[str, Any] | None:

@@ -369,3 +369,14 @@ def test_a_conflict_that_was_resolved_in_git_is_not_raised_again(pair, how):
     b.git("pull", "-q", how, "--no-edit", "-X", "theirs" if how == "--rebase" else "ours", a.root, "main")
     assert not sync(a, b)["conflicts"] and not sync(a)["conflicts"]
     assert a.contents() == b.contents() == ["Round down."]
+
+
+def test_the_rules_of_instruction_files_reach_no_other_member(pair, postgres, database):
+    first, second = pair
+    first.write("CLAUDE.local.md", f"- {ONE}\n")
+    first.data("import")
+    first.remember(TWO)
+    sync(first, second)
+    assert TWO in on_server(postgres, database, "second") and ONE not in on_server(
+        postgres, database, "second"
+    )

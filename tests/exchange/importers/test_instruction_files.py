@@ -190,3 +190,22 @@ def test_gemini_loads_the_files_that_its_settings_name(repo):
     repo.write(".gemini/settings.json", '// Ours\n{"context": {"fileName": ["AGENTS.md", "GEMINI.md"]}}')
     repo.data("recall")
     assert loaders(repo, CENTS) == ["claude", "codex", "gemini"]
+
+
+def test_curation_compares_rules_only_with_other_lessons(repo):
+    always, never = "Always retry a failed payment.", "Never retry a failed payment."
+    repo.write("AGENTS.md", f"## Cards\n- {always}\n\n## Transfers\n- {never}\n")
+    repo.data("import")
+    assert not repo.data("curate", "--dry-run")["conflicts"]
+    repo.remember("Never retry a failed payment at all.")
+    assert repo.data("curate", "--dry-run")["conflicts"]
+
+
+def test_a_known_rule_is_not_proposed_as_a_new_one(repo):
+    repo.commit({"CLAUDE.md": f"- {MIGRATIONS}\n"})
+    repo.init("--backend=builtin")
+    repo.data("import")
+    repo.data("note", MIGRATIONS)
+    repo.data("wrap-up", "--dry-run")
+    assert all(row["repeats"] for row in repo.rows("SELECT repeats FROM proposal"))
+    assert list(contents(repo)) == [MIGRATIONS]

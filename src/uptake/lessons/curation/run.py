@@ -17,7 +17,7 @@ from uptake.lessons.curation import merge, parse
 from uptake.lessons.curation.compare import SAME, ComparedLesson, Pair, compare, entry_of
 from uptake.lessons.curation.standing import SECURITY, is_standing
 from uptake.project import Project
-from uptake.store import lessons, outbox, state
+from uptake.store import followed, lessons, outbox, state
 from uptake.store.database import Store
 from uptake.store.lessons import PERSONAL, PROJECT, RULES, Lesson, LessonStatus
 from uptake.store.pairs import PairVerdict
@@ -52,6 +52,9 @@ def curate(project: Project, now: float, dry_run: bool, background: bool = False
     report = CurationReport()
     for scope, store in zip((PROJECT, PERSONAL), project.stores, strict=False):
         found = list(compare(project, scope, _sweep(project, scope, report, now, dry_run)))
+        # Two rules of instruction files stand under their own headings, and are settled in those files.
+        rules = {each.n for each in followed.rules(store)}
+        found = [pair for pair in found if not {pair.first.n, pair.second.n} <= rules]
         merges = [pair for pair in found if pair.verdict == SAME]
         report.merged += merges if dry_run else _merge(store, merges, now)
         report.suggested += [pair for pair in found if pair.verdict == PairVerdict.DUPLICATE]

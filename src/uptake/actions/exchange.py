@@ -15,7 +15,7 @@ from uptake.project import Project
 from uptake.store import research
 
 if TYPE_CHECKING:
-    from uptake.exchange.importers.load import Progress
+    from uptake.exchange.importers.following import Progress
     from uptake.exchange.importers.summary import ImportSummary
     from uptake.lessons.extraction.gather import ExtractionSummary
 

@@ -69,6 +69,13 @@ def from_file(store: Store, path: str) -> str | None:
     return id
 
 
+def documents_in(store: Store, folder: str) -> list[str]:
+    """The files of the solution documents that were imported from there."""
+    sql = """SELECT source_file FROM lesson
+             WHERE source = 'compound' AND instr(source_file, ?) = 1 AND NOT borrowed"""
+    return store.column(sql, folder)
+
+
 def rules(store: Store) -> list[Lesson]:
     """The active lessons that came from instruction files."""
     sql = "SELECT n FROM lesson WHERE source = ? AND status = 'active' ORDER BY n"

@@ -148,3 +148,10 @@ def test_a_strangers_link_or_move_changes_nothing(repo, known):
     repo.git("add", ".cursor", "AGENTS.md")
     commit_as_stranger(repo, {"README.md": "Hello.\n"})
     assert active(repo) == known
+
+
+def test_documents_that_came_with_an_export_follow_too(repo, known, make_repo):
+    other = make_repo("other")
+    other.data("import", "-", stdin=repo.uptake("export", "--to", "jsonl").stdout)
+    other.commit({LOCKS: document("Locks", "Wait five seconds.")})
+    assert active(other)["Wait five seconds."] == known["Set a timeout."]

@@ -6,13 +6,14 @@ Every command looks, so nothing is read or loaded until a file or its folder has
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from uptake.agents.instructions import most_loaded, named_in_settings
 from uptake.core.batching import batched
 from uptake.core.clients import CLIENTS, COMMON_FILE
+from uptake.core.paths import may_read
 from uptake.lessons.already_loaded import stamp
 from uptake.project import Project
 from uptake.store import followed, state
@@ -20,16 +21,17 @@ from uptake.store import followed, state
 if TYPE_CHECKING:
     from uptake.exchange.importers.followed_files import Reading
 
+Progress = Callable[[int, int], None]
 USUAL = ""  # the scope of the usual places. Any other is a file, or a folder with its slash
 SOLUTIONS = "docs/solutions/"
 _SCOPES, _VOUCHED, _SEEN = "follows", "follows:vouched", "follows:seen"
 _AGAIN = "again"  # the stamp of a file that waits for a merge, which can happen while the file rests
-_BATCH = 50  # documents in one transaction, so that no hook is locked out for long
+_BATCH = 20  # documents in one transaction, so that no hook is locked out for long
 
 
 def follow(project: Project, now: float, everywhere: bool = False) -> None:
     """`everywhere` also asks git for instruction files in folders that had none."""
-    if not project.has_store or not (scopes := state.get(project.store, _SCOPES)):
+    if not project.has_store or not (scopes := _scopes(project)):
         return
     seen = state.get(project.store, _SEEN, {})
     last = seen.get(project.root)
@@ -42,19 +44,30 @@ def follow(project: Project, now: float, everywhere: bool = False) -> None:
         _read(project, scopes, {}, now)
 
 
-def start(project: Project, added: Sequence[str], vouched: Mapping[str, str], now: float) -> list[Reading]:
+def start(
+    project: Project, added: Sequence[str], vouched: Mapping[str, str], now: float, progress: Progress
+) -> list[Reading]:
     """Follow these scopes too, and tell what is in them. `vouched` has the fingerprints of named files."""
     store = project.store
-    scopes = list(dict.fromkeys([*state.get(store, _SCOPES, []), *added]))
+    scopes = list(dict.fromkeys([*_scopes(project), *added]))
     if vouched:
         state.put(store, _VOUCHED, state.get(store, _VOUCHED, {}) | dict(vouched))
     entries, documents = _files(project.root, added)
     if not entries and not documents:
         return []
-    readings = _read(project, scopes, {}, now)
+    readings = _read(project, scopes, {}, now, progress)
     state.put(store, _SCOPES, scopes)
     wanted = {*entries, *documents}
     return [each for each in readings if each.reached_from & wanted]
+
+
+def _scopes(project: Project) -> list[str]:
+    """Documents can also have come from an earlier version's import, or with an export."""
+    if scopes := state.get(project.store, _SCOPES):
+        return list(scopes)
+    documents = followed.documents_in(project.store, SOLUTIONS)
+    is_in_use = any(may_read(path, project.settings["privacy.ignore"]) for path in documents)
+    return [SOLUTIONS] if is_in_use else []
 
 
 def _terms(project: Project) -> str:
@@ -96,7 +109,11 @@ def _folders(scopes: Sequence[str], paths: Sequence[str]) -> set[str]:
 
 
 def _read(
-    project: Project, scopes: Sequence[str], last: Mapping[str, dict[str, str]], now: float
+    project: Project,
+    scopes: Sequence[str],
+    last: Mapping[str, dict[str, str]],
+    now: float,
+    progress: Progress = lambda done, total: None,
 ) -> list[Reading]:
     """What has changed since `last`, or with none, everything."""
     root = project.root
@@ -125,7 +142,7 @@ def _read(
         of_rules.instructions([*entries, *filter(is_rule_file, missing)])
     gone = set(followed.paths(project.store, root, True)).difference(documents, changed)
     of_documents.documents([*changed, *sorted(gone)])
-    _store(project, None if rules_rest else of_rules.readings, of_documents.readings, now)
+    _store(project, None if rules_rest else of_rules.readings, of_documents.readings, now, progress)
 
     def stamps(reader: FileReader) -> dict[str, str]:
         return {path: _AGAIN if path in texts.held else each.stamp for path, each in reader.readings.items()}
@@ -136,7 +153,11 @@ def _read(
 
 
 def _store(
-    project: Project, rules: dict[str, Reading] | None, documents: dict[str, Reading], now: float
+    project: Project,
+    rules: dict[str, Reading] | None,
+    documents: dict[str, Reading],
+    now: float,
+    progress: Progress,
 ) -> None:
     from uptake.exchange.importers.followed_files import Reading
     from uptake.exchange.importers.reconcile import Reconciler
@@ -159,7 +180,8 @@ def _store(
             reconciler.take_rules([*readings, *emptied])
     readable = [each for each in documents.values() if not each.is_broken]
     gone = {each.path for each in readable if not each.found}
-    for batch in batched(readable, _BATCH):
+    for number, batch in enumerate(batched(readable, _BATCH)):
+        progress(number * _BATCH, len(readable))
         with store.writing():
             for reading in batch:
                 reconciler.take_document(reading, gone)
@@ -169,9 +191,6 @@ def _store(
 
 def _note(project: Project, seen: Mapping[str, object]) -> None:
     with project.store.writing():
-        others = state.get(project.store, _SEEN, {})
-        state.put(
-            project.store,
-            _SEEN,
-            {root: each for root, each in others.items() if os.path.isdir(root)} | {project.root: seen},
-        )
+        known = state.get(project.store, _SEEN, {})
+        others = {root: each for root, each in known.items() if os.path.isdir(root)}
+        state.put(project.store, _SEEN, others | {project.root: seen})

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from contextlib import ExitStack, nullcontext
 from functools import cache
 from itertools import islice
@@ -16,6 +15,7 @@ from uptake.core.plain_text import clean
 from uptake.exchange.exporters.jsonl import Restoring
 from uptake.exchange.importers import following, formats, preferences, rule_files, usual_files
 from uptake.exchange.importers.dry_run import dry_run_of
+from uptake.exchange.importers.following import Progress
 from uptake.exchange.importers.input_file import InputFile, opened
 from uptake.exchange.importers.items import ImportedLesson, Item, Pause, Profile, Rows, Setting
 from uptake.exchange.importers.summary import FileTally, ImportSummary
@@ -28,7 +28,6 @@ from uptake.store.search_index import Bulk
 from uptake.store.signals import Signal
 from uptake.sync.merge_records import Unusable
 
-Progress = Callable[[int, int], None]
 KNOWN = "It is already known."
 _BATCH, _LARGEST_BATCH = 500, 1500  # in one transaction, so that no hook is locked out for long
 
@@ -152,7 +151,7 @@ class _Loader:
             if path.is_file() and (named := project.repo.relative(str(path))):
                 vouched[named] = file_fingerprint(project.root, named) or ""
         told = {tally.file for tally in self.summary.sources}
-        for reading in following.start(project, scopes, vouched, self.now):
+        for reading in following.start(project, scopes, vouched, self.now, self.progress):
             tally = FileTally(self._shown(Path(project.root, reading.path)), reading.format)
             if tally.file in told or not (reading.format or reading.skipped):
                 continue

@@ -26,6 +26,7 @@ def is_standing(store: Store, lesson: Lesson) -> bool:
 def _stands(store: Store, lesson: Lesson) -> bool:
     return bool(
         lesson.anchors
+        or lesson.enforce
         or lesson.source in followed.UNSHARED  # it stays for as long as its file says it
         or lesson.category == SECURITY
         or any(tag.casefold() in (SECURITY, PINNED) for tag in lesson.tags)

@@ -5,13 +5,14 @@ import pytest
 from uptake.code.references import Reference
 from uptake.code.symbol_diff import FileChange, symbol_changes
 from uptake.questions.builtin import draft_questions
+from uptake.questions.builtin.decisions import decisions
 
 
 def no_search(change):
     raise AssertionError("callers were searched for without need")
 
 
-def drafts(path, template, callers=lambda change: []):
+def changes(path, template):
     """`template` writes each edit as «old¦new»."""
     head, *edits = template.split("«")
     before = after = head
@@ -19,22 +20,18 @@ def drafts(path, template, callers=lambda change: []):
         choice, rest = edit.split("»")
         old, new = choice.split("¦")
         before, after = before + old + rest, after + new + rest
-    return draft_questions(symbol_changes([FileChange(path, before, after)]), callers)
+    return symbol_changes([FileChange(path, before, after)])
+
+
+def drafts(path, template, callers=lambda change: []):
+    return draft_questions(changes(path, template), callers)
+
+
+def when_named(path, template):
+    return [draft for change in changes(path, template) for draft in decisions(change)]
 
 
 KEYS = {
-    "other field": ("a.js", "function f(u) { if (u.«admin¦owner») c() }", "`u.admin` became `u.owner`"),
-    "other data": ("a.js", "function f(u) { if (u«¦.age > 3») c() }", "`u` became `u.age > 3`"),
-    "guard in a case": (
-        "a.c",
-        "int f(int x) { switch (k) { case 1: «¦if (!x) return -1;» a(); break; } b(); }",
-        "That skips the code below it, which uses `a`.",
-    ),
-    "preprocessor else": (
-        "a.c",
-        "«¦int f(int x) {\n#ifdef A\na();\n#else\nif (x) return -1;\n#endif\nreturn 0;\n}»",
-        "when `#ifdef A` does not apply and `x` holds",
-    ),
     "else branch": (
         "a.py",
         "def f(n):\n if n «<¦<=» 3:\n  a()\n else:\n  raise E()",
@@ -97,27 +94,6 @@ KEYS = {
         "def f(n):\n if «not n¦n is None»: return\n a()",
         "will now carry on past the check; before, it would return early",
     ),
-    "other literal": ("a.py", "def f(u):\n if u.role == «'a'¦'b'»: c()", "became `u.role == 'b'`"),
-    "nested guard": (
-        "a.py",
-        "def f(x):\n if a: b()\n elif c: d()\n else:\n«¦  if x: raise E()\n»  e()",
-        "When `a` does not hold and `c` does not hold and `x` holds, it will raise `E()`",
-    ),
-    "guard under a handler": (
-        "a.js",
-        "function f(x) { try { «¦if (!x) throw new E();» a() } catch (e) { b() } }",
-        "(which a handler around it may catch).",
-    ),
-    "guard in a loop": (
-        "a.py",
-        "def f(xs):\n for x in xs:\n«¦  if x.done: continue\n»  a(x)\n b()",
-        "skip to the loop's next round. That skips the code below it, which uses `a`.",
-    ),
-    "error no longer ignored": (
-        "a.go",
-        "func f() error {\n«save()¦if err := save(); err != nil { return err }»\nb()\nreturn nil\n}",
-        "When `save` fails, it will return `err`",
-    ),
     "other reaction": (
         "a.py",
         "def f(x):\n if not x: «return None¦raise E()»\n a()",
@@ -134,16 +110,42 @@ KEYS = {
         "class A { void f() { try { a(); } catch («IOException¦Exception» e) { return; } } }",
         "It was for `IOException` and is now for `Exception`",
     ),
-    "keyword argument": (
-        "a.py",
-        "def f(u): return get(u, timeout=«5¦30»)",
-        "up from `5` to `30`. It is handed to `get`",
-    ),
-    "duration": ("a.go", "func f() { time.Sleep(«5¦1» * time.Second) }", "to `1 * time.Second`"),
-    "entries": ("a.py", "OK = [200«¦, 204»]\ndef f(s): return s in OK", "It gained `204`"),
     "default removed": ("a.py", "def f(a«=1¦»): return a", "so the call now raises `TypeError`"),
     "reordered": ("a.js", "function f(«a, b¦b, a») { return a - b }", "hands `b` the value meant for `a`"),
-    "removed parameter": ("a.py", "def f(«a, ¦»b): return g(«a, ¦»b)", "`b` moved up"),
+    "null check before a use": (
+        "a.go",
+        "func f() int { if u, err := get(); err == nil«¦ && u != nil» { return u.ID }; return 0 }",
+        "That would trip on `u.ID`",
+    ),
+    "no double negative": ("a.py", "def f():\n if a«¦ and b is not None»: c()", "and `b is None` holds"),
+    "error named like a type": (
+        "a.js",
+        "function f() { «load()¦try { load() } catch (dbError) { return }» }",
+        "It is for errors in general",
+    ),
+    "python error named like a type": (
+        "a.py",
+        "def f():\n« load()¦ try: load()\n except OSError as dbError: pass»",
+        "It is for `OSError`, and",
+    ),
+    "java error named like a type": (
+        "A.java",
+        "class A { void f() { «a();¦try { a(); } catch (IOException ioError) { return; }» } }",
+        "It is for `IOException`, and",
+    ),
+    "inserted parameter": (
+        "a.py",
+        "def f(a, «¦skip=0, »deep=True): return g(a, deep«¦, skip»)",
+        "Any that passes `deep` by position",
+    ),
+}
+
+NAMED = {
+    "preprocessor else": (
+        "a.c",
+        "«¦int f(int x) {\n#ifdef A\na();\n#else\nif (x) return -1;\n#endif\nreturn 0;\n}»",
+        "when `#ifdef A` does not apply and `x` holds",
+    ),
     "rust tail error": (
         "a.rs",
         "«¦fn f(n: u8) -> R { load()?; if n < 3 { Ok(n) } else { Err(Big) } }»",
@@ -155,9 +157,71 @@ KEYS = {
         "raise `E()` unless `x` holds",
     ),
     "failure after or": ("a.rb", "«¦def f(x)\n find(x) or raise E\nend»", "when `find(x)` does not hold"),
+    "nested check": (
+        "a.py",
+        "«¦def f(x):\n if a: b()\n elif c: d()\n else:\n  if x: raise E()\n  e()»",
+        "raise `E()` when `a` does not hold and `c` does not hold and `x` holds",
+    ),
+    "check under a handler": (
+        "a.js",
+        "«¦function f(x) { try { if (!x) throw new E(); a() } catch (e) { b() } }»",
+        "(which a handler around it may catch).",
+    ),
+    "check in a loop": (
+        "a.py",
+        "«¦def f(xs):\n for x in xs:\n  if x.done: continue\n  a(x)\n b()»",
+        "skip to the loop's next round.",
+    ),
+    "go error": (
+        "a.go",
+        '«¦func f() error {\nif err := save(); err != nil { return fmt.Errorf("%w", err) }\nreturn nil\n}»',
+        "when `save` fails",
+    ),
+}
+
+CANNOT_FAIL = {
+    "throw of a closure": ("a.js", "«¦function f() { return () => { if (a) throw e } }»"),
+    "caught at once": ("a.py", "«¦def f(x):\n try:\n  if x: raise E()\n except E: pass»"),
+    "abstract method": ("a.py", "«¦def f(): raise NotImplementedError»"),
+    "comparator": ("a.c", "«¦int cmp(int a) { if (a < 0) return -1; return 1; }»"),
+    "go string named like an error": ("a.go", '«¦func f() string { if a { return errPrefix }; return "" }»'),
 }
 
 QUIET = {
+    "new guard": ("a.py", "def f(x):\n«¦ if not x: raise E()\n» a(x)"),
+    "new function": ("a.py", "«¦def f(x):\n if x: raise E()\n a(x)»"),
+    "call that can no longer fail": (
+        "a.go",
+        "func f() error {\n«b, err := get()\nif err != nil { return err }¦b := get()»\nreturn use(b)\n}",
+    ),
+    "error that was returned all along": (
+        "a.go",
+        "func f() (R, error) {\n«return scan()¦r, err := scan()\nif err != nil { return nil, err }\n"
+        "return keep(r), nil»\n}",
+    ),
+    "longer list": ("a.ts", "export const steps = [one«¦, two»]"),
+    "one more value": ("a.py", "def f(n):\n if n == 'a'«¦ or n == 'b'»: c()"),
+    "test of a new local": ("a.py", "def f():\n«¦ v = load()\n» if a«¦ and v»: c()"),
+    "test of a local that is gone": ("a.py", "def f():\n« v = load()\n¦» if a« and v¦»: c()"),
+    "parameter that is passed on": ("a.go", "func f(a int«¦, ctx C») { g(a«¦, ctx») }"),
+    "parameter for new code": ("a.py", "def f(a«¦, loud=False»):\n«¦ if loud: say(a)\n» g(a)"),
+    "parameter that a decorator fills": ("a.py", "@option\ndef f(«¦a=0, »b=1): g(b)"),
+    "swapped names": ("a.js", "function f(«a, b¦b, a») { return «a - b¦b - a» }"),
+    "default filled in below": ("a.py", "def f(n=«3¦None»): return g(n«¦ or 3»)"),
+    "handler round new code": (
+        "a.js",
+        "function f() { log('a'); «¦try { purge(); log('b') } catch (e) { warn(e) }» }",
+    ),
+    "handler gone with its call": ("a.js", "function f() { «try { save(); log() } catch (e) {}¦log()» }"),
+    "handler that only throws again": ("a.js", "function f() { «a()¦try { a() } catch (e) { throw e }» }"),
+    "fallback in place of an exit": (
+        "a.go",
+        "func f() { if !ok { «os.Exit(1)¦fallback(); return» }; a() }",
+    ),
+    "rewrite": (
+        "a.py",
+        "def f(n):\n if n «<¦<=» 3: a()\n«¦" + "".join(f" s{n}()\n" for n in range(13)) + "»",
+    ),
     "optional chaining": ("a.js", "function f(m) { if («m == null || ¦»m?.a == null) return; c() }"),
     "inlined flag": ("a.py", "def f():\n if «WIN¦sys.platform == 'win32'»: c()"),
     "one go error for another": (
@@ -188,15 +252,10 @@ QUIET = {
     "version": ("a.py", "VERSION = «'1.0'¦'1.1'»"),
     "secret": ("a.py", "API_KEY = «'abcdef'¦'ghijkl'»"),
     "counter": ("a.py", "def f():\n total = «0¦1»\n return total"),
-    "throw of a closure": ("a.js", "«¦function f() { return () => { if (a) throw e } }»"),
-    "caught at once": ("a.py", "«¦def f(x):\n try:\n  if x: raise E()\n except E: pass»"),
-    "abstract method": ("a.py", "«¦def f(): raise NotImplementedError»"),
-    "comparator": ("a.c", "«¦int cmp(int a) { if (a < 0) return -1; return 1; }»"),
     "routine go error": (
         "a.go",
         "func f() error {\n«¦if err := a(); err != nil { return err }»\nreturn b()\n}",
     ),
-    "go string named like an error": ("a.go", '«¦func f() string { if a { return errPrefix }; return "" }»'),
     "forwarded arguments": ("a.rb", "def f(«*args¦...»)\n g(«*args¦...»)\nend"),
     "rust test": ("a.rs", "mod tests { fn f() { if a «<¦<=» b { c() } } }"),
     "syntax error": ("a.py", "def f(n):\n if n «<¦<=» 3: a(((\n"),
@@ -217,9 +276,22 @@ def test_stays_quiet(path, template):
     assert drafts(path, template) == []
 
 
-def test_a_guard_in_a_callback_is_put_down_to_the_callback():
-    (draft,) = drafts("a.js", "app.get('/a', (req) => {\n«¦if (!req.user) return\n»send(req)\n})", no_search)
-    assert draft.question.startswith("The `get('/a')` callback in `a.js` has a new check on `req.user`.")
+@pytest.mark.parametrize(("path", "template", "expected"), NAMED.values(), ids=NAMED)
+def test_key_for_a_named_symbol(path, template, expected):
+    assert expected in when_named(path, template)[0].key
+    assert drafts(path, template) == []
+
+
+@pytest.mark.parametrize(("path", "template"), CANNOT_FAIL.values(), ids=CANNOT_FAIL)
+def test_a_named_symbol_is_not_said_to_fail(path, template):
+    assert "failure-paths" not in [draft.rule for draft in when_named(path, template)]
+
+
+def test_a_change_in_a_callback_is_put_down_to_the_callback():
+    (draft,) = drafts(
+        "a.js", "app.get('/a', (req) => {\nif (!req.user«¦ || req.old») return\nsend(req)\n})", no_search
+    )
+    assert draft.question.startswith("In the `get('/a')` callback in `a.js`, the condition")
     assert draft.line == 2
 
 
@@ -233,10 +305,22 @@ def test_callers_are_reported_as_matches_of_a_name():
 
 
 def test_best_first():
-    found = drafts("a.py", "«¦def g(x):\n if x: raise E()\n»def f(n):\n if n «<¦<=» 3: a()", no_search)
-    assert [draft.rule for draft in found] == ["boundary", "failure-paths"]
+    found = drafts("a.py", "def g(x):\n if x«¦ and y»: a()\ndef f(n):\n if n «<¦<=» 3: a()", no_search)
+    assert [draft.rule for draft in found] == ["boundary", "condition-extended"]
 
 
 def test_a_long_string_is_never_quoted_in_part():
-    (draft,) = drafts("a.py", "def f(x):\n«¦ if x: raise E('" + "s3cret " * 40 + "')\n» a()")
+    (draft,) = drafts("a.py", "def f(x):\n if x«¦ or y»: raise E('" + "s3cret " * 40 + "')\n a()")
     assert 'raise `E("…")`' in draft.key
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "`No worker on port ${port}${reason ? `, since it said: ${reason.text}` : ``}; try again`",
+        "`${items.map((item) => `- ${show({ item })} (${item.tags.map((tag) => `#${tag}`)})`)} left out`",
+    ],
+)
+def test_a_nested_template_literal_stays_as_written(template):
+    (draft,) = drafts("a.js", f"function f() {{ if (a«¦ || b») throw new Error({template}); c() }}")
+    assert f"`` new Error({template}) ``" in draft.key

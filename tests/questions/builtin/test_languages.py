@@ -7,6 +7,7 @@ import pytest
 
 from uptake.code.symbol_diff import FileChange, symbol_changes
 from uptake.questions.builtin import MAX_QUESTION_LENGTH, draft_questions
+from uptake.questions.builtin.decisions import decisions
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ def source(path, **changed):
 def ask(path, before, after):
     (draft,) = draft_questions(symbol_changes([FileChange(path, before, after)]), lambda change: [])
     assert len(draft.question) <= MAX_QUESTION_LENGTH
-    assert "send`" in draft.question or "`TIMEOUT`" in draft.question
+    assert "send`" in draft.question
     return draft.rule, draft.question, draft.key.replace("$", "")
 
 
@@ -134,31 +135,15 @@ def test_narrowed_condition(path):
 
 
 @every_language
-def test_new_guard(path):
-    rule, question, key = ask(path, source(path), source(path, guard=LANGUAGES[path].guard))
-    assert rule == "guard-added"
-    assert "refused" not in question
-    assert key.startswith(("When `!ready` holds", "When `not ready` holds", "When `ready` does not hold"))
-    assert "refused" in key
-    assert "`work` and `finish`" in key
-
-
-@every_language
-def test_removed_guard(path):
-    rule, _, key = ask(path, source(path, guard=LANGUAGES[path].guard), source(path))
-    assert rule == "guard-removed"
-    assert "refused" in key
-    assert "goes on to `if" in key
-
-
-@every_language
-def test_constant(path):
-    rule, question, key = ask(path, source(path), source(path, timeout="60"))
-    assert rule == "constant-changed"
-    assert "60" not in question
-    assert "from `30" in key
-    assert "to `60" in key
-    assert "`work(TIMEOUT)` in `send`" in key
+def test_a_guard_or_a_constant_alone_gets_no_question(path):
+    plain, guarded = source(path), source(path, guard=LANGUAGES[path].guard)
+    for before, after in (
+        (plain, guarded),
+        (guarded, plain),
+        (plain, source(path, timeout="60")),
+        (None, guarded),
+    ):
+        assert draft_questions(symbol_changes([FileChange(path, before, after)]), lambda change: []) == []
 
 
 @pytest.mark.parametrize("path", [path for path, spelling in LANGUAGES.items() if spelling.default])
@@ -171,20 +156,30 @@ def test_default(path):
 
 @every_language
 def test_new_parameter(path):
-    rule, _, key = ask(path, source(path), source(path, extra=LANGUAGES[path].extra, argument="@delay"))
+    spelling = LANGUAGES[path]
+    after = source(path, extra=spelling.extra, test=f"@count < @limit {spelling.both} @delay > 0")
+    rule, _, key = ask(path, source(path), after)
     assert rule == "parameter-added"
-    assert key.startswith("`delay` is used in `finish(delay)`. It has no default")
+    assert key.endswith(
+        "delay > 0` holds, it will run `work(TIMEOUT)`. Otherwise it will skip `work(TIMEOUT)`."
+    )
+
+
+def failures_when_named(path, text):
+    found = (
+        draft for change in symbol_changes([FileChange(path, None, text)]) for draft in decisions(change)
+    )
+    return [draft for draft in found if draft.rule == "failure-paths"]
 
 
 @every_language
-def test_new_function_that_fails(path):
-    rule, question, key = ask(path, None, source(path, guard=LANGUAGES[path].guard))
-    assert rule == "failure-paths"
-    assert "ready" not in question
-    assert "ready` " in key
-    assert ("-1" if path == "a.c" else "refused") in key
+def test_named_function_that_fails(path):
+    (draft,) = failures_when_named(path, source(path, guard=LANGUAGES[path].guard))
+    assert "send`" in draft.question and "ready" not in draft.question
+    assert "ready` " in draft.key
+    assert ("-1" if path == "a.c" else "refused") in draft.key
 
 
 @every_language
-def test_new_function_that_cannot_fail_gets_no_question(path):
-    assert draft_questions(symbol_changes([FileChange(path, None, source(path))]), lambda change: []) == []
+def test_named_function_that_cannot_fail_is_not_said_to(path):
+    assert failures_when_named(path, source(path)) == []

@@ -12,25 +12,23 @@ from uptake.code.symbols import is_inline_test
 from uptake.questions.builtin.boundaries import boundaries
 from uptake.questions.builtin.conditions import conditions
 from uptake.questions.builtin.edits import QuestionDraft, Surroundings, edits, flow_of
-from uptake.questions.builtin.failures import failure_paths
 from uptake.questions.builtin.flow import Flow
-from uptake.questions.builtin.guards import fingerprints, guards
 from uptake.questions.builtin.handlers import handler_print, handlers
+from uptake.questions.builtin.reactions import reactions
 from uptake.questions.builtin.signatures import signatures
-from uptake.questions.builtin.values import values
 
 if TYPE_CHECKING:
     from uptake.code.references import Reference
 
 MAX_QUESTION_LENGTH = 240
 
-_RULES = (boundaries, conditions, guards, handlers, signatures, values)
+_RULES = (boundaries, conditions, handlers, reactions, signatures)
 
 
 def draft_questions(
     changes: Sequence[SymbolChange], callers: Callable[[SymbolChange], Sequence[Reference]]
 ) -> list[QuestionDraft]:
-    """The questions worth asking about these changes, best first."""
+    """The questions worth asking about these edits, best first. New code gets none."""
     flows = [(change, flow_of(change.before), flow_of(change.after)) for change in changes]
     around = Surroundings(callers, set(), set())
     for _, old, new in flows:
@@ -39,15 +37,11 @@ def draft_questions(
         around.gained.update(after - before)
     drafts: list[QuestionDraft] = []
     for change, old, new in flows:
-        if new is None or is_inline_test(change.path, change.symbol):
+        if old is None or new is None or is_inline_test(change.path, change.symbol):
             continue
-        if old is not None:
-            found = [
-                draft for edit in edits(change, old, new) for rule in _RULES for draft in rule(edit, around)
-            ]
-            drafts += [replace(draft, value=round(draft.value * _focus(change), 3)) for draft in found]
-        elif change.before is None and change.symbol.kind in ("function", "method"):
-            drafts += failure_paths(change, new, around)
+        small = (edit for edit in edits(change, old, new) if not edit.is_rewrite)
+        found = [draft for edit in small for rule in _RULES for draft in rule(edit, around)]
+        drafts += [replace(draft, value=round(draft.value * _focus(change), 3)) for draft in found]
     drafts.sort(key=lambda draft: -draft.value)
     best: dict[Hashable, QuestionDraft] = {}
     for draft in drafts:
@@ -59,7 +53,7 @@ def draft_questions(
 
 
 def _prints(flow: Flow | None) -> Counter[Hashable]:
-    return Counter([*fingerprints(flow), *map(handler_print, flow.handlers)] if flow else [])
+    return Counter(map(handler_print, flow.handlers) if flow else [])
 
 
 def _focus(change: SymbolChange) -> float:

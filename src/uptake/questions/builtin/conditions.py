@@ -6,14 +6,13 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from uptake.code.syntax import text_of
-from uptake.questions.builtin.dialects import CALLS, NAMES
+from uptake.code.syntax import parts, text_of
+from uptake.questions.builtin.dialects import MEMBERS
 from uptake.questions.builtin.edits import Edit, QuestionDraft, Surroundings, sole_pairs, unmatched
 from uptake.questions.builtin.expressions import (
     NULLS,
     atoms,
     binary,
-    callee,
     descendants,
     is_literal,
     subject,
@@ -22,16 +21,16 @@ from uptake.questions.builtin.expressions import (
     words,
 )
 from uptake.questions.builtin.flow import Branch, Flow, holds
-from uptake.questions.builtin.phrasing import contrast, quote
+from uptake.questions.builtin.parameters import parameters_of
+from uptake.questions.builtin.phrasing import contrast, one_line, quote
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_SIZE_WORDS = {"length", "size", "len"}
 _OPPOSITES = {"!=": "==", "!==": "===", "not in": "in", ">=": "<", ">": "<="}
 
 
-def changed_branches(edit: Edit) -> list[tuple[Branch, Branch]]:
+def _changed_branches(edit: Edit) -> list[tuple[Branch, Branch]]:
     """Branches that kept their body and changed their condition."""
     old, new = edit.old, edit.new
     was, now = unmatched(
@@ -46,15 +45,15 @@ def changed_branches(edit: Edit) -> list[tuple[Branch, Branch]]:
 
 
 def conditions(edit: Edit, _: Surroundings) -> Iterator[QuestionDraft]:
-    for was, now in changed_branches(edit):
+    for was, now in _changed_branches(edit):
         if _is_regrouped(edit, was, now) or edit.old.situation(was.node) != edit.new.situation(now.node):
             continue
-        if words(was.condition) & edit.new.names_set_by(edit.new.statements_not_in(edit.old)):
-            continue  # the same names no longer stand for the same values
+        if (words(was.condition) | words(now.condition)) & edit.redefined(was.condition, now.condition):
+            continue  # the test only follows a change in the code before it
         if _is_inverted(edit, was, now):
             yield _inverted(edit, now)
         elif was.runs_when == now.runs_when:
-            for rule in (_terms_changed, _connective_swapped, _null_or_falsy, _replaced, _rewritten):
+            for rule in (_terms_changed, _connective_swapped, _null_or_falsy):
                 if draft := rule(edit, was, now):
                     yield draft
                     break
@@ -65,14 +64,14 @@ def _is_regrouped(edit: Edit, was: Branch, now: Branch) -> bool:
 
     def tests(flow: Flow, only: Branch | None = None) -> list[object]:
         branches = [only] if only else flow.branches.values()
-        return [core(flow, atom)[0] for branch in branches for atom in atoms(branch.condition)]
+        return [_core(flow, atom)[0] for branch in branches for atom in atoms(branch.condition)]
 
     before, after = tests(edit.old), tests(edit.new)
     moved = set(tests(edit.old, was)) ^ set(tests(edit.new, now))
     return any(before.count(test) == after.count(test) for test in moved)
 
 
-def core(flow: Flow, condition: Node) -> tuple[object, bool]:
+def _core(flow: Flow, condition: Node) -> tuple[object, bool]:
     """A test's identity apart from negation, and whether it is the positive form."""
     inner, positive = without_not(condition)
     if split := binary(inner):
@@ -84,8 +83,8 @@ def core(flow: Flow, condition: Node) -> tuple[object, bool]:
 
 def _is_inverted(edit: Edit, was: Branch, now: Branch) -> bool:
     (before, was_positive), (after, is_positive) = (
-        core(edit.old, was.condition),
-        core(edit.new, now.condition),
+        _core(edit.old, was.condition),
+        _core(edit.new, now.condition),
     )
     return before == after and (was_positive == was.runs_when) != (is_positive == now.runs_when)
 
@@ -96,6 +95,8 @@ def _opening(edit: Edit, now: Branch) -> str:
         return f"In {edit.name}, the condition that keeps the loop going changed."
     action = edit.new.outcome(now, now.runs_when, 45)
     if len(action) > 65 or "…" in action:
+        if now.then and (calls := edit.new.calls_in(now.then)):
+            return f"In {edit.name}, the condition that leads to the call of {quote(calls[0])} changed."
         about = subject(now.condition)
         return f"In {edit.name}, {f'a condition on {quote(about)}' if about else 'a condition'} changed."
     return f"In {edit.name}, the condition that decides whether to {action} changed."
@@ -128,6 +129,10 @@ def _terms_changed(edit: Edit, was: Branch, now: Branch) -> QuestionDraft | None
         # A term of `&&` matters only when it is false and the rest true; one of `||`, the reverse.
         decisive = operator == "||"
         kept = before if gained else after
+        if all(_shape(term) in map(_shape, kept) for term in gained or lost):
+            return None  # an entry in a list of values
+        if any(words(term) & _new_parameters(edit) for term in gained):
+            return None  # no call could have made that case before
         rest = "no other part holds" if decisive else "the other parts hold"
         if len(kept) == 1:
             rest = holds(kept[0], not decisive)
@@ -135,6 +140,7 @@ def _terms_changed(edit: Edit, was: Branch, now: Branch) -> QuestionDraft | None
         truth = decisive == bool(gained)
         key = f"When {rest} and {'either ' if len(gained or lost) > 1 else ''}{case}, the code "
         key += f"{_now_and_before(edit, was, now, truth)}.{edit.new.gloss(*gained)}"
+        key += _null_access(gained, was, decisive)
         if shielded := _shielded(gained or lost, after if gained else before):
             # The other parts cannot be said to hold when evaluating them is the trouble.
             flow, branch = (edit.new, now) if gained else (edit.old, was)
@@ -151,6 +157,29 @@ def _terms_changed(edit: Edit, was: Branch, now: Branch) -> QuestionDraft | None
             0.85,
         )
     return None
+
+
+def _shape(term: Node) -> list[str]:
+    """Equal for tests that differ only in their literals."""
+    text = one_line(term)
+    for literal in filter(is_literal, descendants(term)):
+        if text_of(literal) not in NULLS:
+            text = text.replace(one_line(literal), "")
+    return text.split()
+
+
+def _new_parameters(edit: Edit) -> set[str]:
+    return {name.lstrip("$") for name in parameters_of(edit.new).keys() - parameters_of(edit.old).keys()}
+
+
+def _null_access(gained: list[Node], was: Branch, decisive: bool) -> str:
+    """The old branch cannot be said to have simply run, if it read the value that was missing."""
+    for split in filter(None, map(binary, gained)):
+        if was.then and text_of(split[2]) in NULLS and split[1].startswith("!") and not decisive:
+            for node in descendants(was.then):
+                if node.type in MEMBERS and text_of(parts(node)[0]) == text_of(split[0]):
+                    return f" That would trip on {quote(node)}, as {quote(split[0])} has no value."
+    return ""
 
 
 def _shielded(changed: list[Node], chain: list[Node]) -> Node | None:
@@ -203,65 +232,3 @@ def _null_or_falsy(edit: Edit, was: Branch, now: Branch) -> QuestionDraft | None
         now.condition,
         0.88,
     )
-
-
-def _replaced(edit: Edit, was: Branch, now: Branch) -> QuestionDraft | None:
-    """Any other change. Most rewritten tests mean the same, so this takes only one swapped piece."""
-    before, after = _leaves(was.condition), _leaves(now.condition)
-    if len(before) != len(after):
-        return None
-    swaps = [(a, b) for a, b in zip(before, after, strict=True) if edit.old.key(a) != edit.new.key(b)]
-    if len(swaps) != 1:
-        return None
-    ((old, new),) = swaps
-    if not old.is_named or not new.is_named:
-        if text_of(old).rstrip("=") == text_of(new).rstrip("=") or {old.type, new.type} & {"is", "is not"}:
-            return None  # a boundary, or a linter's strict equality
-    elif is_literal(old) != is_literal(new):
-        return None  # a value got a name
-    elif not is_literal(old) and _may_be_renamed(edit, words(new)):
-        return None
-    return _became(edit, was, now, 0.55)
-
-
-def _became(edit: Edit, was: Branch, now: Branch, value: float) -> QuestionDraft:
-    return edit.draft(
-        "condition-changed",
-        "test",
-        f"{_opening(edit, now)} What does it look for now, and which case goes the other way?",
-        f"{quote(was.condition)} became {quote(now.condition)}. Where only the new one holds, "
-        f"the code {_now_and_before(edit, was, now, True)}. Where only the old one does, it is the reverse.",
-        now.condition,
-        value,
-    )
-
-
-def _rewritten(edit: Edit, was: Branch, now: Branch) -> QuestionDraft | None:
-    """A condition that reads other data than before, which a mere rewording does not."""
-    calls = (callee(node) for node in descendants(now.condition) if node.type in CALLS)
-    called = {word for name in calls for word in re.findall(r"\w+", name)} | _SIZE_WORDS
-    fresh = {word for word in words(now.condition) - words(was.condition) - called if word[0].islower()}
-    # A lone name that gave way to an expression was probably just inlined.
-    is_inlined = was.condition.type in NAMES and not words(was.condition) & words(now.condition)
-    if not fresh or is_inlined or _may_be_renamed(edit, fresh):
-        return None
-    return _became(edit, was, now, 0.45)
-
-
-def _may_be_renamed(edit: Edit, names: set[str]) -> bool:
-    """A rename, or a new local that only names an old expression, shows on more than one line."""
-    before, after = edit.change.file.before or "", edit.change.file.after or ""
-    patterns = (re.compile(rf"\b{re.escape(name)}\b") for name in names)
-    return any(len(pattern.findall(after)) - len(pattern.findall(before)) > 1 for pattern in patterns)
-
-
-def _leaves(condition: Node) -> list[Node]:
-    """Literals, names and operators, in source order."""
-    found: list[Node] = []
-    for node in descendants(condition):
-        if found and is_literal(found[-1]) and node.start_byte < found[-1].end_byte:
-            continue
-        if is_literal(node) or not node.child_count:
-            found.append(node)
-    operators = (c for n in descendants(condition) if not is_literal(n) for c in n.children if not c.is_named)
-    return sorted([*found, *(c for c in operators if c.type not in "(),")], key=lambda n: n.start_byte)

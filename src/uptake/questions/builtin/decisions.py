@@ -1,4 +1,7 @@
-"""The question about a decision in code that is shown whole, where there is no edit to ask about."""
+"""Questions about code that is shown whole: how it fails, and what it tests.
+
+They are plain, so they serve only someone who has asked about that code.
+"""
 
 from __future__ import annotations
 
@@ -9,6 +12,7 @@ from uptake.code.symbol_diff import SymbolChange
 from uptake.code.syntax import first_line
 from uptake.questions.builtin.edits import QuestionDraft, display_name, flow_of
 from uptake.questions.builtin.expressions import atoms
+from uptake.questions.builtin.failures import failure_paths
 from uptake.questions.builtin.phrasing import one_line, quote, sentence
 
 _CONDITION_CHARS = 90
@@ -18,6 +22,7 @@ def decisions(change: SymbolChange) -> Iterator[QuestionDraft]:
     flow = flow_of(change.after)
     if flow is None or change.symbol.kind not in ("function", "method"):
         return
+    yield from failure_paths(change, flow)
     tests = Counter(one_line(branch.condition) for branch in flow.branches.values())
     for branch in flow.branches.values():
         test = one_line(branch.condition)

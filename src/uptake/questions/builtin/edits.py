@@ -12,7 +12,7 @@ from uptake.code.symbol_diff import SymbolChange
 from uptake.code.symbols import Symbol
 from uptake.code.syntax import first_line, parts, text_of
 from uptake.questions.builtin.dialects import CALLS, STRINGS
-from uptake.questions.builtin.expressions import arguments_of, callee
+from uptake.questions.builtin.expressions import arguments_of, callee, words
 from uptake.questions.builtin.flow import Flow
 from uptake.questions.builtin.phrasing import one_line, quote
 
@@ -26,6 +26,7 @@ T = TypeVar("T")
 # Code beyond either limit is data or generated, and comparing it takes quadratic time.
 _MAX_NODES = 20_000
 _MAX_DEPTH = 120
+_MOST_STATEMENTS = 12  # that an edit may add and remove
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Surroundings:
     """What the whole set of changes says about any one of them."""
 
     callers: Callable[[SymbolChange], Sequence[Reference]]
-    # Tests and failures that some body lost or gained. One that is in both has only moved.
+    # Handlers that some body lost or gained. One that is in both has only moved.
     lost: set[Hashable]
     gained: set[Hashable]
 
@@ -56,6 +57,18 @@ class Edit:
     old: Flow
     new: Flow
     is_nested: bool
+
+    @property
+    def is_rewrite(self) -> bool:
+        """Then what looks like one changed detail is often other code in the same shape."""
+        gained, lost = self.new.statements_not_in(self.old), self.old.statements_not_in(self.new)
+        return len(gained) + len(lost) > _MOST_STATEMENTS
+
+    def redefined(self, was: Node, now: Node) -> set[str]:
+        """The names that may stand for other values at `now` than they did at `was`."""
+        old, new = self.old, self.new
+        lost, gained = unmatched(old.setters_before(was), new.setters_before(now), old.key, new.key)
+        return {name for setter in (*lost, *gained) for name in words(parts(setter)[0])}
 
     def draft(self, rule: str, kind: str, question: str, key: str, at: Node, value: float) -> QuestionDraft:
         return QuestionDraft(self.change, rule, kind, question, key, first_line(at), value)

@@ -1,4 +1,4 @@
-"""The question about how a new function fails."""
+"""The question about how a function fails."""
 
 from __future__ import annotations
 
@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from uptake.code.symbol_diff import SymbolChange
 from uptake.code.syntax import first_line, parts
 from uptake.questions.builtin.dialects import CALLS
-from uptake.questions.builtin.edits import QuestionDraft, Surroundings, display_name
+from uptake.questions.builtin.edits import QuestionDraft, display_name
 from uptake.questions.builtin.expressions import bare, callee
 from uptake.questions.builtin.flow import Exit, Flow
-from uptake.questions.builtin.guards import failure_print
 from uptake.questions.builtin.phrasing import listing, quote
 
 _PLACEHOLDER = re.compile(r"NotImplemented|Unsupported(Operation)?Exception|AssertionError|unreachable")
@@ -19,7 +18,7 @@ _COMPARATOR = re.compile(r"cmp|compar", re.IGNORECASE)
 _MOST_LISTED = 4
 
 
-def failure_paths(change: SymbolChange, flow: Flow, around: Surroundings) -> Iterator[QuestionDraft]:
+def failure_paths(change: SymbolChange, flow: Flow) -> Iterator[QuestionDraft]:
     if _COMPARATOR.search(change.symbol.short_name):  # -1 is an answer there
         return
     failures = [e for e in flow.exits.values() if e.fails and not _PLACEHOLDER.search(e.value)]
@@ -28,7 +27,7 @@ def failure_paths(change: SymbolChange, flow: Flow, around: Surroundings) -> Ite
     passed_on = [e for e in failures if flow.error_source(e.branch) and "(" not in e.value]
     own = [e for e in failures if e not in passed_on and not (e.kind == "raise" and flow.is_tried(e.node))]
     has_choice = any(flow.when(e.node) for e in own) or len(flow.exits) > len(failures)
-    if not own or not has_choice or all(failure_print(e) in around.lost for e in own):
+    if not own or not has_choice:
         return
     told = [f"{flow.action(e, 100)} {_case(flow, e)}" for e in own]
     key = f"It will {told[0]}."

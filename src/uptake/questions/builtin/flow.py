@@ -11,7 +11,7 @@ from uptake.code.languages import types
 from uptake.code.syntax import first_line, parts, text_of
 from uptake.questions.builtin.body import Body, contains
 from uptake.questions.builtin.dialects import CALLS, CASES, ELSES, HANDLERS, NAMES
-from uptake.questions.builtin.expressions import atoms, bare, binary, callee, without_not
+from uptake.questions.builtin.expressions import atoms, bare, binary, callee, descendants, without_not
 from uptake.questions.builtin.phrasing import heading, one_line, quote
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ _SETTERS = types(
     "assignment assignment_expression assignment_statement augmented_assignment operator_assignment "
     "variable_declarator short_var_declaration let_declaration init_declarator"
 )
+_ERROR_DECLARATIONS = types("as_pattern catch_formal_parameter parameter_declaration")
 _ERROR_LABEL = re.compile(r"err|fail|oom", re.IGNORECASE)
 _GO_ERROR_CHECK = re.compile(r"(\w*[eE]rr\w*|e) != nil")
 
@@ -172,20 +173,8 @@ class Flow(Body):
             return f"leave with {quote(way_out.node, limit)}"
         return "skip to the loop's next round" if way_out.kind == "continue" else "leave with `break`"
 
-    def is_in_loop(self, node: Node) -> bool:
-        """Whether a `break` or `continue` here belongs to a loop, not to a switch."""
-        for _, parent in self.ancestry(node):
-            if parent.type in self.dialect.loops or parent.type in ("do_block", "block_body"):
-                return True
-            if parent.type in CASES and self.dialect.break_ends_case:
-                return False
-        return False
-
-    def names_set_by(self, statements: list[Node]) -> set[str]:
-        """The variables that these simple statements assign."""
-        starts = {statement.id for statement in statements}
-        setters = (n for n in self.nodes if n.type in _SETTERS and self.statement_of(n).id in starts)
-        return {text_of(setter.named_child(0)).lstrip("$") for setter in setters}
+    def setters_before(self, node: Node) -> list[Node]:
+        return [n for n in self.nodes if n.type in _SETTERS and n.end_byte <= node.start_byte]
 
     def is_tried(self, node: Node) -> bool:
         """Whether a handler in this body stands between `node` and the caller."""
@@ -293,6 +282,10 @@ def holds(condition: Node, truth: bool) -> str:
         return f"{quote(value)} {'matches' if truth else 'does not match'} {quote(pattern)}"
     if truth:
         return f"{quote(condition, 170)} holds"
+    if same and (split := binary(inner)) and split[1] in ("!=", "!=="):
+        left, right = map(one_line, parts(inner))
+        equals = "is" if inner.children[1].type == "is not" else f"={split[1][1:]}"
+        return f"{quote(f'{left} {equals} {right}', 170)} holds"
     return f"{quote(inner, 170)} {'does not hold' if same else 'holds'}"
 
 
@@ -302,9 +295,19 @@ def handler_body(handler: Node) -> Node | None:
 
 def caught_types(handler: Node) -> list[str]:
     """The error types that a handler names."""
-    end = handler_body(handler)
-    header = " ".join(one_line(part) for part in parts(handler) if part != end)
-    return [name for name in re.findall(r"[\w.:\\]+", header) if re.search(r"[A-Z]\w*[a-z]|::|\.", name)]
+    header = [part for part in parts(handler) if part != handler_body(handler)]
+    variables = _variables_in([handler, *(node for part in header for node in descendants(part))])
+    names = re.findall(r"[\w.:\\]+", " ".join(map(one_line, header)))
+    return [name for name in names if name not in variables and re.search(r"[A-Z]\w*[a-z]|::|\.", name)]
+
+
+def _variables_in(header: list[Node]) -> set[str]:
+    """What a handler calls the error. That may look like a type, as `dbError` does."""
+    named = [node for node in header if node.type == "exception_variable"]
+    for node in header:
+        if node.type in HANDLERS | _ERROR_DECLARATIONS:
+            named += filter(None, map(node.child_by_field_name, ("parameter", "name", "alias", "declarator")))
+    return {word for node in named for word in re.findall(r"\w+", text_of(node))}
 
 
 def caught(handler: Node) -> str:

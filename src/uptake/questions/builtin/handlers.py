@@ -23,54 +23,52 @@ def handlers(edit: Edit, around: Surroundings) -> Iterator[QuestionDraft]:
     lost, gained = unmatched(
         lost,
         gained,
-        lambda h: (handler_print(h), _guarded_call(old, h, new)),
-        lambda h: (handler_print(h), _guarded_call(new, h, old)),
+        lambda h: (handler_print(h), *(name for _, name in _guarded_calls(old, h))),
+        lambda h: (handler_print(h), *(name for _, name in _guarded_calls(new, h))),
     )
     lost, gained = unmatched(lost, gained, handler_print, handler_print)
     for was, now in sole_pairs(
         lost, gained, lambda h: old.key(handler_body(h)), lambda h: new.key(handler_body(h))
     ):
-        if call := _guarded_call(new, now, old):
+        if _twins(new, now, old):
             yield edit.draft(
                 "handler-changed",
                 "debug",
-                f"{sentence(edit.name)} changed which errors it catches around {call}. "
+                f"{sentence(edit.name)} changed which errors it catches around {_guarded(new, now)}. "
                 "Which errors are treated differently, and what does the handler do with one?",
                 f"It was for {_scope(was)} and is now for {_scope(now)}. It will {_response(new, now)}.",
                 now,
                 0.75,
             )
     for handler in [] if lost else gained:
-        call = _guarded_call(new, handler, old)
-        # An older handler of the same kind round the same call leaves it unclear which one is new.
-        is_known = any(
-            handler_print(h) == handler_print(handler) and _guarded_call(old, h, new) == call
-            for h in old.handlers
-        )
-        if call and not is_known and handler_print(handler) not in around.lost:
+        if _stands_alone(new, handler, old) and handler_print(handler) not in around.lost:
             yield edit.draft(
                 "handler-added",
                 "debug",
-                f"{sentence(edit.name)} has a new error handler around {call}. "
+                f"{sentence(edit.name)} has a new error handler around {_guarded(new, handler)}. "
                 "Which failures does it take, and does the caller still get an error?",
                 f"It is for {_scope(handler)}, and will {_response(new, handler)}.",
                 handler,
                 0.8,
             )
     for handler in [] if gained else lost:
-        if handler_print(handler) not in around.gained and (call := _guarded_call(old, handler, new)):
-            place = next(node for node, name in new.calls if quote(name) == call)
-            if not new.is_tried(place):
-                yield edit.draft(
-                    "handler-removed",
-                    "debug",
-                    f"{sentence(edit.name)} lost an error handler around {call}. "
-                    "What did it do with a failure there, and who has to deal with one now?",
-                    f"It was for {_scope(handler)}, and would {_response(old, handler)}. "
-                    "With no handler around the call, such an error is left to the caller.",
-                    place,
-                    0.8,
-                )
+        if _stands_alone(old, handler, new) and handler_print(handler) not in around.gained:
+            yield edit.draft(
+                "handler-removed",
+                "debug",
+                f"{sentence(edit.name)} lost an error handler around {_guarded(old, handler)}. "
+                "What did it do with a failure there, and who has to deal with one now?",
+                f"It was for {_scope(handler)}, and would {_response(old, handler)}. "
+                "With no handler around the call, such an error is left to the caller.",
+                _twins(old, handler, new)[0],
+                0.8,
+            )
+
+
+def _stands_alone(flow: Flow, handler: Node, other: Flow) -> bool:
+    """Whether the other version makes the very same calls, under no handler at all."""
+    twins = _twins(flow, handler, other)
+    return bool(twins) and not any(map(other.is_tried, twins)) and not _only_passes_on(flow, handler)
 
 
 def handler_print(handler: Node) -> tuple[str, ...]:
@@ -81,13 +79,28 @@ def _scope(handler: Node) -> str:
     return caught(handler) if caught_types(handler) else "errors in general"
 
 
-def _guarded_call(flow: Flow, handler: Node, other: Flow) -> str:
-    """A call under the handler that both versions make."""
+def _guarded_calls(flow: Flow, handler: Node) -> list[tuple[Node, str]]:
     siblings = parts(flow.parent(handler) or handler)
     tried = [part for part in siblings if part.end_byte <= handler.start_byte and part.type not in HANDLERS]
-    known = set(other.calls_in(other.root))
-    shared = [name for part in tried for name in flow.calls_in(part) if name in known]
-    return quote(shared[0]) if shared else ""
+    return [(node, name) for node, name in flow.calls if any(contains(part, node) for part in tried)]
+
+
+def _twins(flow: Flow, handler: Node, other: Flow) -> list[Node]:
+    """The calls under the handler, as the other version has them. None, unless it has every one."""
+    keys = {flow.key(node) for node, _ in _guarded_calls(flow, handler)}
+    found = [node for node, _ in other.calls if other.key(node) in keys]
+    return found if keys == set(map(other.key, found)) else []
+
+
+def _guarded(flow: Flow, handler: Node) -> str:
+    first, *later = dict.fromkeys(name for _, name in _guarded_calls(flow, handler))
+    return quote(first) + (" and the calls after it" if later else "")
+
+
+def _only_passes_on(flow: Flow, handler: Node) -> bool:
+    steps = flow.statements(handler_body(handler))
+    way_out = flow.exits.get(bare(steps[0]).id) if len(steps) == 1 else None
+    return way_out is not None and way_out.kind == "raise" and "(" not in way_out.value
 
 
 def _response(flow: Flow, handler: Node) -> str:

@@ -14,7 +14,16 @@ if TYPE_CHECKING:
 
     from uptake.code.references import Reference
 
-_PIECE = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`|[\w+/=.-]+|\s+|.""", re.DOTALL)
+_WITH_TEMPLATE = 240  # characters. A template literal holds code, so a quotation may run on to keep it
+
+
+def _template(depth: int) -> str:
+    """The pattern of a template literal with others inside it."""
+    inner = f"{_template(depth - 1)}|" if depth else ""
+    return rf"`(?:\\.|\$\{{(?:{inner}\{{[^`{{}}]*+\}}|[^`}}])*+\}}|[^`])*+`"
+
+
+_PIECE = re.compile(rf""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|{_template(3)}|[\w+/=.-]+|\s+|.""", re.DOTALL)
 
 
 def one_line(node: Node) -> str:
@@ -44,6 +53,8 @@ def one_line(node: Node) -> str:
 def quote(code: Node | str, limit: int = 140) -> str:
     """Code in backticks. No string or word is cut, since half a secret could slip past redaction."""
     text = code.strip().rstrip(";") if isinstance(code, str) else one_line(code)
+    if "${" in text and "`" in text:
+        limit = max(limit, _WITH_TEMPLATE)
     if len(text) > limit:
         text = _PIECE.sub(lambda m: '"…"' if m[0][0] in "\"'`" and len(m[0]) > limit // 2 else m[0], text)
     if len(text) > limit:
@@ -53,18 +64,14 @@ def quote(code: Node | str, limit: int = 140) -> str:
                 break
             kept += match[0]
         text = kept.rstrip() + "…"
-    return f"`` {text} ``" if "`" in text else f"`{text}`"
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
 
 def heading(node: Node, limit: int = 90) -> str:
-    """A simple statement whole, or the first line of a long one."""
-    whole = one_line(node)
-    if (
-        len(whole) <= limit
-        and not node.child_by_field_name("body")
-        and not node.child_by_field_name("consequence")
-    ):
-        return quote(whole)
+    """A simple statement, or the first line of one that holds others."""
+    if not node.child_by_field_name("body") and not node.child_by_field_name("consequence"):
+        return quote(node, limit)
     first, _, rest = text_of(node).strip().partition("\n")
     return quote(first.rstrip(" {:") + (" …" if rest else ""), limit)
 

@@ -4,109 +4,50 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from uptake.code.languages import types
-from uptake.code.outline import declared_name
 from uptake.code.syntax import parts, text_of
-from uptake.questions.builtin.body import contains
+from uptake.questions.builtin.body import Key, contains
+from uptake.questions.builtin.dialects import STRINGS
 from uptake.questions.builtin.edits import Edit, QuestionDraft, Surroundings, nested_flows
-from uptake.questions.builtin.expressions import descendants, is_literal, number
+from uptake.questions.builtin.expressions import NULLS, descendants, is_literal, number, words
 from uptake.questions.builtin.flow import Flow
+from uptake.questions.builtin.parameters import VARIABLES, Parameter, parameters_of
 from uptake.questions.builtin.phrasing import heading, listing, one_line, quote, sentence, sightings
-from uptake.questions.builtin.values import is_quotable, movement
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
     from uptake.code.references import Reference
 
-_NAMES = types("identifier variable_name shorthand_property_identifier_pattern shorthand_property_identifier")
-_NO_PARAMETER = types("self_parameter positional_separator attribute_item receiver_parameter")
-_VARIADIC = re.compile(r"splat|rest_pattern|variadic|spread|block_parameter|forward")
 _COMMENT = re.compile(r"\s*(//|/?\*+ |#)")
+_SECRET = re.compile(r"key|secret|token|passw|pwd|credential|salt|auth|dsn", re.IGNORECASE)
+_BY_POSITION = 3  # the last place at which callers are likely to pass a value without its name
 _CONSTRUCTORS = types("__init__ constructor initialize __construct")
-
-
-@dataclass(frozen=True)
-class _Parameter:
-    name: str
-    node: Node
-    default: Node | None
-    is_optional: bool
-    is_positional: bool
 
 
 def signatures(edit: Edit, around: Surroundings) -> Iterator[QuestionDraft]:
     if edit.is_nested or edit.change.symbol.kind not in ("function", "method"):
         return
-    old, new = _parameters(edit.old), _parameters(edit.new)
+    old, new = parameters_of(edit.old), parameters_of(edit.new)
     for name, now in new.items():
         if name in old:
             yield from _default_changed(edit, around, old[name], now)
     gained = [parameter for name, parameter in new.items() if name not in old]
-    lost = [parameter for name, parameter in old.items() if name not in new]
-    # With both, one may be the other under a new name.
-    if gained and not lost:
-        yield from _added(edit, around, gained, list(new.values()))
-    elif lost and not gained and not _forwards(edit.new):
-        yield from _removed(edit, around, lost, list(old.values()))
-    elif not gained:
+    if old.keys() - new.keys():
+        return  # what seems new may be that one, under another name
+    if len(gained) == 1:
+        yield from _takes_a_place(edit, around, gained[0], list(new.values()))
+        yield from _decides(edit, gained[0])
+    elif not gained and _body(edit.old) == _body(edit.new):  # or else two names may have been swapped
         before, after = ([p.name for p in side.values() if p.is_positional] for side in (old, new))
         if before != after and sorted(before) == sorted(after):
             yield _reordered(edit, around, before, after)
 
 
-def _parameters(flow: Flow) -> dict[str, _Parameter]:
-    holder: Node | None = flow.root
-    while holder and not (
-        holder.child_by_field_name("parameters") or holder.child_by_field_name("parameter")
-    ):
-        inner = parts(holder)[-1:] if holder.type == "reference_declarator" else []
-        holder = holder.child_by_field_name("declarator") or next(iter(inner), None)
-    if holder is None:
-        return {}
-    listed = holder.child_by_field_name("parameters")
-    pending = [
-        (node, True) for node in (parts(listed) if listed else holder.children_by_field_name("parameter"))
-    ]
-    found: dict[str, _Parameter] = {}
-    by_position = True
-    while pending:
-        node, is_outer = pending.pop(0)
-        field = node.child_by_field_name
-        target = (
-            field("name") or field("pattern") or field("left") or declared_name(field("declarator")) or node
-        )
-        if target.type == "object_pattern":  # an options object: its keys act as named parameters
-            pending[:0] = [(part, False) for part in parts(target)]
-            continue
-        is_variadic = bool(_VARIADIC.search(node.type + target.type)) or text_of(node).startswith("*")
-        default = (
-            field("default_value")
-            or field("right")
-            or (None if node.type == "pair_pattern" else field("value"))
-        )
-        # Go declares `a, b int` as one.
-        for each in node.children_by_field_name("name") or [target]:
-            name = next((text_of(part) for part in descendants(each) if part.type in _NAMES), "")
-            if name and name not in ("self", "cls") and node.type not in _NO_PARAMETER:
-                is_optional = (
-                    bool(default) or is_variadic or node.type == "optional_parameter" or not is_outer
-                )
-                is_positional = (
-                    by_position and is_outer and not is_variadic and node.type != "keyword_parameter"
-                )
-                found[name] = _Parameter(name, node, default, is_optional, is_positional)
-        by_position = by_position and not (is_variadic and is_outer)
-    return found
-
-
-def _forwards(flow: Flow) -> bool:
-    """Whether a parameter may still arrive, unnamed, through `...` or `**options`."""
-    listed = flow.root.child_by_field_name("parameters")
-    return listed is not None and any(_VARIADIC.search(part.type) for part in parts(listed))
+def _body(flow: Flow) -> Key:
+    return flow.key(flow.root.child_by_field_name("body"))
 
 
 def _callers(edit: Edit, around: Surroundings) -> list[Reference]:
@@ -119,12 +60,12 @@ def _callers(edit: Edit, around: Surroundings) -> list[Reference]:
 
 
 def _default_changed(
-    edit: Edit, around: Surroundings, was: _Parameter, now: _Parameter
+    edit: Edit, around: Surroundings, was: Parameter, now: Parameter
 ) -> Iterator[QuestionDraft]:
     before, after = was.default, now.default
     if before is None or edit.old.key(before) == edit.new.key(after):
         return
-    if not is_quotable(now.name, before, after or before):
+    if not _is_quotable(now.name, before, after or before):
         return
     if after is None:
         if now.is_optional or not edit.new.dialect.missing_argument:
@@ -133,9 +74,11 @@ def _default_changed(
     else:
         amounts = number(one_line(before)), number(one_line(after))
         is_same_amount = amounts[0] is not None and amounts[0] == amounts[1]
-        if is_same_amount or (is_literal(before) and after.type in _NAMES | {"constant", "name"}):
+        if is_same_amount or not (is_literal(before) and is_literal(after)):
             return  # it may be the same value under a name
-        key = f"The default {movement(before, after)}.{_role(edit.new, now.name)}"
+        if {one_line(before), one_line(after)} & NULLS:
+            return  # the body may fill in the same value
+        key = f"The default {_movement(before, after)}.{_role(edit.new, now.name)}"
         key += " Calls that pass their own value do not get the new default."
     yield edit.draft(
         "default-changed",
@@ -144,19 +87,19 @@ def _default_changed(
         "What happens differently for it after this change?",
         key + sightings(_callers(edit, around)),
         now.node,
-        0.9 if after is None or (is_literal(before) and is_literal(after)) else 0.7,
+        0.9,
     )
 
 
-def _role(flow: Flow, name: str, past: bool = False) -> str:
+def _role(flow: Flow, name: str) -> str:
     """A sentence on where the body uses a parameter; nothing if it does not."""
     start = flow.root.child_by_field_name("body")
     tests, uses = [], []
     for body in nested_flows(flow):
-        if body is not flow and name in _parameters(body):
+        if body is not flow and name in parameters_of(body):
             continue
         for node in body.nodes:
-            if node.type not in _NAMES or text_of(node) != name or not _is_read(body, node, start):
+            if node.type not in VARIABLES or text_of(node) != name or not _is_read(body, node, start):
                 continue
             if branch := next((b for b in body.branches.values() if contains(b.condition, node)), None):
                 action = body.outcome(branch, branch.runs_when, 70)
@@ -169,7 +112,7 @@ def _role(flow: Flow, name: str, past: bool = False) -> str:
     if not places:
         return ""
     more = ", among other places" if len(places) > 2 else ""
-    return f" {quote(name)} {'was' if past else 'is'} used in {listing(places[:2])}{more}."
+    return f" {quote(name)} is used in {listing(places[:2])}{more}."
 
 
 def _is_read(body: Flow, node: Node, start: Node | None) -> bool:
@@ -198,59 +141,59 @@ def _use(body: Flow, node: Node) -> str:
     return quote(best)
 
 
-def _added(
-    edit: Edit, around: Surroundings, gained: list[_Parameter], every: list[_Parameter]
+def _takes_a_place(
+    edit: Edit, around: Surroundings, parameter: Parameter, every: list[Parameter]
 ) -> Iterator[QuestionDraft]:
-    used = [(parameter, role) for parameter in gained if (role := _role(edit.new, parameter.name))]
-    parameter, role = next(iter(used), (gained[0], ""))
-    if parameter.name.startswith("_"):
+    """Among the first few, and with a default, so that old calls still run and mean something else."""
+    place = every.index(parameter)
+    pushed = every[place + 1] if place + 1 < len(every) else None
+    if not pushed or not pushed.is_positional or not parameter.default or place > _BY_POSITION:
         return
-    later = [p for p in every[every.index(parameter) + 1 :] if p.is_positional and p not in gained]
-    if later and parameter.is_positional:
-        effect = (
-            f"It comes before {quote(later[0].name)}, so calls that pass that by position have to change."
-        )
-    elif parameter.default is not None and is_quotable(parameter.name, parameter.default):
-        effect = f"Calls that leave it out get {quote(parameter.default)}."
-    elif parameter.is_optional:
-        effect = "Calls may leave it out."
-    elif edit.new.dialect.missing_argument:
-        effect = f"It has no default: a call that leaves it out {edit.new.dialect.missing_argument}."
-    else:
-        effect = "It has no default, so every call has to supply it."
-    ask = "What does it influence" if role else "Does the body do anything with it"
-    yield edit.draft(
-        "parameter-added",
-        "explain",
-        f"{sentence(edit.name)} takes a new parameter, {quote(parameter.name)}. "
-        f"{ask}, and what does that mean for the calls that already exist?",
-        f"{role.strip() or 'The body never names it.'} {effect}{sightings(_callers(edit, around))}",
-        parameter.node,
-        0.35 if not role else 0.72 if "which decides" in role or later else 0.58,
-    )
-
-
-def _removed(
-    edit: Edit, around: Surroundings, lost: list[_Parameter], every: list[_Parameter]
-) -> Iterator[QuestionDraft]:
-    for parameter in lost:
-        role = _role(edit.old, parameter.name, past=True)
-        if not role or parameter.name.lstrip("$") in edit.new.words:
-            continue
-        later = [p for p in every[every.index(parameter) + 1 :] if p.is_positional and p not in lost]
-        effect = "Callers can no longer choose it through this parameter."
-        if later and parameter.is_positional:
-            effect = f"{quote(later[0].name)} moved up, so calls that pass it by position have to change."
+    if not edit.change.symbol.text.lstrip().startswith("@"):  # a decorator may be the only caller
         yield edit.draft(
-            "parameter-removed",
-            "explain",
-            f"{sentence(edit.name)} no longer takes {quote(parameter.name)}. "
-            "What did it influence, and what does that mean for the calls that already exist?",
-            f"{role.strip()} {effect}{sightings(_callers(edit, around))}",
-            edit.new.root,
-            0.55 if "which decides" in role else 0.45,
+            "parameter-inserted",
+            "debug",
+            f"{sentence(edit.name)} takes a new parameter, {quote(parameter.name)}, which has a default. "
+            "Which of the calls that already exist would go wrong, and how?",
+            f"Any that passes {quote(pushed.name)} by position. {quote(parameter.name)} comes before it now, "
+            f"and gets that value, unless a type check stops it.{sightings(_callers(edit, around))}",
+            parameter.node,
+            0.8,
         )
-        return
+
+
+def _decides(edit: Edit, parameter: Parameter) -> Iterator[QuestionDraft]:
+    """One that is only passed on, or that turns on new code, does what its name says."""
+    old, new = edit.old, edit.new
+    known = {old.key(branch.then) for branch in old.branches.values()} | set(map(old.key, old.all_statements))
+    for branch in new.branches.values():
+        steps = new.statements(branch.then)
+        if branch.is_loop or parameter.name.lstrip("$") not in words(branch.condition):
+            continue
+        # A lone `return` is like any other, so it does not show that this code was there before.
+        does_work = any(new.calls_in(step) for step in steps)
+        if does_work and (new.key(branch.then) in known or all(new.key(step) in known for step in steps)):
+            runs = branch.runs_when
+            key = f"When {new.holds(branch, runs)}, it will {new.outcome(branch, runs)}. "
+            key += f"Otherwise it will {new.outcome(branch, not runs)}."
+            if parameter.default and _is_quotable(parameter.name, parameter.default):
+                key += f" Calls that leave it out get {quote(parameter.default)}."
+            question = f"{sentence(edit.name)} takes a new parameter, {quote(parameter.name)}. "
+            question += "Which of its earlier work now depends on that, and when is it left out?"
+            yield edit.draft("parameter-added", "predict", question, key, branch.node, 0.72)
+            return
+
+
+def _is_quotable(name: str, *values: Node) -> bool:
+    """A secret quoted away from its name might not be recognised as one."""
+    has_text = any(node.type in STRINGS or '"' in text_of(node) for v in values for node in descendants(v))
+    return not (has_text and _SECRET.search(name))
+
+
+def _movement(before: Node, after: Node) -> str:
+    old, new = number(one_line(before)), number(one_line(after))
+    direction = "" if old is None or new is None or old == new else " up" if new > old else " down"
+    return f"went{direction} from {quote(before, 90)} to {quote(after, 90)}"
 
 
 def _reordered(edit: Edit, around: Surroundings, before: list[str], after: list[str]) -> QuestionDraft:

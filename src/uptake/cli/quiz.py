@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import json
 import time
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import click
 
+from uptake.actions import model_offer
 from uptake.actions.quiz import start
 from uptake.cli.asking import Asker
 from uptake.cli.framework import Data, Run, command
-from uptake.cli.progress import progress_bar
-from uptake.cli.questions import question_data
+from uptake.cli.model_offer import agreed_client, drop_typed_ahead
+from uptake.cli.progress import progress_bar, spinner
+from uptake.cli.questions import question_data, show_request
+from uptake.core.clients import BY_BACKEND
 from uptake.core.options import BUILTIN
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def quiz_command(
     dry_run: bool,
     session: str | None,
 ) -> Data:
-    """Answer a question about uncommitted work, else a recent commit, else unchecked code.
+    """Answer a question about uncommitted work, else this branch, else a recent commit.
 
     \b
     uptake quiz
@@ -73,11 +74,16 @@ def quiz_command(
         return {"questions": [], "request": None} if dry_run else {"questions": []}
     if dry_run:
         return _dry_run(run, quiz)
+    was_offered = run.interactive and not session and _offer_model(run, quiz)
     asker = Asker(run, session)
     for _ in range(1 if session else count):
-        with _waiting(run):
+        with spinner(run, "Looking for something worth asking"):
             question = quiz.next_question(time.time())
         run.show_warnings()
+        if was_offered:
+            drop_typed_ahead()
+            if quiz.by_rules:  # a client that has just failed is not sent the answer
+                model_offer.use(run.project, BUILTIN)
         if question is None or not asker.ask(question):
             break
     if not asker.asked:
@@ -85,12 +91,14 @@ def quiz_command(
     return {"questions": list(map(question_data, asker.asked))}
 
 
-def _waiting(run: Run) -> AbstractContextManager[object]:
-    if not run.interactive:
-        return nullcontext()
-    from rich.console import Console
-
-    return Console().status("Looking for something worth asking…")
+def _offer_model(run: Run, quiz: Quiz) -> bool:
+    """False if there is no model to offer, or nothing to send it."""
+    if not (clients := model_offer.on_offer(run.project)) or not quiz.has_subjects():
+        return False
+    if client := agreed_client(run, clients):
+        model_offer.use(run.project, client.backend)
+        quiz.by_rules = False
+    return True
 
 
 def _dry_run(run: Run, quiz: Quiz) -> Data:
@@ -99,21 +107,14 @@ def _dry_run(run: Run, quiz: Quiz) -> Data:
         _say_nothing_found(run, quiz)
         return {"questions": [], "request": None}
 
-    for title, text in (
-        ("system prompt", request.role),
-        ("reply schema", json.dumps(request.schema)),
-        ("prompt", request.prompt),
-    ):
-        run.say(f"===== {title} =====", dim=True)
-        run.say(f"{text}\n")
+    show_request(run, request)
+    if (client := BY_BACKEND.get(run.project.backend)) and client.adds:
+        run.say(f"{client.title} adds {client.adds}, and nothing of yours.", dim=True)
     return {"questions": [], "backend": run.project.backend, "request": asdict(request)}
 
 
 def _say_nothing_found(run: Run, quiz: Quiz) -> None:
-    where = (
-        "the unchecked code" if quiz.scope else quiz.revision or "your uncommitted work or the latest commits"
-    )
-    run.say(f"Nothing in {where} is worth a new question.")
+    run.say(f"Nothing in {quiz.looked_at} is worth a new question.")
     if run.project.backend == BUILTIN:
         from uptake.actions.setup import likely_backend
 
@@ -121,3 +122,5 @@ def _say_nothing_found(run: Run, quiz: Quiz) -> None:
         run.paragraph(
             f"The built-in rules ask only what they can be sure of. A model finds more: `{how}`.", dim=True
         )
+        if not quiz.scope:
+            run.paragraph("`uptake quiz --unchecked` asks plainer questions.", dim=True)

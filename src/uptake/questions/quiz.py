@@ -1,4 +1,4 @@
-"""Find a question on demand: about uncommitted work, a commit or a range, else about unchecked code."""
+"""Find a question on demand: about uncommitted work, the branch, a commit or a range, or unchecked code."""
 
 from __future__ import annotations
 
@@ -11,8 +11,7 @@ from uptake.changes.agent_symbols import Scope, Written
 from uptake.code import history
 from uptake.code.history import Span
 from uptake.code.pool import Progress
-from uptake.code.sighting import sight
-from uptake.code.symbol_diff import SymbolChange, symbol_changes
+from uptake.code.symbol_diff import SymbolChange
 from uptake.core.errors import UptakeError
 from uptake.core.options import BUILTIN
 from uptake.core.paths import FOLLOWED, may_read
@@ -23,9 +22,11 @@ from uptake.questions import riskiest
 from uptake.questions.generate import Chooser, asked_about, is_askable
 from uptake.questions.key_basis import Bases
 from uptake.questions.key_check import current_line, still_true
+from uptake.questions.recent_work import RecentWork
 from uptake.store import cards, question_queue, questions
 from uptake.store.questions import Attempt, Question
 
+_LATEST = 20  # stored questions that are looked through
 _DECLINES = 2  # after which no more calls are spent on one kind of source
 
 
@@ -47,16 +48,27 @@ class Quiz:
     def unchecked(self) -> list[Written]:
         return riskiest.unchecked(self.project, self.scope or Scope(), self.progress)
 
+    @property
+    def looked_at(self) -> str:
+        if self.scope:
+            return "the unchecked code"
+        own = "the work on this branch" if not self.revision and self._left_on_branch else None
+        return self.revision or own or "your uncommitted work or the latest commits"
+
+    def has_subjects(self) -> bool:
+        return next(chain.from_iterable(self._sources()), None) is not None
+
     def request(self) -> Request | None:
         """What a model would be sent first."""
+        self.by_rules = False
         chooser = next(chain.from_iterable(self._sources()), None)
         return outgoing(chooser.request()) if chooser else None
 
     def next_question(self, now: float) -> Question | None:
         """A question, marked as shown. One that is still unanswered comes before a new one is paid for."""
         question = None if self.revision or self.source or self.scope else self._waiting()
-        for choosers in self._sources():
-            question = question or self._find(choosers, now)
+        found = (self._find(choosers, now) for choosers in self._sources())
+        question = question or next(filter(None, found), None)
         if question is None:
             return None
         self._given.add(question.id)
@@ -64,7 +76,10 @@ class Quiz:
         return question
 
     def _waiting(self) -> Question | None:
-        for question in questions.never_shown(self.project.store, 20):
+        for question in questions.never_shown(self.project.store, _LATEST):
+            on_branch = {(change.path, change.name) for change in self._left_on_branch}
+            if on_branch and (question.path, question.symbol) not in on_branch:
+                continue
             if may_read(question.path, self.project.settings["privacy.ignore"], FOLLOWED) and (
                 seen := still_true(Bases(self.project), question)
             ):
@@ -119,38 +134,79 @@ class Quiz:
             question.line = current_line(stored, seen.symbol)
         return question
 
-    def _sources(self) -> list[Iterator[Chooser]]:
+    def _sources(self) -> Iterator[Iterator[Chooser]]:
         """Each is read only if those before it gave nothing."""
         if self.source:
-            return [self.source()]
-        if self.scope:
-            return [self._riskiest(self._is_open), self._riskiest(self._was_passed_over)]
-        return [self._changes()] if self.revision else [self._changes(), self._riskiest(self._is_open)]
+            yield self.source()
+        elif self.scope:
+            yield self._riskiest(self._is_open)
+            yield self._riskiest(self._was_passed_over)
+        elif self.revision:
+            yield self._named_change(history.resolve(self.project.root, self.revision))
+        else:
+            yield from self._latest_work()
+
+    def _latest_work(self) -> Iterator[Iterator[Chooser]]:
+        recent = self._recent
+        if recent.is_on_branch:
+            yield self._changes(recent.own)
+        if self._left_on_branch:
+            yield self._whole(self._left_on_branch)
+        else:
+            yield self._changes(recent.before_branch if recent.is_on_branch else recent.spans)
+            if not self.by_rules:
+                yield self._riskiest(self._is_open)
+        if self.by_rules and self._is_first_try():
+            yield self._whole(recent.some_code())
+
+    def _is_first_try(self) -> bool:
+        """Someone who tries uptake on a fresh clone gets a plain question sooner than none."""
+        store = self.project.store
+        if self._given or self.project.is_set_up or self._recent.current(self._recent.spans[0]):
+            return False
+        return not any(questions.attempts(store, each.id) for each in questions.recent(store, _LATEST))
+
+    @cached_property
+    def _recent(self) -> RecentWork:
+        return RecentWork(self.project)
+
+    @cached_property
+    def _left_on_branch(self) -> list[SymbolChange]:
+        """What this branch has changed, and nobody has answered on."""
+        recent = self._recent
+        changed = chain.from_iterable(map(recent.current, recent.own if recent.is_on_branch else []))
+        return [
+            change
+            for change in changed
+            if not any(cards.is_card(self.project.store, q.id) for q in asked_about(self.project, change))
+        ]
 
     def _riskiest(self, is_open: Callable[[SymbolChange], bool]) -> Iterator[Chooser]:
-        yield from riskiest.choosers(self.project, self.unchecked, self.session, is_open)
+        yield from riskiest.choosers(self.project, riskiest.risks_of(self.unchecked), self.session, is_open)
 
-    def _changes(self) -> Iterator[Chooser]:
-        project = self.project
-        for span in (
-            [history.resolve(project.root, self.revision)] if self.revision else history.latest(project.root)
-        ):
-            changes = symbol_changes(
-                history.file_changes(project.root, span, project.settings["privacy.ignore"])
-            )
-            subjects = list(filter(is_askable, changes))
-            if self.revision:
-                # They asked for this change, so its tests will do, and so will a second question on it.
-                subjects = subjects or (
-                    [] if self.by_rules else [change for change in changes if change.after]
-                )
-                subjects = list(filter(self._is_open, subjects)) or subjects
-            else:
-                subjects = [
-                    change for change in subjects if self._is_open(change) and self._is_current(span, change)
-                ]
-            if subjects:
-                yield Chooser(project, subjects, changes, span.title, span.new, self.session, since=span.old)
+    def _whole(self, changes: Sequence[SymbolChange]) -> Iterator[Chooser]:
+        yield from riskiest.choosers(
+            self.project, riskiest.by_branching(changes), self.session, self._is_open
+        )
+
+    def _changes(self, spans: Sequence[Span]) -> Iterator[Chooser]:
+        for span in spans:
+            if subjects := list(filter(self._is_open, self._recent.current(span))):
+                yield self._chooser(span, subjects)
+
+    def _named_change(self, span: Span) -> Iterator[Chooser]:
+        """They asked for this change, so its tests will do, and so will a second question on it."""
+        changes = self._recent.changes(span)
+        subjects = list(filter(is_askable, changes))
+        if not subjects and not self.by_rules:
+            subjects = [change for change in changes if change.after]
+        if subjects:
+            yield self._chooser(span, list(filter(self._is_open, subjects)) or subjects)
+
+    def _chooser(self, span: Span, subjects: list[SymbolChange]) -> Chooser:
+        changes = self._recent.changes(span)
+        since = span.old if span.new else None
+        return Chooser(self.project, subjects, changes, span.title, span.new, self.session, since=since)
 
     def _is_open(self, change: SymbolChange) -> bool:
         store, asked = self.project.store, asked_about(self.project, change)
@@ -164,9 +220,4 @@ class Quiz:
         asked = asked_about(self.project, change)
         return bool(asked) and not any(
             q.id in self._given or cards.is_card(self.project.store, q.id) for q in asked
-        )
-
-    def _is_current(self, span: Span, change: SymbolChange) -> bool:
-        return span.new is None or bool(
-            sight(self.project.root, change.path, change.name, change.symbol.digest)
         )

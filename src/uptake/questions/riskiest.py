@@ -1,12 +1,13 @@
-"""Agent-written code with no answer on its present version, as changes that `quiz` can ask on."""
+"""Code with no answer on its present version, as changes that `quiz` can ask on."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from itertools import islice
 
 from uptake.changes.agent_symbols import Scope, Written, written
+from uptake.code.complexity import branches_in, risk
 from uptake.code.pool import Progress
 from uptake.code.symbol_diff import FileChange, SymbolChange
 from uptake.code.symbol_index import SymbolIndex
@@ -17,9 +18,11 @@ from uptake.project import Project
 from uptake.questions.generate import Chooser
 from uptake.questions.key_check import mark_outdated
 
+Risks = dict[tuple[str, str], float]  # by path and name, the riskiest first
+
 _AT_A_TIME = 4
 _LOOKED_AT = 200
-_ABOUT = "code that the agent wrote earlier, shown whole as if it were new"
+_ABOUT = "code that was written earlier, shown whole as if it were new"
 
 
 def unchecked(project: Project, scope: Scope, progress: Progress | None = None) -> list[Written]:
@@ -31,11 +34,20 @@ def unchecked(project: Project, scope: Scope, progress: Progress | None = None) 
     return sorted(found, key=lambda each: -each.risk)
 
 
+def risks_of(ranked: Iterable[Written]) -> Risks:
+    return {(each.symbol.path, each.symbol.name): each.risk for each in ranked}
+
+
+def by_branching(changes: Iterable[SymbolChange]) -> Risks:
+    """A ranking that reads no history."""
+    risks = {(change.path, change.name): risk(branches_in(change.symbol), 1, 0) for change in changes}
+    return dict(sorted(risks.items(), key=lambda item: -item[1]))
+
+
 def choosers(
-    project: Project, ranked: list[Written], session: str | None, is_open: Callable[[SymbolChange], bool]
+    project: Project, risks: Risks, session: str | None, is_open: Callable[[SymbolChange], bool]
 ) -> Iterator[Chooser]:
     """A few symbols at a time."""
-    risks = {(each.symbol.path, each.symbol.name): each.risk for each in ranked}
     files = ((FileChange(path, None, read_source(project.root, path)), name) for path, name in risks)
     changes = (
         SymbolChange(file, None, symbol)

@@ -1,43 +1,23 @@
-"""Lessons as recall questions."""
+"""A lesson becomes a card only if a model finds that it explains something."""
 
 import pytest
 
-from support.lessons import LOCKFILE, MIGRATIONS, every_byte
-from uptake.review.lesson_questions import question_on
+from support.lessons import LOCKFILE, MIGRATIONS, every_byte, explained, questioned
+
+WHY = "What goes wrong when someone installs with npm here?"
+RULE = "Never edit generated/*.py."
 
 
-@pytest.mark.parametrize(
-    ("lesson", "question"),
-    [
-        (LOCKFILE, "“Use pnpm install here.” Why do we?"),
-        (MIGRATIONS, "“Never alter an applied migration.” What do we do instead?"),
-        ("Ids travel as strings because JSON rounds them.", "“Ids travel as strings.” Why?"),
-        (
-            "The cache is per process, so workers disagree.",
-            "“The cache is per process.” What follows from that?",
-        ),
-        (
-            "`make a; make b` races in CI. Run them apart.",
-            "“`make a; make b` races in CI.” What do we do about it?",
-        ),
-        (
-            "New columns are ignored unless sync is on.",
-            "How does this lesson go on? “New columns are ignored unless …”",
-        ),
-    ],
-)
-def test_one_part_asks_for_the_rest(lesson, question):
-    assert question_on(lesson) == question
-
-
-def test_a_lessons_card_is_replaced_by_an_edit_and_goes_with_it(study, repo):
-    lesson = repo.remember(LOCKFILE)
+def test_a_lessons_card_is_replaced_by_an_edit_and_goes_with_it(study, repo, model):
+    lesson = explained(repo, model, WHY, LOCKFILE)
     assert study.due() == []
     study.wait(3)
     [card] = study.review()
-    assert "corrupts" not in card["question"]
+    assert card["question"] == WHY
     assert repo.data("answer", card["id"], "npm breaks the lockfile")["key"] == LOCKFILE
+    questioned(model, lesson, "Why add a migration for one column?")
     repo.data("edit", lesson, "--content", MIGRATIONS)
+    repo.settle()
     study.wait(30)
     [card] = study.review()
     assert "migration" in card["question"]
@@ -50,11 +30,56 @@ def test_a_lessons_card_is_replaced_by_an_edit_and_goes_with_it(study, repo):
     assert "pnpm install" not in every_byte(repo.private)
 
 
-def test_an_agents_proposal_becomes_a_card_once_it_is_approved(study, repo):
-    repo.data("remember", LOCKFILE, "--propose")
-    study.wait(3)
-    assert study.due() == []
+def proposed(repo, model, content, route):
+    """An agent's proposal, approved for this route. The model would write it a question."""
+    repo.data("remember", content, "--propose")
     [proposal] = repo.rows("SELECT handle FROM lesson")
-    repo.data("approve", proposal["handle"])
+    questioned(model, proposal["handle"], WHY)
+    repo.settle()
+    assert repo.rows("SELECT id FROM question") == []
+    repo.data("approve", proposal["handle"], "--route", route)
+    repo.settle()
+
+
+def test_an_agents_proposal_becomes_a_card_once_it_is_approved(study, repo, model):
+    proposed(repo, model, LOCKFILE, "code")
     study.wait(3)
-    assert [card["question"] for card in study.review()] == [question_on(LOCKFILE)]
+    assert [card["question"] for card in study.review()] == [WHY]
+
+
+def test_an_approved_rule_is_never_a_card_whatever_the_model_says(study, repo, model):
+    proposed(repo, model, RULE, "behaviour")
+    study.wait(3)
+    assert study.review() == []
+    assert "It needs no question." in model.calls("preparing")[-1].stdin
+
+
+@pytest.mark.parametrize("question", ["", None, 7, f"Is it so that {RULE}", "Why? " * 100])
+def test_no_card_without_a_usable_question_and_no_second_call(study, repo, model, question):
+    explained(repo, model, question, RULE)
+    calls = len(model.calls())
+    study.wait(3)
+    assert study.review() == []
+    repo.settle()
+    assert len(model.calls()) == calls
+
+
+def test_no_card_with_no_model(study, repo, model):
+    repo.configure({"model.backend": "builtin"})
+    repo.remember(LOCKFILE)
+    study.wait(3)
+    assert study.review() == [] and not model.calls()
+
+
+@pytest.mark.parametrize("is_answered", [True, False])
+def test_a_card_that_a_rule_worded_is_kept_and_comes_back_if_it_was_answered(study, repo, model, is_answered):
+    explained(repo, model, WHY, LOCKFILE)
+    study.wait(3)
+    [id] = study.due()
+    if is_answered:
+        study.answer(id)
+    repo.rows("UPDATE question SET source = 'builtin'")
+    study.wait(60)
+    assert repo.data("status")["questions"]["due"] == is_answered
+    assert study.due() == ([id] if is_answered else [])
+    assert WHY in repo.uptake("export", "--to", "jsonl").stdout

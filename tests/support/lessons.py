@@ -16,3 +16,19 @@ def every_byte(*folders):
     files = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
     assert files
     return b"".join(path.read_bytes() for path in files).decode(errors="replace").lower()
+
+
+def questioned(model, handle, question):
+    """The model finds that this lesson explains something."""
+    model.script("preparing", {"lessons": [{"id": handle, "cues": [], "question": question}]})
+
+
+def explained(repo, model, question, *args):
+    """Remember a lesson, and have the model write its question. The model needs the handle first."""
+    repo.configure({"model.backend": "builtin"})
+    handle = repo.remember(*args)
+    questioned(model, handle, question)
+    repo.configure({"model.backend": "claude"})
+    repo.data("curate")
+    repo.settle()
+    return handle

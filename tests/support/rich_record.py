@@ -5,7 +5,7 @@ import sys
 
 from support import sample
 from support.conversation import Conversation
-from support.lessons import LOCKFILE, LOCKFILE_PROMPT, MIGRATIONS
+from support.lessons import LOCKFILE, LOCKFILE_PROMPT, MIGRATIONS, questioned
 from support.replies import asks, grades, prepares
 from support.repository import EAGER
 
@@ -32,7 +32,10 @@ def ask_and_answer(repo, chat, model):
     first = chat.turn().handle
     chat.prompt(sample.ANSWER)
     chat.finish()
-    repo.rows("INSERT INTO concern (question, at, text) SELECT id, at, 'Is it meant?' FROM question LIMIT 1")
+    repo.rows(
+        "INSERT INTO concern (question, at, text, state, closed_at) "
+        "SELECT id, at, 'Is it meant?', 'dismissed', at FROM question LIMIT 1"
+    )
     repo.data("override", first, "--grade", 2, "--note", "Close enough.")
     repo.commit()
 
@@ -51,10 +54,14 @@ def ask_and_answer(repo, chat, model):
 
 def keep_lessons(repo, chat, model):
     lockfile = repo.remember(LOCKFILE, "--tags", "build", "--title", "Lock files ✓", "--topic", "pnpm")
-    model.script("preparing", prepares((lockfile, "gotchas", ["installing packages"])))
+    reply = prepares((lockfile, "gotchas", ["installing packages"]))
+    reply["lessons"][0]["question"] = "What goes wrong with npm here?"
+    model.script("preparing", reply)
     twin = repo.remember("npm install breaks the lockfile, so use pnpm.", "--tags", "node")
     repo.data("merge", lockfile, twin)
     anchored = repo.remember(MIGRATIONS, "--file", f"{sample.PATH}::{sample.SYMBOL}", "--context", "Deploys")
+    repo.settle()
+    questioned(model, anchored, "Why does a change to the schema need a new migration?")
     repo.data("edit", anchored, 'Never alter an "applied" migration.\n\tAdd a new one.\u2028Always.')
     pair = [repo.remember(f"{word} cache the price list.") for word in ("Always", "Never")]
     repo.data("settle", *pair, "--keep", pair[1])

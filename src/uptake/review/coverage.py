@@ -14,7 +14,7 @@ from uptake.project import Project
 from uptake.questions.key_check import mark_outdated
 from uptake.review import scheduling
 from uptake.review.deck import Deck
-from uptake.store import cards, questions
+from uptake.store import cards, concerns, questions
 from uptake.store.cards import PASS
 
 STATES = UNCHECKED, UNDERSTOOD, FADING, MISSED, CHANGED = (
@@ -49,7 +49,8 @@ def outdated_keys(project: Project, listed: Iterable[Covered], now: float) -> se
     handles = {
         c["handle"] for each in listed for c in each.cards if c["body_digest"] != each.symbol.body_digest
     }
-    with closing(Deck(project, now, adds_cards=False)) as deck:
+    handles.update(concerns.disproved_handles(project.store))
+    with closing(Deck(project, now)) as deck:
         ungraded = (questions.require(project.store, id) for id in cards.ungraded(project.store))
         return handles | {question.handle for question in ungraded if not deck.current(question)}
 

@@ -12,7 +12,7 @@ from uptake.core.paths import FOLLOWED, is_private, may_read
 from uptake.project import Project
 from uptake.questions.key_basis import Bases
 from uptake.review import scheduling
-from uptake.store import cards, lessons, questions
+from uptake.store import cards, concerns, lessons, questions
 from uptake.store.lessons import LessonStatus
 from uptake.store.questions import Question
 
@@ -26,16 +26,12 @@ _FIRST_PAGE = 50  # cards; most reviews need no more, so the rest is not sorted
 class Deck:
     """Use it in a `closing`."""
 
-    def __init__(self, project: Project, now: float, adds_cards: bool = True) -> None:
+    def __init__(self, project: Project, now: float) -> None:
         self.project, self.now = project, now
         self._marks: dict[str, str] = {}
         self._undermined: set[str] = set()
         self.bases = Bases(project)
         scheduling.refresh(project.store, now)
-        if adds_cards and cards.lessons_without_card(project.store, 1):
-            from uptake.review.lesson_cards import add_cards
-
-            add_cards(project, now)
 
     def close(self) -> None:
         if "_index" in vars(self):
@@ -55,6 +51,9 @@ class Deck:
 
     def current(self, question: Question) -> Question | None:
         """The question, placed where its code now is. None, and retired, if its key may no longer be true."""
+        if concerns.is_disproved(self.project.store, question.id):
+            cards.retire(self.project.store, question.id, _GONE)
+            return None
         gaps = self._gaps()
         placed = self._of_lesson(question) if question.lesson else self._of_code(question)
         if not placed and self._gaps() > gaps:

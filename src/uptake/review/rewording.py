@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import time
 from contextlib import closing
+from itertools import islice
 
 import msgspec
 
 from uptake.core.options import BUILTIN
 from uptake.models.backend import ModelError, Request
 from uptake.models.call import call_model, has_calls_to_spare
+from uptake.models.routing import may_join
 from uptake.project import Project, guidance
 from uptake.questions.grading import usable_wording
 from uptake.review.deck import Deck
@@ -46,9 +48,11 @@ def reword(project: Project, now: float) -> None:
         or not has_calls_to_spare(project, now)
     ):
         return
+    joins = may_join(project, None, background=True)
     with closing(Deck(project, now)) as deck:
-        found = (questions.require(store, id) for id in cards.to_reword(store, now + cards.SOON, _BATCH))
-        batch = {question.handle: question for question in found if deck.current(question)}
+        found = (questions.require(store, id) for id in cards.to_reword(store, now + cards.SOON, 10 * _BATCH))
+        sendable = (question for question in found if joins(question.session) and deck.current(question))
+        batch = {question.handle: question for question in islice(sendable, _BATCH)}
     if not batch:
         return
     listed = [

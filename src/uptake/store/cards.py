@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import json
+
 from uptake.core.ids import new_id
 from uptake.core.record import Record
 from uptake.core.times import DAY
 from uptake.store import state
+from uptake.store.concerns import DISPROVED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
     from uptake.store.database import Store
@@ -19,10 +23,13 @@ SOON = DAY / 2  # a card that falls due by then is worth rewording
 LESSON_DELAY = 2 * DAY  # until a lesson's question is first due
 LESSON_STABILITY = 30  # days: until it is answered, it ranks below a card about code that is as late
 _REPLAYED = "cards_replayed"
-# Without those of lessons that have since been edited or forgotten.
-_LIVE = """card.question NOT IN (
-  SELECT id FROM question AS of_lesson INDEXED BY question_lesson WHERE lesson IS NOT NULL AND NOT EXISTS (
-    SELECT 1 FROM lesson WHERE id = of_lesson.lesson AND status = 'active' AND digest = of_lesson.digest))"""
+# Without those whose keys turned out false, and those of lessons that have since been edited or forgotten.
+# A lesson's card that no model wrote may be a mere rule, so it comes back only once it has been answered.
+_LIVE = f"""card.question NOT IN {DISPROVED} AND card.question NOT IN (
+  SELECT id FROM question AS of_lesson INDEXED BY question_lesson WHERE lesson IS NOT NULL AND (NOT EXISTS (
+    SELECT 1 FROM lesson WHERE id = of_lesson.lesson AND status = 'active' AND digest = of_lesson.digest)
+    OR (source = 'builtin' AND NOT EXISTS (
+      SELECT 1 FROM attempt WHERE question = of_lesson.id AND outcome = 'answered'))))"""
 CARDS = f"card JOIN question AS q ON q.id = card.question AND {_LIVE}"
 # By ?1, when it is ?2: one in the experiment never comes early. In a backlog a scan beats the index.
 _DUE = f"""card NOT INDEXED WHERE due_at <= ?1 AND {_LIVE}
@@ -98,9 +105,10 @@ def due(store: Store, until: float, now: float, limit: int = -1) -> list[tuple[s
 def for_a_session(store: Store, now: float, limit: int = -1) -> dict[str, str]:
     """Due cards about code, with their paths. One that was skipped or passed over rests for a day."""
     return store.pairs(
-        """SELECT q.id, coalesce(new_path, path) FROM card JOIN question AS q ON q.id = card.question
+        f"""SELECT q.id, coalesce(new_path, path) FROM card JOIN question AS q ON q.id = card.question
            LEFT JOIN card_move ON card_move.question = q.id
-           WHERE due_at <= ?1 AND retired IS NULL AND lesson IS NULL AND digest != '' AND NOT EXISTS (
+           WHERE due_at <= ?1 AND retired IS NULL AND lesson IS NULL AND digest != ''
+           AND q.id NOT IN {DISPROVED} AND NOT EXISTS (
              SELECT 1 FROM showing WHERE question = q.id AND abs(at - ?1) < ?2) LIMIT ?3""",
         now,
         DAY,
@@ -133,9 +141,10 @@ def is_card(store: Store, question: str) -> bool:
 
 def graded(store: Store) -> list[dict[str, Any]]:
     """Every graded card about code, with its anchor. The latest review comes last."""
-    sql = """SELECT id, handle, path, symbol, digest, body_digest, authorship, grade, reviewed_at,
+    sql = f"""SELECT id, handle, path, symbol, digest, body_digest, authorship, grade, reviewed_at,
              due_at, fades_at FROM card JOIN question ON question.id = card.question
-             WHERE grade IS NOT NULL AND lesson IS NULL AND digest != '' ORDER BY reviewed_at"""
+             WHERE grade IS NOT NULL AND lesson IS NULL AND digest != '' AND id NOT IN {DISPROVED}
+             ORDER BY reviewed_at"""
     return [dict(row) for row in store.rows(sql)]
 
 
@@ -149,24 +158,27 @@ def ungraded(store: Store) -> list[str]:
 
 
 def last_grade(store: Store, path: str, symbol: str) -> int | None:
-    sql = """SELECT grade FROM question JOIN card ON question.id = card.question
-             WHERE path = ? AND symbol = ? AND grade IS NOT NULL ORDER BY reviewed_at DESC LIMIT 1"""
+    sql = f"""SELECT grade FROM question JOIN card ON question.id = card.question
+             WHERE path = ? AND symbol = ? AND grade IS NOT NULL AND id NOT IN {DISPROVED}
+             ORDER BY reviewed_at DESC LIMIT 1"""
     grade: int | None = store.value(sql, path, symbol)
     return grade
 
 
-def lessons_without_card(store: Store, limit: int) -> list[int]:
-    """Active lessons that the person approved or wrote, and whose present text has no question."""
+def lessons_without_card(store: Store, ids: Sequence[str]) -> list[str]:
+    """Those that are active, that the person approved or wrote, and whose present text has no card."""
     return store.column(
-        """SELECT n FROM lesson WHERE n IN (
-             SELECT n FROM lesson INDEXED BY lesson_source
-             WHERE source IN ('person', 'close', 'wrap-up') AND status = 'active'
-             UNION ALL SELECT n FROM approval JOIN lesson ON lesson.id = approval.lesson
-             WHERE source = 'agent' AND status = 'active') AND NOT EXISTS (
-             SELECT 1 FROM question WHERE question.lesson = lesson.id AND question.digest = lesson.digest)
-           LIMIT ?""",
-        limit,
+        f"""SELECT id FROM lesson AS l WHERE id IN (SELECT value FROM json_each(?)) AND +status = 'active'
+            AND (+source IN ('person', 'close', 'wrap-up')
+                 OR (+source = 'agent' AND id IN (SELECT lesson FROM approval)))
+            AND NOT EXISTS (SELECT 1 FROM {CARDS} WHERE q.lesson = l.id)""",
+        json.dumps(ids),
     )
+
+
+def of_lessons(store: Store) -> dict[str, str]:
+    """The id of each lesson that has a card, with its question's. The latest stands for several."""
+    return store.pairs(f"SELECT q.lesson, max(q.id) FROM {CARDS} WHERE q.lesson IS NOT NULL GROUP BY 1")
 
 
 def add_wording(store: Store, question: str, text: str, now: float) -> None:

@@ -8,7 +8,7 @@ import pytest
 from anki.collection import Collection, ImportAnkiPackageRequest
 
 from support import sample
-from support.lessons import LOCKFILE, MIGRATIONS
+from support.lessons import LOCKFILE, MIGRATIONS, explained, questioned
 
 MARKUP = r"<img src=x onerror=alert(1)> & [sound:a.mp3] [$]x[/$] \(y\) {{Answer}} [[type:Answer]]" + "\nend"
 
@@ -55,23 +55,26 @@ def test_a_key_is_exported_only_once_it_has_been_answered(repo, question, anki):
     assert card.col.decks.name(card.did) == "uptake::repo"
 
 
-def test_what_is_no_longer_true_is_left_out(repo, question, anki):
+def test_what_is_no_longer_true_is_left_out(repo, model, question, anki):
     repo.data("answer", question, sample.ANSWER)
-    repo.remember("Three tries at most.", "--file", f"{sample.PATH}::{sample.SYMBOL}")
-    repo.data("forget", repo.remember(MIGRATIONS))
+    explained(repo, model, "Why?", "Three tries at most.", "--file", f"{sample.PATH}::{sample.SYMBOL}")
+    repo.data("forget", explained(repo, model, "Why?", MIGRATIONS))
     repo.remember("Only proposed.", "--propose")
-    personal = repo.remember(LOCKFILE, "--scope", "personal")
+    explained(repo, model, "", "Never edit generated/*.py.")
+    kept = explained(repo, model, "Why?", LOCKFILE)
     repo.write(sample.PATH, sample.SOURCE.replace(sample.OLD, "attempt > 9"))
-    assert list(anki()) == [personal]
+    assert list(anki()) == [kept]
 
 
-def test_a_second_import_updates_the_note_and_keeps_its_schedule(repo, anki, home):
-    handle = repo.remember(LOCKFILE, "--tags", "two words")
-    repo.data("review")  # its own recall question must not become a second note
+def test_a_second_import_updates_the_note_and_keeps_its_schedule(repo, model, anki, home):
+    repo.init()
+    handle = explained(repo, model, "Why not npm?", LOCKFILE, "--tags", "two words")
     card = anki()[handle]
     assert LOCKFILE not in visible(card.question()) and "two_words" in card.note().tags
     card.col.sched.set_due_date([card.id], "9")
+    questioned(model, handle, "Why a new migration?")
     repo.data("edit", handle, MIGRATIONS)
+    repo.settle()
     time.sleep(1)  # Anki compares whole seconds
     [updated] = anki().values()
     assert (updated.id, updated.due) == (card.id, 9)
@@ -79,8 +82,17 @@ def test_a_second_import_updates_the_note_and_keeps_its_schedule(repo, anki, hom
     assert list((home / "tmp").glob("tmp*")) == []
 
 
-def test_text_stays_text(repo, anki):
-    handle = repo.remember(MARKUP + "\x1f", "--title", "<b>`a<b`</b>", "--context", "<script>x</script>")
+def test_text_stays_text(repo, model, anki):
+    handle = explained(
+        repo,
+        model,
+        "<b>`a<b`</b>?",
+        MARKUP + "\x1f",
+        "--title",
+        "<b>`a<b`</b>",
+        "--context",
+        "<script>x</script>",
+    )
     card = anki()[handle]
     assert MARKUP in visible(card.answer()) and card.answer_av_tags() == []
     assert not re.search(r"<img|<script|<b>|\\\(|\[\[type", card.answer())

@@ -1,4 +1,4 @@
-"""Answered questions and active lessons as an Anki deck."""
+"""Answered questions and the cards of lessons as an Anki deck."""
 
 from __future__ import annotations
 
@@ -19,7 +19,6 @@ from uptake.core.plain_text import inert
 from uptake.lessons.lookup import anchor_checks_of
 from uptake.project import Project
 from uptake.review.deck import Deck
-from uptake.review.lesson_questions import question_on
 from uptake.store import cards, lessons, questions
 from uptake.store.anchor_checks import AnchorState
 
@@ -79,11 +78,12 @@ def _questions(project: Project, now: float) -> Iterator[_Note]:
 
 
 def _lessons(project: Project, now: float) -> Iterator[_Note]:
-    active = [lesson for store in project.stores for lesson in lessons.every(store)]
+    asked_by = cards.of_lessons(project.store)
+    active = [lesson for lesson in lessons.every(project.store) if lesson.id in asked_by]
     checks = anchor_checks_of(project, active, now)
     for lesson in active:
         if lesson.id not in checks or checks[lesson.id].state != AnchorState.STALE:
-            question = question_on(lesson.content, lesson.title)
+            question = questions.require(project.store, asked_by[lesson.id]).text
             source = [lesson.context or "", *lesson.places, lesson.handle]
             yield _Note(
                 "lesson", lesson.id, question, lesson.content, "", source, [lesson.category, *lesson.tags]

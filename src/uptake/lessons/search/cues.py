@@ -1,4 +1,4 @@
-"""Have a model do ahead of time what a hook cannot: categorise lessons, and write the cues that find them."""
+"""Have a model do ahead of time what a hook cannot: write each lesson's category, cues and question."""
 
 from __future__ import annotations
 
@@ -11,12 +11,15 @@ import msgspec
 from uptake.core.errors import UptakeError
 from uptake.core.options import BUILTIN
 from uptake.core.plain_text import clean, one_line
+from uptake.lessons.cards import add_card, wanting_cards
 from uptake.lessons.drafts import category_named
 from uptake.models.backend import Request, object_of
 from uptake.models.call import call_model, has_calls_to_spare
+from uptake.models.routing import may_join
 from uptake.project import Project, guidance
 from uptake.store import lessons
 from uptake.store.lessons import CATEGORIES, RULES, Lesson
+from uptake.text import gist
 
 _BATCH = 20
 _CHARS_SHOWN = 1200
@@ -26,6 +29,16 @@ _ITEM = object_of(
     id={"type": "string"},
     cues={"type": "array", "items": {"type": "string"}},
     category={"type": "string", "description": f"One of: {', '.join(CATEGORIES)}."},
+    gist={
+        "type": "string",
+        "description": "Only for a lesson that needs a gist: what to do and why, in two or three sentences. "
+        "Otherwise empty.",
+    },
+    question={
+        "type": "string",
+        "description": "A review question that the lesson answers, if it explains why something happens or "
+        "how something works. Empty for an instruction, a preference or a bare fact.",
+    },
 )
 _SCHEMA = object_of(lessons={"type": "array", "items": _ITEM})
 
@@ -34,6 +47,8 @@ class _Prepared(msgspec.Struct):
     id: str
     cues: Any = None
     category: Any = None
+    gist: Any = None
+    question: Any = None
 
 
 class _Reply(msgspec.Struct):
@@ -44,15 +59,18 @@ def prepare(project: Project, now: float, background: bool = True) -> None:
     """One call, for the newest lessons that have not been prepared."""
     if project.backend == BUILTIN or not has_calls_to_spare(project, now):
         return
-    waiting = [lesson for store in project.stores for lesson in lessons.unprepared(store, _BATCH)]
+    joins = may_join(project, None, background)
+    found = (lesson for store in project.stores for lesson in lessons.unprepared(store, 10 * _BATCH))
+    waiting = [lesson for lesson in found if joins(lesson.session)]
     batch = sorted(waiting, key=lambda lesson: -lesson.at)[:_BATCH]
     if not batch:
         return
+    wanted = wanting_cards(project, batch)
     parts = [
         "# Task",
         guidance.read(project.repo, "prompts/lessons.md"),
         "# The lessons",
-        *map(_shown, batch),
+        *(_shown(lesson, lesson.id in wanted) for lesson in batch),
     ]
     request = Request("preparing", _ROLE, "\n\n".join(parts), _SCHEMA)
     reply = call_model(project, request, lambda data: msgspec.convert(data, _Reply), None, background)
@@ -61,10 +79,15 @@ def prepare(project: Project, now: float, background: bool = True) -> None:
         _apply(project, lesson, prepared.get(lesson.handle, _Prepared("")), time.time())
 
 
-def _shown(lesson: Lesson) -> str:
-    text = one_line(" ".join(filter(None, (lesson.title, lesson.content, lesson.context))))
+def _shown(lesson: Lesson, wants_card: bool) -> str:
+    text = one_line(" ".join(filter(None, (lesson.title, lesson.content, lesson.context))))[:_CHARS_SHOWN]
+    if lesson.gist:  # the opening of a document is its background, and the advice comes later
+        advice = gist.gist_of(lesson.content, lesson.context or "", _CHARS_SHOWN)
+        context = one_line(lesson.context or "")[: _CHARS_SHOWN // 2]
+        text = f"{lesson.title or ''}\n{context}\n{advice}\nIt needs a gist."
     tags = f"\nTags: {', '.join(lesson.tags)}" if lesson.tags else ""
-    return f"## id: {lesson.handle}\n{text[:_CHARS_SHOWN]}{tags}"
+    note = "" if wants_card else "\nIt needs no question."
+    return f"## id: {lesson.handle}\n{text}{tags}{note}"
 
 
 def _apply(project: Project, lesson: Lesson, item: _Prepared, now: float) -> None:
@@ -74,13 +97,21 @@ def _apply(project: Project, lesson: Lesson, item: _Prepared, now: float) -> Non
         if isinstance(item.cues, list)
         else []
     )
+    said = one_line(clean(item.gist)) if isinstance(item.gist, str) else ""
     with store.writing():
         lessons.set_cues(
-            store, lesson, "\n".join([cue for cue in cues if len(cue) <= _MAX_CUE_CHARS][:_MAX_CUES])
+            store,
+            lesson,
+            "\n".join([cue for cue in cues if len(cue) <= _MAX_CUE_CHARS][:_MAX_CUES]),
+            said if len(said) <= gist.CHARS else "",
         )
         # The person may have edited or categorised it while the model was thinking.
         current = lessons.find(store, lesson.id)
-        if current and current.categorised_by == RULES and current.digest == lesson.digest:
+        if current is None or current.digest != lesson.digest:
+            return
+        if store is project.store and isinstance(item.question, str):
+            add_card(project, current, item.question, now)
+        if current.categorised_by == RULES:
             with suppress(UptakeError):
                 category, by = category_named(str(item.category)), project.backend
                 lessons.revise(store, current, by, "categorised", now, category=category, categorised_by=by)

@@ -59,7 +59,7 @@ def _read_key(run: Run, prompt: str) -> str:
     """Keys that were typed before the prompt do not count."""
     run.say(prompt, end="", bold=True)
     try:
-        return click.getchar().lower()
+        return click.getchar().strip().lower()  # an Enter may arrive with it
     except (KeyboardInterrupt, EOFError):
         return ""
 

@@ -15,7 +15,7 @@ def files():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     about = {key: project[key] for key in ("name", "description")}
     maintainers = {"name": "The uptake maintainers"}
-    groups = claude.hook_groups(f"{RUN} hook || true")
+    groups = claude.hook_groups(f"{RUN} hook || true", f"{RUN} hook before-tool || true")
     documents = {
         ROOT / ".claude-plugin/marketplace.json": about
         | {"owner": maintainers, "plugins": [about | {"source": f"./{PLUGIN.name}"}]},

@@ -17,6 +17,7 @@ from pathlib import Path
 from uptake.actions import bring_back
 from uptake.agents import adapter
 from uptake.agents.event import PROBE
+from uptake.checks.check import check_of
 from uptake.conversation import inbox
 from uptake.core import git, spawn_worker
 from uptake.core.clients import CLIENTS
@@ -24,14 +25,16 @@ from uptake.core.errors import UptakeError
 from uptake.core.files import file_error
 from uptake.core.log import read_log
 from uptake.core.options import BUILTIN
-from uptake.core.plain_text import count
+from uptake.core.plain_text import count, first_few
 from uptake.core.provider import NESTED, current_provider
 from uptake.core.times import DAY, roughly
+from uptake.install import before_tool
 from uptake.install.installer import Installer, installer
 from uptake.install.plan import new_plan
 from uptake.models.call import backend_named, end_backoff, last_trouble
 from uptake.project import Project, copying, guidance, user_data_folder
 from uptake.store import database, durable_copy, jobs, lifecycle, mirror, salvage, sessions, signals, state
+from uptake.store.checks import enforced, is_accepted
 from uptake.store.database import Store
 from uptake.store.lessons import PERSONAL
 
@@ -55,6 +58,7 @@ def examine(project: Project, restore: bool, now: float) -> list[Check]:
         checks += _guarded("copy", _copies(project))
         checks += _guarded("personal", _personal_store(project, restore, now))
         checks += _guarded("hooks", _hooks(project, now))
+        checks += _guarded("checks", _lesson_checks(project))
         checks += _guarded("capture", _transcripts(project, now))
         checks += _guarded("model", _model(project))
         checks += _guarded("jobs", _jobs(project, now))
@@ -163,9 +167,11 @@ def _hooks(project: Project, now: float) -> Iterator[Check]:
     for agent in set_up["agents"]:
         client, title = installer(agent), CLIENTS[agent].title
         installed = client.installed_hooks(plan)
-        commands = {command for listed in installed.values() for command in listed}
+        # The hook before a tool matters only to checks, and is silent where there are none.
+        events = [event for event in adapter(agent).MOMENTS if event != before_tool.event_of(agent)]
+        commands = {command for event in events for command in installed.get(event, [])}
         began = time.perf_counter()
-        if missing := [event for event in adapter(agent).MOMENTS if event not in installed]:
+        if missing := [event for event in events if event not in installed]:
             yield Check("hooks", FAULT, f"{title} has no uptake hook for {', '.join(missing)}.", _INIT)
         elif dead := next(filter(None, (_probe(project, command) for command in sorted(commands))), None):
             yield Check("hooks", FAULT, f"{title}'s hook command does not work: {dead}", _INIT)
@@ -182,6 +188,39 @@ def _hooks(project: Project, now: float) -> Iterator[Check]:
             else:
                 yield Check("hooks", WARNING, f"{ran}, but has not fired in a session yet.", client.NEXT_STEP)
             yield from _outdated(project, client)
+
+
+def _lesson_checks(project: Project) -> Iterator[Check]:
+    in_force, waiting = 0, []
+    for store in project.stores:
+        for lesson in enforced(store):
+            try:
+                check_of(lesson.enforce)
+            except UptakeError as error:
+                detail = f"The check of {lesson.handle} is broken, and refuses nothing. {error.message}"
+                yield Check(
+                    "checks",
+                    FAULT,
+                    detail,
+                    f"Replace it with `uptake enforce {lesson.handle}`, or add --off.",
+                )
+                continue
+            if is_accepted(store, lesson):
+                in_force += 1
+            else:
+                waiting.append(lesson.handle)
+    if waiting:
+        detail = f"These came from elsewhere, and refuse nothing yet: {first_few(waiting, 10)}."
+        yield Check(
+            "checks", WARNING, detail, "`uptake show ID` has each, and `uptake enforce ID` accepts it."
+        )
+    if not in_force or not (set_up := state.set_up(project.store)):
+        return
+    lacking = [CLIENTS[agent].title for agent in set_up["agents"] if before_tool.is_missing(project, agent)]
+    for title in lacking:
+        yield Check("checks", FAULT, f"{title} has no hook here that can refuse a call.", _INIT)
+    if not lacking:
+        yield Check("checks", OK, f"{count(in_force, 'check')} in force.")
 
 
 def _outdated(project: Project, client: Installer) -> Iterator[Check]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from uptake.agents.event import (
+    BEFORE_TOOL,
     COMPACTING,
     END,
     PROMPT,
@@ -27,10 +28,12 @@ SHELL_VARIABLE, SESSION_VARIABLE = "CLAUDECODE", "CLAUDE_CODE_SESSION_ID"
 SLASH = "/uptake:"
 READ_TOOL = "Read"
 EDIT_TOOLS = ("Edit", "MultiEdit", "Write")
+NOTEBOOK_TOOL = "NotebookEdit"
 SHELL_TOOLS = ("Bash", "PowerShell")
 MOMENTS = {
     "SessionStart": START,
     "UserPromptSubmit": PROMPT,
+    "PreToolUse": BEFORE_TOOL,
     "PostToolUse": TOOL,
     "PostToolUseFailure": TOOL,
     "Stop": TURN_END,
@@ -50,12 +53,14 @@ def parse(payload: dict[str, Any]) -> Event | None:
         _read_prompt(event, str(payload.get("prompt") or "").strip())
     elif event.moment == TOOL:
         _read_tool(event, payload)
+    elif event.moment == BEFORE_TOOL:
+        _read_plan(event, str(payload.get("tool_name")), payload.get("tool_input") or {})
     return event
 
 
 def render(event: Event, reply: Reply) -> dict[str, Any]:
     to_agent = "\n\n".join(reply.to_agent) if event.moment in _TAKES_CONTEXT else ""
-    return hook_output(event, "\n".join(reply.to_person), to_agent)
+    return hook_output(event, "\n".join(reply.to_person), to_agent, reply.refusal)
 
 
 def uses_tool(row: dict[str, Any]) -> bool:
@@ -81,12 +86,33 @@ def _read_prompt(event: Event, prompt: str) -> None:
     event.typed = bool(prompt) and not is_command and not prompt.startswith("<task-notification>")
 
 
+def _read_plan(event: Event, tool: str, given: dict[str, Any]) -> None:
+    from uptake.agents.edits import edit_by_tool
+
+    if tool in SHELL_TOOLS:
+        event.command = str(given.get("command") or "")
+    elif tool in (*EDIT_TOOLS, NOTEBOOK_TOOL):
+        event.planned = edit_by_tool(event.cwd, given)
+
+
+def _has_passed(payload: dict[str, Any]) -> bool:
+    """A command that goes on in the background is reported at once, as if it had succeeded."""
+    response = payload.get("tool_response")
+    if payload["hook_event_name"] != "PostToolUse" or not isinstance(response, dict):
+        return False
+    doubts = ("interrupted", "backgroundTaskId", "returnCodeInterpretation")
+    return not (payload.get("tool_input") or {}).get("run_in_background") and not any(
+        map(response.get, doubts)
+    )
+
+
 def _read_tool(event: Event, payload: dict[str, Any]) -> None:
     tool, given = str(payload.get("tool_name")), payload.get("tool_input") or {}
     event.seconds = (payload.get("duration_ms") or 0) / 1000
     if tool in SHELL_TOOLS:
         event.command = str(given.get("command") or "")
         event.error = "" if payload.get("is_interrupt") else str(payload.get("error") or "")
+        event.passed = _has_passed(payload)
     elif tool == READ_TOOL and given.get("file_path") and "error" not in payload:
         event.reads = (os.path.join(event.cwd, given["file_path"]),)
     elif tool.startswith("mcp__"):

@@ -6,6 +6,7 @@ import json
 import os
 
 from uptake.agents.event import (
+    BEFORE_TOOL,
     COMPACTING,
     END,
     PROMPT,
@@ -33,6 +34,7 @@ EDIT_TOOL, SHELL_TOOL = "apply_patch", "Bash"
 MOMENTS = {
     "SessionStart": START,  # held back until the next prompt
     "UserPromptSubmit": PROMPT,
+    "PreToolUse": BEFORE_TOOL,
     "PostToolUse": TOOL,
     "Stop": TURN_END,
     "PreCompact": COMPACTING,
@@ -48,7 +50,7 @@ _TAIL_BYTES = 300_000  # Codex keeps about 64 KB of a command's output in its ro
 def parse(payload: dict[str, Any]) -> Event | None:
     event = event_of(payload, NAME, MOMENTS)
     # A subagent's prompt is its parent's words, and its transcript is not the session's.
-    if not event or (event.subagent and event.moment != TOOL):
+    if not event or (event.subagent and event.moment not in (BEFORE_TOOL, TOOL)):
         return None
     transcript = event.transcript or ""
     event.attended, event.transcript = _attended(transcript), None if event.subagent else event.transcript
@@ -60,6 +62,8 @@ def parse(payload: dict[str, Any]) -> Event | None:
         event.typed = bool(event.text) and not event.slash
     elif event.moment == TOOL and not payload.get("tool_target_is_remote"):
         _read_tool(event, payload, transcript)
+    elif event.moment == BEFORE_TOOL:
+        _read_plan(event, str(payload.get("tool_name")), payload.get("tool_input") or {})
     return event
 
 
@@ -68,7 +72,7 @@ def render(event: Event, reply: Reply) -> dict[str, Any]:
     to_person = reply.to_person if event.moment != END else []
     to_agent = [RECEIPT, *reply.to_agent] if event.slash else reply.to_agent
     context = "\n\n".join(to_agent) if event.moment in _TAKES_CONTEXT else ""
-    return hook_output(event, spelt("\n".join(to_person)), spelt(context))
+    return hook_output(event, spelt("\n".join(to_person)), spelt(context), reply.refusal)
 
 
 def uses_tool(row: dict[str, Any]) -> bool:
@@ -172,6 +176,16 @@ def _chosen_by(arguments: list[str]) -> dict[str, str]:
     return chosen
 
 
+def _read_plan(event: Event, tool: str, given: dict[str, Any]) -> None:
+    from uptake.agents.edits import edits_in_patch
+
+    if tool == SHELL_TOOL:
+        event.command = str(given.get("command") or "")
+        event.folder = os.path.join(event.cwd, str(given.get("workdir") or ""))
+    elif tool == EDIT_TOOL:
+        event.planned = edits_in_patch(event.cwd, str(given.get("command") or ""))
+
+
 def _read_tool(event: Event, payload: dict[str, Any], transcript: str) -> None:
     tool, given = str(payload.get("tool_name")), payload.get("tool_input")
     command = str(given.get("command") or "") if isinstance(given, dict) else ""
@@ -182,14 +196,14 @@ def _read_tool(event: Event, payload: dict[str, Any], transcript: str) -> None:
     elif tool == SHELL_TOOL or tool.startswith("mcp__"):
         event.command = command if tool == SHELL_TOOL else ""
         try:
-            failed, event.seconds = _outcome(transcript, str(payload["tool_use_id"]))
+            code, event.seconds = _outcome(transcript, str(payload["tool_use_id"]))
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             return
-        event.error = response if failed else ""
+        event.error, event.passed = response if code else "", code == 0
 
 
-def _outcome(transcript: str, call: str) -> tuple[bool, float]:
-    """Whether a tool failed, and how long it took. The payload has neither; the transcript's last rows do."""
+def _outcome(transcript: str, call: str) -> tuple[int | None, float]:
+    """A tool's exit code, and how long it took. The payload has neither; the transcript's last rows do."""
     with open(transcript, "rb") as file:
         file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL_BYTES))
         tail = file.read(_TAIL_BYTES)
@@ -204,7 +218,7 @@ def _outcome(transcript: str, call: str) -> tuple[bool, float]:
     if asked > tail.find(b"\n"):
         waited = (_time_of_day(row) - _time_of_day(_row_at(tail, asked))) % DAY
         seconds = max(seconds, waited)
-    return bool(ended["item"].get("exit_code")), seconds
+    return ended["item"].get("exit_code"), seconds
 
 
 def _row_at(rows: bytes, offset: int) -> Any:

@@ -9,9 +9,13 @@ from uptake.core.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
+    from uptake.agents.edits import Edit
+
 START, PROMPT, TOOL, TURN_END, COMPACTING, END = "start", "prompt", "tool", "turn_end", "compacting", "end"
+BEFORE_TOOL = "before_tool"
 PROBE = "UptakeProbe"  # an event name by which `doctor` sees that the installed command runs
 # Codex and Gemini CLI send a command's text even where no hook has run. By this the agent can tell.
 RECEIPT = "uptake has received this command."
@@ -48,13 +52,18 @@ class Event(Record):
     command: str | None = None  # empty for a tool that could change anything
     reads: tuple[str, ...] = ()
     error: str = ""  # of a command that failed
+    passed: bool = False  # the command is known to have ended, with exit code 0
+    folder: str | None = None  # where the command starts, if that is not `cwd`
     seconds: float = 0
+    # Before a tool. It has `command` and `folder` too.
+    planned: Sequence[Edit] = ()
 
 
 class Reply:
     def __init__(self) -> None:
         self.to_person: list[str] = []
         self.to_agent: list[str] = []
+        self.refusal = ""  # why the tool must not run
 
 
 def event_of(payload: dict[str, Any], agent: str, moments: dict[str, str]) -> Event | None:
@@ -82,8 +91,12 @@ def vouches(message: object) -> bool:
     return VOUCHING.rstrip(".") in str(message).lower()
 
 
-def hook_output(event: Event, to_person: str, to_agent: str) -> dict[str, Any]:
+def hook_output(event: Event, to_person: str, to_agent: str, refusal: str = "") -> dict[str, Any]:
+    """A call that is not refused gets no decision, since "allow" would skip the client's own prompt."""
     output: dict[str, Any] = {"systemMessage": to_person} if to_person else {}
-    if to_agent:
+    if refusal:
+        decision = {"permissionDecision": "deny", "permissionDecisionReason": refusal}
+        output["hookSpecificOutput"] = {"hookEventName": event.name, **decision}
+    elif to_agent:
         output["hookSpecificOutput"] = {"hookEventName": event.name, "additionalContext": to_agent}
     return output

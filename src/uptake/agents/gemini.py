@@ -7,6 +7,7 @@ import re
 import time
 
 from uptake.agents.event import (
+    BEFORE_TOOL,
     COMPACTING,
     END,
     PROMPT,
@@ -33,6 +34,7 @@ EDIT_TOOLS = ("replace", "write_file")
 MOMENTS = {
     "SessionStart": START,
     "BeforeAgent": PROMPT,
+    "BeforeTool": BEFORE_TOOL,
     "AfterTool": TOOL,
     "AfterAgent": TURN_END,
     "PreCompress": COMPACTING,
@@ -60,6 +62,8 @@ def parse(payload: dict[str, Any]) -> Event | None:
         _read_prompt(event, str(payload.get("prompt") or ""))
     elif event.moment == TOOL:
         _read_tool(event, payload)
+    elif event.moment == BEFORE_TOOL:
+        _read_plan(event, str(payload.get("tool_name")), _fields(payload.get("tool_input")))
     elif event.moment == TURN_END:
         event.vouched = vouches(payload.get("prompt_response"))
     return event
@@ -69,7 +73,8 @@ def render(event: Event, reply: Reply) -> dict[str, Any]:
     to_person = "\n".join(reply.to_person)
     to_agent = [f"{RECEIPT} SESSION is {event.session}.", *reply.to_agent] if event.slash else reply.to_agent
     context = _escapable("\n\n".join(to_agent)) if event.moment in (PROMPT, TOOL) else ""
-    return hook_output(event, _verbatim(to_person) if event.attended else to_person, context)
+    output = hook_output(event, _verbatim(to_person) if event.attended else to_person, context)
+    return output | ({"decision": "deny", "reason": reply.refusal} if reply.refusal else {})
 
 
 def uses_tool(row: dict[str, Any]) -> bool:
@@ -144,12 +149,27 @@ def _read_prompt(event: Event, prompt: str) -> None:
     event.typed = bool(event.text) and not event.slash
 
 
+def _read_plan(event: Event, tool: str, given: dict[str, Any]) -> None:
+    from uptake.agents.edits import edit_by_tool
+
+    if tool == SHELL_TOOL:
+        event.command, event.folder = str(given.get("command") or ""), _folder(event, given)
+    elif tool in EDIT_TOOLS:
+        event.planned = edit_by_tool(event.cwd, given)
+
+
+def _folder(event: Event, given: dict[str, Any]) -> str:
+    return os.path.join(event.cwd, str(given.get("dir_path") or ""))
+
+
 def _read_tool(event: Event, payload: dict[str, Any]) -> None:
     tool, given = str(payload.get("tool_name")), _fields(payload.get("tool_input"))
     response = _fields(payload.get("tool_response"))
     if tool == SHELL_TOOL or tool.startswith("mcp_"):
         event.command = str(given.get("command") or "") if tool == SHELL_TOOL else ""
-        output, failed = outcome(str(response.get("llmContent"))) or ("", False)
+        output, failed = (ended := outcome(str(response.get("llmContent")))) or ("", False)
+        event.passed = bool(ended) and not (failed or given.get("is_background") or response.get("error"))
+        event.folder = _folder(event, given)
         event.error, event.seconds = output if failed else "", _since_written(event.transcript)
     elif given.get("file_path") and not response.get("error"):
         shown = _fields(response.get("returnDisplay"))

@@ -9,7 +9,6 @@ from functools import cached_property
 from uptake.agents.event import Event, Reply
 from uptake.core.errors import UptakeError
 from uptake.core.record import Record
-from uptake.core.settings import Settings
 from uptake.store import database, state
 
 TYPE_CHECKING = False
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from uptake.core.repo import Repo
+    from uptake.core.settings import Settings
     from uptake.store.database import Store
 
     T = TypeVar("T")
@@ -43,6 +43,15 @@ class Turn(Record):
     @property
     def paused(self) -> bool:
         return state.is_paused(self.store, self.session, self.now)
+
+    @property
+    def context(self) -> str:
+        """What the agent remembers: a new one after each compaction, and for each subagent."""
+        from uptake.store import sessions
+
+        if self.event.subagent:
+            return f"agent {self.event.subagent}"
+        return str(len(sessions.compactions(self.store, self.session)))
 
     @cached_property
     def stores(self) -> list[Store]:

@@ -19,7 +19,7 @@ def matches(glob: str, path: str) -> bool:
 
 def choices(glob: str) -> list[str]:
     """`*.{js,ts}` and `*.js,*.ts` are two globs each. There are none if it has too many, or a lone brace."""
-    done, pending = [], [glob]
+    done, pending = list[str](), [glob]
     while pending and len(done) + len(pending) <= _MOST_CHOICES:
         head, closed, after = (text := pending.pop()).partition("}")
         before, opened, inside = head.rpartition("{")

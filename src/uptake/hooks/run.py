@@ -9,22 +9,19 @@ import sys
 import time
 
 from uptake.agents import adapter
-from uptake.agents.event import PROBE, START, Event, Reply
+from uptake.agents.event import BEFORE_TOOL, PROBE, START, Event, Reply
 from uptake.agents.turn import Turn
-from uptake.conversation import inbox
-from uptake.conversation.dispatch import handle
-from uptake.core import spawn_worker
 from uptake.core.errors import UptakeError
 from uptake.core.log import LogEntry, log
 from uptake.core.plain_text import inert, storable
 from uptake.core.provider import NESTED, current_provider
 from uptake.core.repo import Repo, find_repo
 from uptake.core.times import DAY
-from uptake.store import database, jobs, state
-from uptake.store.settings_cache import cached_settings
+from uptake.store import database, state
 
 MAX_INPUT_BYTES = 16_000_000
 _LOCK_WAIT = 0.35
+_CHECK_WAIT = 3  # a check that gives up lets the mistake through, and cannot be made later
 _BROKEN = "uptake is not working in this project. Run `uptake doctor` for the cause."
 _SAVED = "It has saved this, and will reply after a turn."
 _SAVED_FOR_LATER = "It has saved this, and will reply once it works again."
@@ -43,7 +40,7 @@ def run(args: list[str]) -> None:
             print(json.dumps({PROBE: _probe(payload["cwd"])}), flush=True)
             return
         if event := client.parse(payload):
-            _check(event)
+            _validate(event)
     except Exception as error:
         if repo := _repo_with_store(os.getcwd()):
             cause = f"Not a JSON event of at most {MAX_INPUT_BYTES:,} bytes ({type(error).__name__})."
@@ -56,7 +53,7 @@ def run(args: list[str]) -> None:
     if not event or not repo or (args[1:2] == ["--only"] and args[2] != repo.common):
         return
     entry = LogEntry(at=time.time(), kind="hook", name=event.name, session=event.session)
-    reply = _handle_safely(repo, event, entry)
+    reply = (_check_safely if event.moment == BEFORE_TOOL else _handle_safely)(repo, event, entry)
     if reply is None:
         return
     reply.to_person = [inert(text) for text in reply.to_person]
@@ -71,9 +68,12 @@ def run(args: list[str]) -> None:
         )
 
 
-def _check(event: Event) -> None:
+def _validate(event: Event) -> None:
     """JSON can carry what no path, clock or store can. Raises ValueError."""
-    if any(b"\0" in os.fsencode(path) for path in (event.cwd, *event.reads, *(event.edits or ()))):
+    if any(
+        b"\0" in os.fsencode(path)
+        for path in (event.cwd, event.folder or "", *event.reads, *(event.edits or ()))
+    ):
         raise ValueError("A path has a NUL.")
     event.subagent = event.subagent and storable(event.subagent)
     if not 0 <= event.seconds <= DAY:  # or it is NaN
@@ -104,7 +104,32 @@ def _probe(folder: str, wait: float = 5) -> bool:
     return bool(repo and state.set_up(database.connect(repo.private(database.FILE), wait)))
 
 
+def _check_safely(repo: Repo, event: Event, entry: LogEntry) -> Reply | None:
+    """Any failure lets the call through. The event never goes to the inbox: later is too late for it."""
+    try:
+        from uptake.conversation.refusing import check_call
+
+        store = database.connect(repo.private(database.FILE), _CHECK_WAIT)
+        if database.version_of(store) < database.VERSION or not state.set_up(store):
+            return None
+        # It has no settings: none bears on a check, and reading them would only take time.
+        turn = Turn(repo=repo, store=store, event=event, reply=Reply(), provider="", now=entry.at)  # type: ignore[call-arg]
+        check_call(turn)
+        return turn.reply
+    except (sqlite3.Error, UptakeError) as error:
+        entry.outcome = error.code if isinstance(error, UptakeError) else "store_failed"
+        entry.detail = f"The call went unchecked: {error}"
+    except Exception:
+        import traceback
+
+        entry.outcome, entry.detail = "crashed", traceback.format_exc()
+    return Reply()
+
+
 def _handle_safely(repo: Repo, event: Event, entry: LogEntry) -> Reply | None:
+    from uptake.conversation import inbox
+    from uptake.core import spawn_worker
+
     provider, reply = current_provider(), Reply()
     try:
         return _handle(repo, event, provider, entry.at)
@@ -136,6 +161,12 @@ class _Deferred(Exception):
 
 
 def _handle(repo: Repo, event: Event, provider: str, now: float) -> Reply | None:
+    from uptake.conversation import check_upkeep, inbox
+    from uptake.conversation.dispatch import handle
+    from uptake.core import spawn_worker
+    from uptake.store import jobs
+    from uptake.store.settings_cache import cached_settings
+
     store = database.connect(repo.private(database.FILE), _LOCK_WAIT)
     try:
         if database.version_of(store) < database.VERSION:
@@ -151,6 +182,7 @@ def _handle(repo: Repo, event: Event, provider: str, now: float) -> Reply | None
         turn = Turn(
             repo=repo, store=store, settings=settings, event=event, reply=Reply(), provider=provider, now=now
         )
+        check_upkeep.keep_up(turn)
         handle(turn)
         try:
             inbox.wake_if_needed(repo, store, provider, time.time())

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from uptake.agents import claude
 from uptake.agents.claude_config import LOCAL_SETTINGS, SHARED_SETTINGS, user_file
-from uptake.agents.event import TOOL
+from uptake.agents.event import BEFORE_TOOL, TOOL
 from uptake.core.files import read_whole
 from uptake.install import command_files, plugin_note
 from uptake.install.command_files import SlashCommand, front_matter, quoted
 from uptake.install.hook_places import HookPlaces
-from uptake.install.hook_settings import HookSettings, hook_command, python, uptake_command
+from uptake.install.hook_settings import HookSettings, hook_command, python, unless_idle, uptake_command
 from uptake.install.plan import InstallPlan
 
 NEXT_STEP = (
@@ -77,7 +77,11 @@ def installed_hooks(plan: InstallPlan) -> dict[str, list[str]]:
     if not note.by_plugin:
         return _places(plan).commands()
     command = f"{shlex.quote(note.python)} -I{hook_command(claude.NAME).removeprefix(python())}"
-    return {event: [command] for event in claude.MOMENTS}
+    idle = unless_idle(plan.repo)  # `plugin/run` does the same
+    return {
+        event: [idle + command if moment == BEFORE_TOOL else command]
+        for event, moment in claude.MOMENTS.items()
+    }
 
 
 def obstacle(plan: InstallPlan) -> str | None:
@@ -100,13 +104,15 @@ def _places(plan: InstallPlan) -> HookPlaces:
     return HookPlaces(plan, claude.NAME, Path(plan.repo.root, LOCAL_SETTINGS), user_file())
 
 
-def hook_groups(command: str) -> dict[str, dict[str, object]]:
+def hook_groups(command: str, before_tool: str) -> dict[str, dict[str, object]]:
     hook = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
     tools = {"matcher": "|".join((claude.READ_TOOL, *claude.EDIT_TOOLS, *claude.SHELL_TOOLS, "mcp__.*"))}
-    return {
-        event: {**(tools if moment == TOOL else {}), "hooks": [hook]}
-        for event, moment in claude.MOMENTS.items()
+    checked = "|".join((*claude.EDIT_TOOLS, claude.NOTEBOOK_TOOL, *claude.SHELL_TOOLS))
+    groups: dict[str, dict[str, object]] = {
+        BEFORE_TOOL: {"matcher": checked, "hooks": [hook | {"command": before_tool}]},
+        TOOL: {**tools, "hooks": [hook]},
     }
+    return {event: groups.get(moment, {"hooks": [hook]}) for event, moment in claude.MOMENTS.items()}
 
 
 def _commands_folder(plan: InstallPlan) -> Path:

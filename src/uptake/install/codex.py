@@ -7,7 +7,7 @@ from pathlib import Path
 
 from uptake.agents import codex, codex_config
 from uptake.agents.codex_config import table
-from uptake.agents.event import END, TOOL
+from uptake.agents.event import BEFORE_TOOL, END, TOOL
 from uptake.install import codex_server, codex_skills
 from uptake.install.hook_places import HookPlaces
 from uptake.install.hook_settings import HookSettings
@@ -103,13 +103,15 @@ def _places(plan: InstallPlan) -> HookPlaces:
     return HookPlaces(plan, codex.NAME, _project_folder(plan) / _HOOKS, _user_folder() / _HOOKS)
 
 
-def _groups(command: str) -> dict[str, dict[str, object]]:
+def _groups(command: str, before_tool: str) -> dict[str, dict[str, object]]:
     def hook(moment: str) -> dict[str, object]:
         seconds = _END_SECONDS if moment == END else _TIMEOUT_SECONDS
-        return {"type": "command", "command": command, "timeout": seconds}
+        line = before_tool if moment == BEFORE_TOOL else command
+        return {"type": "command", "command": line, "timeout": seconds}
 
-    tools = {"matcher": f"{codex.EDIT_TOOL}|{codex.SHELL_TOOL}|mcp__.*"}
+    checked = f"{codex.EDIT_TOOL}|{codex.SHELL_TOOL}"
+    matchers = {BEFORE_TOOL: {"matcher": checked}, TOOL: {"matcher": f"{checked}|mcp__.*"}}
     return {
-        event: {**(tools if moment == TOOL else {}), "hooks": [hook(moment)]}
+        event: {**matchers.get(moment, {}), "hooks": [hook(moment)]}
         for event, moment in codex.MOMENTS.items()
     }

@@ -9,7 +9,7 @@ from typing import Any
 import tomlkit
 
 from uptake.agents import gemini
-from uptake.agents.event import COMPACTING, PROMPT, RECEIPT, TOOL
+from uptake.agents.event import BEFORE_TOOL, COMPACTING, PROMPT, RECEIPT, TOOL
 from uptake.conversation import slash_output
 from uptake.core.clients import CLIENTS
 from uptake.core.repo import find_repo
@@ -141,13 +141,19 @@ def _hides_key(plan: InstallPlan) -> bool:
     return any(enabled) and _KEY_VARIABLE not in str(allowed).upper() and not in_file
 
 
-def _groups(command: str) -> dict[str, dict[str, object]]:
+def _groups(command: str, before_tool: str) -> dict[str, dict[str, object]]:
     tools = "|".join((gemini.READ_TOOL, *gemini.EDIT_TOOLS, gemini.SHELL_TOOL, "mcp_.*"))
-    matchers = {TOOL: {"matcher": f"^({tools})$"}, COMPACTING: {"matcher": gemini.MANUAL}}
+    checked = "|".join((*gemini.EDIT_TOOLS, gemini.SHELL_TOOL))
+    matchers = {
+        BEFORE_TOOL: {"matcher": f"^({checked})$"},
+        TOOL: {"matcher": f"^({tools})$"},
+        COMPACTING: {"matcher": gemini.MANUAL},
+    }
 
     def hook(moment: str) -> dict[str, object]:
         timeout = _TIMEOUT_MS + (slash_output.MAX_SECONDS * 1000 if moment == PROMPT else 0)
-        return {"name": _HOOK_NAME, "type": "command", "command": command, "timeout": timeout}
+        line = before_tool if moment == BEFORE_TOOL else command
+        return {"name": _HOOK_NAME, "type": "command", "command": line, "timeout": timeout}
 
     return {
         event: {**matchers.get(moment, {}), "hooks": [hook(moment)]}

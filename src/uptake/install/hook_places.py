@@ -11,11 +11,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from uptake.install.hook_settings import MARK, HookSettings, hook_command, python
+from uptake.install.hook_settings import MARK, HookSettings, hook_command, python, unless_idle
 from uptake.install.plan import InstallPlan, mentions
 
-# The hook command -> one group of hooks for each event.
-Groups = Callable[[str], Mapping[str, dict[str, Any]]]
+# The hook command, and that for the hook before a tool -> one group of hooks for each event.
+Groups = Callable[[str, str], Mapping[str, dict[str, Any]]]
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class HookPlaces:
         for_user = for_user or in_git or self.is_one_file
         settings = self._user_settings() if for_user else HookSettings(self.project_file)
         command = hook_command(self.agent, plan.repo.common if for_user else None)
-        plan.contents[settings.path] = settings.with_hooks(groups(command))
+        plan.contents[settings.path] = settings.with_hooks(groups(command, unless_idle(plan.repo) + command))
         plan.places.append(("Hooks", plan.shown(settings.path)))
         if self.is_one_file:
             plan.hide(self.project_file)

@@ -14,7 +14,10 @@ from uptake.core.clients import CLIENTS
 from uptake.core.errors import bad_client_settings
 from uptake.core.files import read_whole, saved_like
 from uptake.core.parsing import blanked, parse_json
+from uptake.core.repo import Repo
 from uptake.install import commented_json
+from uptake.project import user_data_folder
+from uptake.store import checks, database
 
 MARK = "-m uptake.hooks"
 _COMMENTED = [Path(client.folder).name for client in CLIENTS.values() if client.commented_settings]
@@ -32,6 +35,22 @@ def uptake_command() -> str:
 def hook_command(agent: str, only: str | None = None) -> str:
     # Without `|| true`, a removed executable blocks every prompt in some clients.
     return f"{python()} {MARK} {agent}{f' --only {shlex.quote(only)}' if only else ''} || true"
+
+
+def personal_marker() -> str:
+    return Path(user_data_folder(), checks.MARKER).as_posix()
+
+
+def unless_idle(repo: Repo) -> str:
+    """What precedes the command of the hook before a tool, so that it starts Python only if there are checks.
+
+    A store that is not where it was has been moved with its clone, and may have some.
+    """
+    store, marker = (
+        shlex.quote(Path(repo.private(name)).as_posix()) for name in (database.FILE, checks.MARKER)
+    )
+    # The event is read to its end, or the client would write to a closed pipe.
+    return f"[ -e {store} ] && [ ! -e {marker} ] && [ ! -e {shlex.quote(personal_marker())} ] && exec cat >/dev/null; "
 
 
 class HookSettings:

@@ -1,6 +1,7 @@
 """What the Claude Code plugin needs to know of this machine. `plugin/run` reads it.
 
-The first line says whose hooks serve the repository, so that only one set does. The second names Python.
+The first line says whose hooks serve the repository, so that only one set does. The second names Python, and
+the third the file that is there when personal lessons have checks.
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from uptake.core.files import read_whole
+from uptake.install.hook_settings import personal_marker
 from uptake.install.plan import InstallPlan
 
 FILE = "claude-plugin"
@@ -25,11 +27,11 @@ class PluginNote:
 
 def read(plan: InstallPlan) -> PluginNote:
     hooks, _, python = os.fsdecode(read_whole(_path(plan)) or b"").partition("\n")
-    return PluginNote(hooks == _PLUGIN, python.removesuffix("\n"))
+    return PluginNote(hooks == _PLUGIN, python.partition("\n")[0])
 
 
 def write(plan: InstallPlan, by_plugin: bool) -> None:
-    text = f"{_PLUGIN if by_plugin else _SETTINGS}\n{Path(sys.executable).as_posix()}\n"
+    text = f"{_PLUGIN if by_plugin else _SETTINGS}\n{Path(sys.executable).as_posix()}\n{personal_marker()}\n"
     plan.contents[_path(plan)] = os.fsencode(text)
 
 

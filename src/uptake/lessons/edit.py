@@ -14,7 +14,7 @@ from uptake.core.provider import current_provider
 from uptake.core.spawn_worker import wake
 from uptake.lessons.drafts import LessonDraft, tags_of
 from uptake.project import Project
-from uptake.store import foreign_purges, jobs, lessons, lifecycle, purging
+from uptake.store import checks, foreign_purges, jobs, lessons, lifecycle, purging
 from uptake.store.database import Store
 from uptake.store.jobs import JobKind
 from uptake.store.lesson_fields import REVISED
@@ -149,6 +149,7 @@ def move(project: Project, lesson: Lesson, scope: str, now: float, **changes: An
             moved[old.id] = new = lessons.add(target, copy, scope, PERSON, f"moved from {old.handle}")
             lessons.add_origin(target, origin_key(old.content), new.id)
             purging.copy_history(source, target, old, new)
+            checks.pass_on(source, old, target, new, now)
         revised = revise(project, moved[lesson.id], "edited", now, **changes)
     for old in lessons.with_duplicates(source, lesson):
         if old.source in (lessons.GIT, lessons.POSTGRES):  # taking a copy withdraws nothing from its author

@@ -17,7 +17,7 @@ from uptake.core.options import BUILTIN
 from uptake.core.repo import Repo, require_repo
 from uptake.core.settings import Settings, load_settings, settings_files
 from uptake.project import copying
-from uptake.store import database, durable_copy, lifecycle, mirror, state
+from uptake.store import checks, database, durable_copy, lifecycle, mirror, state
 from uptake.store.database import Store
 from uptake.store.durable_copy import TOLD
 from uptake.store.lessons import PERSONAL, PROJECT
@@ -35,6 +35,11 @@ def user_data_folder() -> str:
     from platformdirs import user_data_dir
 
     return user_data_dir("uptake", appauthor=False)
+
+
+def _keep_marker(store: Store) -> None:
+    with suppress(OSError, sqlite3.Error):  # an action that needs to write will say so itself
+        checks.keep_marker(store)
 
 
 class Project:
@@ -68,6 +73,7 @@ class Project:
     def store(self) -> Store:
         store = lifecycle.open_store(self.home)
         self._opened = (self.home / database.FILE).stat()
+        _keep_marker(store)
         if not self._throwaway and not mirror.folder_of(self.home):
             self._keep_copy(store)
         return store
@@ -82,6 +88,7 @@ class Project:
                 # Damage that showed only in mid-search would take the project's lessons down with it.
                 if (home / database.FILE).stat().st_size < _QUICK_TO_CHECK:
                     lifecycle.check(self._personal[0])
+                _keep_marker(self._personal[0])
                 if not mirror.folder_of(home):
                     self._keep_copy(self._personal[0])
             except sqlite3.Error as error:
@@ -187,6 +194,7 @@ class Project:
     def _keep_copy(self, store: Store) -> None:
         """A failure is told once, and fails nothing: the record itself is stored."""
         home = Path(store.home)
+        _keep_marker(store)
         try:
             folder = copying.catch_up(store, user_data_folder())
             if home == self.home:

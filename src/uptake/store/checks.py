@@ -27,7 +27,7 @@ def enforced(store: Store) -> list[Lesson]:
 def in_force(store: Store) -> dict[int, dict[str, str]]:
     """The accepted checks of active lessons, by the lesson's number."""
     rows = store.rows(f"SELECT n, lesson.enforce, accepted.enforce {_ENFORCED} AND accepted.at ORDER BY n")
-    return {n: json.loads(stated) for n, stated, accepted in rows if _is_same(stated, accepted)}
+    return {n: _read(stated) for n, stated, accepted in rows if _is_same(stated, accepted)}
 
 
 def waiting(store: Store) -> dict[str, str]:
@@ -39,7 +39,15 @@ def waiting(store: Store) -> dict[str, str]:
 
 def _is_same(stated: str, accepted: str) -> bool:
     """A server may hand the keys back in another order."""
-    return stated == accepted or bool(json.loads(stated) == json.loads(accepted))
+    return stated == accepted or _read(stated) == _read(accepted)
+
+
+def _read(stated: str) -> dict[str, str]:
+    """One that is garbled is empty, and so refuses nothing."""
+    try:
+        return dict(json.loads(stated))
+    except (ValueError, TypeError):
+        return {}
 
 
 def is_accepted(store: Store, lesson: Lesson) -> bool:
@@ -57,12 +65,22 @@ def accept(store: Store, lesson: Lesson, now: float) -> None:
             _mark(store)
 
 
+def pass_on(source: Store, old: Lesson, target: Store, new: Lesson, now: float) -> None:
+    """For a check that has moved from one lesson to another."""
+    if is_accepted(source, old) and new.enforce == old.enforce:
+        accept(target, new, now)
+
+
+def mark_if_needed(store: Store) -> None:
+    if _has_accepted(store):
+        _mark(store)
+
+
 def keep_marker(store: Store) -> None:
     """Bring the marker in line with the store, which may have been restored."""
     path = os.path.join(store.home, MARKER)
-    if _has_accepted(store):
-        _mark(store)
-    elif os.path.exists(path) and not store.in_transaction:
+    mark_if_needed(store)
+    if os.path.exists(path) and not _has_accepted(store):
         with store.writing():  # so that no check is being accepted meanwhile
             if not _has_accepted(store) and os.path.exists(path):
                 os.unlink(path)
@@ -73,15 +91,24 @@ def _has_accepted(store: Store) -> bool:
 
 
 def _mark(store: Store) -> None:
-    os.close(os.open(os.path.join(store.home, MARKER), os.O_CREAT, 0o600))
+    if not os.path.exists(path := os.path.join(store.home, MARKER)):
+        os.close(os.open(path, os.O_CREAT, 0o600))
 
 
-def note_pass(store: Store, worktree: str, step: str, now: float) -> None:
-    store.insert("passed_step", {"worktree": worktree, "step": step, "at": now}, "REPLACE")
+def steps(store: Store) -> list[str]:
+    """The commands that accepted checks want to have passed."""
+    sql = "SELECT enforce FROM accepted_check WHERE instr(enforce, ?)"
+    return [str(step) for stated in store.column(sql, '"run":') if (step := _read(stated).get("run"))]
 
 
-def passed_steps(store: Store, worktree: str) -> dict[str, float]:
-    return store.pairs("SELECT step, at FROM passed_step WHERE worktree = ?", worktree)
+def note_pass(store: Store, worktree: str, step: str, stamp: str, now: float) -> None:
+    store.insert("passed_step", {"worktree": worktree, "step": step, "stamp": stamp, "at": now}, "REPLACE")
+
+
+def stamp_of_pass(store: Store, worktree: str, step: str) -> str | None:
+    sql = "SELECT stamp FROM passed_step WHERE worktree = ? AND step = ?"
+    stamp: str | None = store.value(sql, worktree, step)
+    return stamp
 
 
 def drop_pass(store: Store, worktree: str, step: str) -> None:

@@ -9,7 +9,7 @@ from uptake.core.errors import UptakeError
 from uptake.lessons.curation.circles import GAVE_WAY
 from uptake.lessons.drafts import MAX_ANCHORS, MAX_TAGS
 from uptake.project import Project
-from uptake.store import lessons, pairs
+from uptake.store import checks, lessons, pairs
 from uptake.store.database import Store
 from uptake.store.lessons import Lesson, LessonStatus
 from uptake.store.pairs import Gain, PairVerdict
@@ -42,6 +42,9 @@ def link(store: Store, keeper: Lesson, other: Lesson, actor: str, now: float) ->
     if len(tags) > MAX_TAGS or len(anchors) > MAX_ANCHORS:
         message = f"{keeper.handle} would have over {MAX_TAGS} tags or {MAX_ANCHORS} anchors."
         raise UptakeError("too_large", message, "Remove some with `uptake edit`.")
+    if keeper.enforce and other.enforce and keeper.enforce != other.enforce:
+        message = f"{keeper.handle} and {other.handle} have different checks, and a lesson holds one."
+        raise UptakeError("two_checks", message, "Keep both, or remove one with `uptake enforce ID --off`.")
     lessons.revise(
         store,
         other,
@@ -54,7 +57,10 @@ def link(store: Store, keeper: Lesson, other: Lesson, actor: str, now: float) ->
     pairs.add_gains(store, keeper, gained)
     # It stands for both now, so it must not be archived for its own disuse.
     lessons.note_use(store, [keeper], now)
-    return lessons.revise(store, keeper, actor, f"took in {other.handle}", now, tags=tags, anchors=anchors)
+    note, enforce = f"took in {other.handle}", keeper.enforce or other.enforce
+    keeper = lessons.revise(store, keeper, actor, note, now, tags=tags, anchors=anchors, enforce=enforce)
+    checks.pass_on(store, other, store, keeper, now)
+    return keeper
 
 
 def settle(project: Project, a: Lesson, b: Lesson, keep: Lesson | None, now: float) -> list[Lesson]:

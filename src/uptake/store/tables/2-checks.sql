@@ -24,10 +24,11 @@ CREATE TABLE refusal (
 );
 CREATE INDEX refusal_lesson ON refusal (lesson, session, context);
 
--- CONTROL. The steps that checks ask for, and that have passed since the last edit.
+-- CONTROL. The steps that checks ask for, and that have passed.
 CREATE TABLE passed_step (
   worktree TEXT NOT NULL,
   step TEXT NOT NULL,
   at REAL NOT NULL,
+  stamp TEXT NOT NULL,                -- of the work tree then. Any edit changes it
   PRIMARY KEY (worktree, step)
 ) WITHOUT ROWID;

@@ -1,0 +1,179 @@
+"""Whether a whole tool call breaks a check: the programs that it runs, and the files that it edits."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+
+from uptake.agents.edits import Edit, edits_in_patch
+from uptake.checks import matching
+from uptake.checks.check import ADDS, BEFORE, PATH
+from uptake.checks.words import Words, program_of
+from uptake.core.repo import find_repo
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+
+    from uptake.checks.check import Check
+    from uptake.checks.shell import Command
+    from uptake.core.repo import Repo
+
+_MOST_BYTES = 32_000_000  # of a file that is about to be edited
+_LONGEST_PATH = 4096
+_ONLY_TALKS = "--help|--version|--dry-run|--collect-only"
+
+
+class Call:
+    """`folder` is where the command starts."""
+
+    def __init__(self, repo: Repo, folder: str, command: str = "", edits: Sequence[Edit] = ()) -> None:
+        self.repo, self.folder, self._given = repo, folder, edits
+        self.commands: list[Command] = []
+        if command:
+            from uptake.checks.shell import commands_in
+
+            self.commands = commands_in(command)
+        self._by_program: dict[str, list[int]] = {}
+        for at, each in enumerate(self.commands):
+            self._by_program.setdefault(program_of(each.words[0]) if each.words else "", []).append(at)
+        self._words: dict[int, Words] = {}
+        self._texts: dict[int, tuple[str, str]] = {}
+        self._places: dict[str, list[str]] = {}
+
+    def may_concern(self, stated: Mapping[str, str]) -> bool:
+        """A quick look at a check as it is stored, which spares most of them from being read."""
+        named = str(stated.get("command") or stated.get("before") or "")
+        return bool(self._runs_of(named) if named else self.edits)
+
+    def breach(self, check: Check, has_passed: Callable[[str], bool] = lambda step: False) -> str | None:
+        """The command or path that breaks it. `has_passed` speaks for a step, as of this call's start."""
+        if check.kind == PATH:
+            return next((path for _, path in self.edits if matching.covers(check, path)), None)
+        if check.kind == ADDS:
+            return next((path for edit, path in self.edits if self._adds(check, edit, path)), None)
+        if check.kind == BEFORE:
+            found = self._unprepared(check, has_passed)
+        else:
+            found = next(
+                (at for at in self._runs_of(check.command) if matching.runs(check, self._read(at))), None
+            )
+        return None if found is None else " ".join(self.commands[found].words)
+
+    def proves(self, step: str) -> bool:
+        """Whether this call's success shows that `step` has passed, with no edit after it."""
+        last_edit = max(self._editing, default=-1)
+        return any(self.commands[at].decides and at >= last_edit for at in self._steps(step))
+
+    def ends_with(self, step: str) -> bool:
+        return len(self.commands) - 1 in self._steps(step)
+
+    @cached_property
+    def edits(self) -> list[tuple[Edit, str]]:
+        """Those in the repository, each with its path from the root."""
+        found = [*self._given, *(edit for each in self.commands for edit in self._edits_by(each))]
+        return [(edit, path) for edit in found for path in self._inside(edit.path)]
+
+    def _runs_of(self, command: str) -> list[int]:
+        programs = command.partition(" ")[0].split("|")
+        return [at for program in programs for at in self._by_program.get(program_of(program), ())]
+
+    def _read(self, at: int) -> Words:
+        if at not in self._words:
+            self._words[at] = Words(self.commands[at].words)
+        return self._words[at]
+
+    def _steps(self, step: str) -> set[int]:
+        return {at for at in self._runs_of(step) if self._is_step(at, step)}
+
+    def _is_step(self, at: int, step: str) -> bool:
+        words, folder = self._read(at), self._folder_of(self.commands[at])
+        is_rehearsal = words.have(_ONLY_TALKS) or (words.program == "make" and words.have("-n"))
+        if not words.are(step) or (is_rehearsal and Words(step.split()).flags != words.flags):
+            return False
+        return folder is None or self.repo.relative(os.path.join(folder, "-")) is not None
+
+    def _unprepared(self, check: Check, has_passed: Callable[[str], bool]) -> int | None:
+        guarded = {at for at in self._runs_of(check.before) if self._read(at).are(check.before)}
+        if not guarded:
+            return None
+        steps, last_edit = self._steps(check.run), -1
+        rests_on: dict[int, int] = {}  # by a command's id: the latest run of the step that it needs
+        for at, command in enumerate(self.commands):
+            step_at = rests_on.get(id(command.needs), -1)
+            if at in guarded and at not in steps:
+                is_prepared = (
+                    step_at >= last_edit if step_at >= 0 else last_edit < 0 and has_passed(check.run)
+                )
+                if not is_prepared:
+                    return at
+            rests_on[id(command)] = at if at in steps else step_at
+            if at in self._editing:
+                last_edit = at
+        return None
+
+    @cached_property
+    def _editing(self) -> set[int]:
+        return {
+            at
+            for at, command in enumerate(self.commands)
+            if any(self._inside(edit.path) for edit in self._edits_by(command))
+        }
+
+    def _folder_of(self, command: Command) -> str | None:
+        if command.folder is None:
+            return None
+        return os.path.join(self.folder, _at_home(command.folder))
+
+    def _edits_by(self, command: Command) -> list[Edit]:
+        if not command.writes and not command.text:
+            return []
+        folder = self._folder_of(command)
+        if folder and command.words and program_of(command.words[0]) in ("apply_patch", "applypatch"):
+            return edits_in_patch(folder, command.text or "".join(command.words[1:2]))
+        paths = [os.path.join(folder or "", _at_home(path)) for path in command.writes]
+        if command.appends or not command.text:
+            return [Edit(path=path, swaps=[("", command.text)]) for path in paths if os.path.isabs(path)]
+        return [Edit(path=path, whole=command.text) for path in paths if os.path.isabs(path)]
+
+    def _inside(self, path: str) -> list[str]:
+        """A link counts by its own name and by its target's. Another work tree counts from its own root."""
+        if path not in self._places:
+            self._places[path] = []
+            if len(path) <= _LONGEST_PATH and "\0" not in path:
+                folder, name = os.path.split(path.rstrip("/"))
+                own = os.path.normpath(os.path.join(os.path.realpath(folder), name))
+                for each in dict.fromkeys((own, os.path.realpath(own))):
+                    other = find_repo(os.path.dirname(each))
+                    root = other.root if other and other.common == self.repo.common else self.repo.root
+                    if each.startswith(os.path.join(root, "")):
+                        self._places[path].append(os.path.relpath(each, root).replace(os.sep, "/"))
+        return self._places[path]
+
+    def _adds(self, check: Check, edit: Edit, path: str) -> bool:
+        if not matching.watches(check, path):
+            return False
+        if id(edit) not in self._texts:
+            self._texts[id(edit)] = _before_and_after(edit)
+        return bool(matching.added_lines(check, path, *self._texts[id(edit)]))
+
+
+def _at_home(path: str) -> str:
+    return os.path.expanduser(path) if path == "~" or path.startswith("~/") else path
+
+
+def _before_and_after(edit: Edit) -> tuple[str, str]:
+    if edit.whole is not None:
+        return _text_of(edit.path), edit.whole
+    if len(edit.swaps) == 1 and edit.swaps[0][0]:  # it may change a part of a name, so its neighbours count
+        [(old, new)], before = edit.swaps, _text_of(edit.path)
+        if old in before:
+            return before, before.replace(old, new, 1)
+    return "\n".join(old for old, _ in edit.swaps), "\n".join(new for _, new in edit.swaps)
+
+
+def _text_of(path: str) -> str:
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):  # opening a pipe would wait
+        return ""
+    with open(path, "rb") as file:
+        return file.read(_MOST_BYTES).decode("utf-8", "replace")

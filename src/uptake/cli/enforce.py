@@ -1,0 +1,50 @@
+"""`enforce`."""
+
+from __future__ import annotations
+
+import click
+
+from uptake.actions import enforce
+from uptake.cli.framework import Data, Run, command
+from uptake.cli.lessons import say_written, show_lesson
+from uptake.core.errors import UptakeError
+
+
+@command("enforce")
+@click.argument("id")
+@click.option("--command", "words", metavar="WORDS", help='Refuse this command, such as "git push --force".')
+@click.option("--without", metavar="FLAG", help="Refuse the command only when it lacks this flag.")
+@click.option("--path", metavar="GLOB", help="Refuse edits of these files.")
+@click.option("--adds", metavar="TEXT", help="Refuse edits that add this text.")
+@click.option("--in", "within", metavar="GLOB", help="Look for the text only in these files.")
+@click.option("--before", metavar="WORDS", help="Refuse this command until the step of --run has passed.")
+@click.option("--run", "step", metavar="WORDS", help="The step that must have passed since the last edit.")
+@click.option("--block/--no-block", default=None, help="Always refuse, and not only the first time.")
+@click.option("--off", is_flag=True, help="Remove the lesson's check.")
+def enforce_command(
+    run: Run,
+    id: str,
+    words: str | None,
+    within: str | None,
+    step: str | None,
+    block: bool | None,
+    off: bool,
+    **others: str | None,
+) -> Data:
+    """Give a lesson a check that refuses a tool call. With no options, accept the check that it came with."""
+    options = {"command": words, "in": within, "run": step, **others}
+    if off and (block is not None or any(value is not None for value in options.values())):
+        raise UptakeError("bad_check", "--off takes no other option.", "A new check replaces the old one.")
+    if off:
+        done = enforce.lift(run.project, id, run.now)
+    else:
+        done = enforce.enforce(run.project, id, options, block, run.now)
+    handle = done.view.lesson.handle
+    run.say(f"Enforcing {handle}." if done.check else f"{handle} has no check now.")
+    show_lesson(run, done.view)
+    return {
+        "id": handle,
+        "check": done.check and done.check.public(),
+        "lesson": done.view.public(),
+        "written": say_written(run, done.written),
+    }

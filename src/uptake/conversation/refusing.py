@@ -1,0 +1,157 @@
+"""Before a tool runs: refuse a call that breaks a check which the person has accepted."""
+
+from __future__ import annotations
+
+import time
+from functools import cache
+
+from uptake.checks.calls import Call
+from uptake.checks.check import check_of, describe
+from uptake.core.errors import UptakeError
+from uptake.store import checks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from uptake.agents.turn import Turn
+    from uptake.checks.check import Check
+    from uptake.store.lessons import Lesson
+    from uptake.store.refusals import Refusal
+
+    Breach = tuple[Lesson, Check, str]  # with the command or path that breaks it
+
+LOOP = 3  # refusals by one lesson in one context, after each of which the person is told
+_AT_ONCE = 1  # seconds within which another call was made before the agent could read the refusal
+_ANCHOR_SECONDS = 5
+_KEPT_CHARS, _READ_CHARS, _LESSON_CHARS, _MOST_REASONS = 200, 5000, 2000, 4
+
+
+def check_call(turn: Turn) -> None:
+    if not turn.live or turn.paused:
+        return
+    if not (found := [each for each in turn.search_stores(lambda: _breaches(turn)) if _holds(turn, each[0])]):
+        return
+    from uptake.store import refusals
+
+    with turn.store.writing():
+        context = turn.context
+        earlier = {
+            lesson.id: refusals.in_context(turn.store, lesson.id, turn.session, context)
+            for lesson, _, _ in found
+        }
+        refused = [each for each in found if _refuses(each, earlier[each[0].id], turn.now)][:_MOST_REASONS]
+        for breach in refused or found:
+            outcome = refusals.REFUSED if refused else refusals.OVERRIDDEN
+            _record(turn, breach, context, outcome)
+            times = 1 + sum(each.outcome == outcome for each in earlier[breach[0].id])
+            _tell_person(turn, breach, bool(refused), times)
+    turn.reply.refusal = "\n\n".join(map(_reason, refused))
+
+
+def _breaches(turn: Turn) -> list[Breach]:
+    event = turn.event
+    call = Call(turn.repo, event.folder or event.cwd, event.command or "", event.planned)
+
+    @cache
+    def has_passed(step: str) -> bool:
+        from uptake.core.git_stamp import tree_stamp
+
+        stamp = checks.stamp_of_pass(turn.store, turn.repo.root, step)
+        return stamp is not None and stamp == tree_stamp(turn.repo.root)
+
+    found = []
+    for store in turn.stores:
+        for number, stated in checks.in_force(store).items():
+            try:
+                check = check_of(stated) if call.may_concern(stated) else None
+            except UptakeError:  # `doctor` names it, and the others still apply
+                continue
+            if check and (what := call.breach(check, has_passed)):
+                from uptake.store import lessons
+
+                found += [(lesson, check, _shown(what)) for lesson in lessons.numbered(store, [number])]
+    return found
+
+
+def _shown(what: str) -> str:
+    from uptake.core.plain_text import clean, clip, one_line
+
+    return clip(one_line(clean(what[:_READ_CHARS])), _KEPT_CHARS)
+
+
+def _holds(turn: Turn, lesson: Lesson) -> bool:
+    """If the code that it cites has just been edited, this waits for the worker to say whether it is stale."""
+    if not lesson.anchors:
+        return True
+    from uptake.core.spawn_worker import wake
+    from uptake.lessons.anchor_status import valid_check
+    from uptake.store import jobs
+    from uptake.store.anchor_checks import AnchorState
+
+    if not (verdict := valid_check(turn.store, lesson, turn.repo.root)):
+        jobs.enqueue(turn.store, jobs.JobKind.CHECK_ANCHORS, turn.repo.root, turn.now)
+        wake(turn.repo)
+    while not verdict and time.time() < turn.now + _ANCHOR_SECONDS:
+        time.sleep(0.05)
+        verdict = valid_check(turn.store, lesson, turn.repo.root)
+    return verdict is not None and verdict.state == AnchorState.HOLDS
+
+
+def _refuses(breach: Breach, earlier: list[Refusal], now: float) -> bool:
+    _, check, what = breach
+    if check.block or not earlier:
+        return True
+    return 0 <= now - earlier[0].at < _AT_ONCE and all(each.text != what for each in earlier)
+
+
+def _record(turn: Turn, breach: Breach, context: str, outcome: str) -> None:
+    from uptake.core.ids import new_id
+    from uptake.store import refusals
+
+    lesson, _, what = breach
+    refusal = refusals.Refusal(
+        id=new_id(turn.now),
+        lesson=lesson.id,
+        handle=lesson.handle,
+        session=turn.session,
+        context=context,
+        at=turn.now,
+        outcome=outcome,
+        text=what,
+    )
+    refusals.add(turn.store, refusal)
+
+
+def _tell_person(turn: Turn, breach: Breach, is_refused: bool, times: int) -> None:
+    from uptake.store import state
+
+    lesson, check, what = breach
+    about = f"{lesson.handle}, which refuses {describe(check)}"
+    if not is_refused:
+        text = f"uptake: the agent went ahead with `{what}` despite {about}."
+    elif times % LOOP == 0:
+        text = (
+            f"uptake has refused the agent {times} times because of {about}. "
+            f"`uptake enforce {lesson.handle} --off` removes the check, and `uptake pause` lifts them all."
+        )
+    else:
+        return
+    turn.reply.to_person.append(text)
+    # Nobody may be looking, so the first also waits for the end of a turn that somebody does see.
+    if times == (LOOP if is_refused else 1) and (turn.event.subagent or not turn.event.attended):
+        state.tell(turn.store, turn.session, text, turn.now)
+
+
+def _reason(breach: Breach) -> str:
+    from uptake.lessons import markup
+
+    lesson, check, what = breach
+    note = markup.note(lesson)
+    way_out = (
+        "It is always refused. Do not work round it: follow the lesson, or ask the user."
+        if check.block
+        else "Follow the lesson. If it really does not apply here, say why and repeat the call: the user is told."
+    )
+    head = f"uptake refused this call, and none of it ran. The user's check forbids {describe(check)}: {what}"
+    return "\n".join(
+        [markup.quoted(head), note if len(note) <= _LESSON_CHARS else markup.pointer(lesson), way_out]
+    )

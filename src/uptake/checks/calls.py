@@ -55,9 +55,9 @@ class Call:
         if check.kind == BEFORE:
             found = self._unprepared(check, has_passed)
         else:
-            found = next(
-                (at for at in self._runs_of(check.command) if matching.runs(check, self._read(at))), None
-            )
+            # A rule against bare `pytest` asks for `uv run pytest`.
+            direct = (at for at in self._runs_of(check.command) if not self.commands[at].launcher)
+            found = next((at for at in direct if matching.runs(check, self._read(at))), None)
         return None if found is None else " ".join(self.commands[found].words)
 
     def proves(self, step: str) -> bool:
@@ -123,15 +123,17 @@ class Call:
     def _folder_of(self, command: Command) -> str | None:
         if command.folder is None:
             return None
-        return os.path.join(self.folder, _at_home(command.folder))
+        return os.path.join(self.folder, command.folder)
 
     def _edits_by(self, command: Command) -> list[Edit]:
         if not command.writes and not command.text:
             return []
+        from uptake.checks.shell_writes import PATCH_TOOLS
+
         folder = self._folder_of(command)
-        if folder and command.words and program_of(command.words[0]) in ("apply_patch", "applypatch"):
+        if folder and command.words and program_of(command.words[0]) in PATCH_TOOLS:
             return edits_in_patch(folder, command.text or "".join(command.words[1:2]))
-        paths = [os.path.join(folder or "", _at_home(path)) for path in command.writes]
+        paths = [os.path.join(folder or "", path) for path in command.writes]
         if command.appends or not command.text:
             return [Edit(path=path, swaps=[("", command.text)]) for path in paths if os.path.isabs(path)]
         return [Edit(path=path, whole=command.text) for path in paths if os.path.isabs(path)]
@@ -156,10 +158,6 @@ class Call:
         if id(edit) not in self._texts:
             self._texts[id(edit)] = _before_and_after(edit)
         return bool(matching.added_lines(check, path, *self._texts[id(edit)]))
-
-
-def _at_home(path: str) -> str:
-    return os.path.expanduser(path) if path == "~" or path.startswith("~/") else path
 
 
 def _before_and_after(edit: Edit) -> tuple[str, str]:

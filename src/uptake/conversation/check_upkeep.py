@@ -55,7 +55,8 @@ def _look_over(turn: Turn) -> None:
             state.put(turn.store, _TOLD, marks)
             id = news[0] if len(news) == 1 else "ID"
             text = (
-                f"uptake has {count(len(news), 'new or changed check')} from elsewhere: {first_few(news, 10)}. "
+                f"uptake has {count(len(news), 'new or changed check')} from elsewhere: "
+                f"{first_few(news, 10)}. "
                 f"Such a check refuses nothing until you accept it with `uptake enforce {id}`. "
                 f"`uptake show {id}` says what it does."
             )

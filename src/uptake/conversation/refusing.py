@@ -79,7 +79,7 @@ def _shown(what: str) -> str:
 
 
 def _holds(turn: Turn, lesson: Lesson) -> bool:
-    """If the code that it cites has just been edited, this waits for the worker to say whether it is stale."""
+    """If the code that it cites has just been edited, this waits for the worker's verdict."""
     if not lesson.anchors:
         return True
     from uptake.core.spawn_worker import wake
@@ -100,7 +100,7 @@ def _refuses(breach: Breach, earlier: list[Refusal], now: float) -> bool:
     _, check, what = breach
     if check.block or not earlier:
         return True
-    return 0 <= now - earlier[0].at < _AT_ONCE and all(each.text != what for each in earlier)
+    return now - earlier[0].at < _AT_ONCE and all(each.text != what for each in earlier)
 
 
 def _record(turn: Turn, breach: Breach, context: str, outcome: str) -> None:
@@ -145,13 +145,11 @@ def _reason(breach: Breach) -> str:
     from uptake.lessons import markup
 
     lesson, check, what = breach
-    note = markup.note(lesson)
-    way_out = (
-        "It is always refused. Do not work round it: follow the lesson, or ask the user."
-        if check.block
-        else "Follow the lesson. If it really does not apply here, say why and repeat the call: the user is told."
-    )
+    if len(note := markup.note(lesson)) > _LESSON_CHARS:
+        note = f"The lesson is too long to include. `uptake show {lesson.handle}` has it."
+    if check.block:
+        way_out = "It is always refused. Do not work round it: follow the lesson, or ask the user."
+    else:
+        way_out = "Follow it. If it really does not apply, say why and repeat the call. The user is told."
     head = f"uptake refused this call, and none of it ran. The user's check forbids {describe(check)}: {what}"
-    return "\n".join(
-        [markup.quoted(head), note if len(note) <= _LESSON_CHARS else markup.pointer(lesson), way_out]
-    )
+    return "\n".join([markup.quoted(head), note, way_out])

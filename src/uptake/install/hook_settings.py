@@ -49,8 +49,9 @@ def unless_idle(repo: Repo) -> str:
     store, marker = (
         shlex.quote(Path(repo.private(name)).as_posix()) for name in (database.FILE, checks.MARKER)
     )
+    personal = shlex.quote(personal_marker())
     # The event is read to its end, or the client would write to a closed pipe.
-    return f"[ -e {store} ] && [ ! -e {marker} ] && [ ! -e {shlex.quote(personal_marker())} ] && exec cat >/dev/null; "
+    return f"[ -e {store} ] && [ ! -e {marker} ] && [ ! -e {personal} ] && exec cat >/dev/null; "
 
 
 class HookSettings:

@@ -47,6 +47,7 @@ KINDS = {
     "gain": Kind(table="merge_gain", key=("lesson", "kind", "name")),
     "closing": Kind(),
     "delivery": Kind(),
+    "refusal": Kind(synced=False),
     "signal": Kind(
         local=("offered",),
         changes=("text", "quote", "detail", "state", "outcome", "hindsight"),

@@ -46,7 +46,9 @@ def main() -> bool:
             project = box.project(str(size), {"README.md": "A project.\n"})
             project.repo.configure({"curation.auto": False, "model.backend": "builtin"})
             project.repo.data("remember", LESSON)
-            loading = run(project.command("import", as_jsonl(project, (documents if args.long else crowd)(size))))
+            loading = run(
+                project.command("import", as_jsonl(project, (documents if args.long else crowd)(size)))
+            )
             hook, search = (2, 5) if size <= 10_000 else (3, None)
             cases = {
                 ("Prompt hook, a lesson delivered", hook): partial(prompted, project, PROMPT, LESSON),

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from uptake.checks.summary import summary_of
 from uptake.core.anchor import Anchor
 from uptake.core.times import timestamp
 from uptake.lessons.lookup import anchor_checks_of
@@ -22,6 +23,7 @@ class LessonView:
     session_number: int | None
     check: AnchorCheck | None = None  # of its anchors, if they were checked
     score: float | None = None  # in a search
+    enforced: dict[str, Any] | None = None  # its check
 
     @property
     def stale(self) -> bool:
@@ -50,6 +52,7 @@ class LessonView:
             "session_number": self.session_number,
             "gist": lesson.gist,
             "anchors": [*public_anchors(lesson.anchors), *map(_mention, lesson.mentioned)],
+            "check": self.enforced,
             "stale": self.stale,
             "withheld": self.withheld,
             "created_at": timestamp(lesson.at),
@@ -68,7 +71,8 @@ def _mention(place: str) -> dict[str, Any]:
 
 def view_of(project: Project, lesson: Lesson) -> LessonView:
     """Without a look at the code."""
-    return LessonView(lesson, sessions.number_of(project.store, lesson.session))
+    number = sessions.number_of(project.store, lesson.session)
+    return LessonView(lesson, number, enforced=summary_of(project, lesson))
 
 
 def checked_views(
@@ -76,6 +80,6 @@ def checked_views(
 ) -> list[LessonView]:
     checks = anchor_checks_of(project, [lesson for lesson, _ in scored], now)
     return [
-        LessonView(lesson, sessions.number_of(project.store, lesson.session), checks.get(lesson.id), score)
+        replace(view_of(project, lesson), check=checks.get(lesson.id), score=score)
         for lesson, score in scored
     ]

@@ -61,6 +61,8 @@ def show_lesson(run: Run, view: LessonView, whole: bool = False) -> None:
         say(f"  From {lesson.source_file}", dim=True)
     if whole and lesson.mentioned:
         say(f"  Names {', '.join(lesson.mentioned)}", dim=True)
+    if view.enforced:
+        say(f"  Check: {view.enforced['description']}", fg=None if view.enforced["accepted"] else "yellow")
     if view.stale:
         advice = f"Still true? `uptake confirm {lesson.handle}`, or edit or forget."
         run.say(f"  Stale: {view.withheld}. {advice}", fg="yellow")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from enum import StrEnum
 
 from uptake.core.errors import UptakeError
@@ -204,37 +203,21 @@ def add(store: Store, lesson: Lesson, scope: str, actor: str, note: str = "added
 
 
 def _insert(store: Store, lesson: Lesson) -> None:
+    from uptake.store.lesson_indexing import derive, read_afresh
+
     lesson.digest, lesson.used_session = fingerprint(lesson.content.encode()), sessions.latest_number(store)
-    _read_afresh(lesson)
+    read_afresh(lesson)
     lesson.n = store.execute(_INSERT, [*_columns(lesson, _STORED).values()]).lastrowid or 0
-    _derive(store, lesson, None)
-
-
-def _read_afresh(lesson: Lesson) -> None:
-    """After a change to its words. Most short lessons plainly name no file, and need no further look."""
-    lesson.gist = None
-    if lesson.is_long:
-        from uptake.text.gist import gist_of
-
-        lesson.gist = gist_of(lesson.content, lesson.context or "")
-    said = f"{lesson.title} {lesson.content} {lesson.context} {lesson.topic}"
-    lesson.mentions = None if lesson.is_long or re.search(r"[./]\w", said) else "[]"
+    derive(store, lesson, None)
 
 
 def index_afresh(store: Store, lesson: Lesson) -> None:
     """For a long one that was stored before they had gists."""
+    from uptake.store.lesson_indexing import read_afresh, set_derived
+
     for before in numbered(store, [lesson.n]):
-        _read_afresh(after := before.but())
-        _set_derived(store, after, gist=after.gist)
-
-
-def _set_derived(store: Store, lesson: Lesson, **values: str | None) -> None:
-    from uptake.store import search_index
-
-    assignments = ", ".join(f"{name} = ?" for name in values)
-    store.run(f"UPDATE lesson SET {assignments} WHERE n = ?", *values.values(), lesson.n)
-    search_index.unindex(store, lesson)
-    search_index.index(store, lesson.but(**values))
+        read_afresh(after := before.but())
+        set_derived(store, after, gist=after.gist)
 
 
 def revise(store: Store, lesson: Lesson, actor: str, note: str, now: float, **changes: object) -> Lesson:
@@ -288,12 +271,14 @@ def has_revision(store: Store, id: str) -> bool:
 
 
 def _update(store: Store, before: Lesson, after: Lesson, now: float) -> None:
+    from uptake.store.lesson_indexing import derive, read_afresh
+
     after.digest = fingerprint(after.content.encode())
     after.cues = before.cues if after.digest == before.digest else None
     if after.digest != before.digest or after.status != before.status:
         after.used_at, after.used_session = now, sessions.latest_number(store)
     if any(getattr(before, name) != getattr(after, name) for name in (*TEXT, "anchors")):
-        _read_afresh(after)
+        read_afresh(after)
         store.run("DELETE FROM mention WHERE lesson = ?", after.n)
         if after.is_long and after.cues is not None:  # a model's gist stands as long as its cues
             after.gist = before.gist or after.gist
@@ -302,7 +287,7 @@ def _update(store: Store, before: Lesson, after: Lesson, now: float) -> None:
     assignments = ", ".join(f"{name} = ?" for name in columns)
     store.run(f"UPDATE lesson SET {assignments} WHERE n = ?", *columns.values(), after.n)
     if any(getattr(before, name) != getattr(after, name) for name in SEARCHED):
-        _derive(store, after, before)
+        derive(store, after, before)
 
 
 def contested(store: Store) -> list[Lesson]:
@@ -328,9 +313,11 @@ def rivals(store: Store, lesson: Lesson) -> list[Revision]:
 
 def set_cues(store: Store, lesson: Lesson, cues: str, gist: str = "") -> None:
     """Without a `gist`, a long lesson keeps the one that it has."""
+    from uptake.store.lesson_indexing import set_derived
+
     with store.writing():
         for before in _select(store, "WHERE n = ? AND digest = ?", lesson.n, lesson.digest):
-            _set_derived(store, before, cues=cues, gist=gist if gist and before.gist else before.gist)
+            set_derived(store, before, cues=cues, gist=gist if gist and before.gist else before.gist)
 
 
 def unprepared(store: Store, limit: int) -> list[Lesson]:
@@ -404,19 +391,3 @@ def _add_revision(store: Store, revision: Revision) -> None:
     row = dict(vars(revision))
     row["fields"] = _as_json(row.pop("stated"))
     store.insert("revision", row)
-
-
-def _derive(store: Store, lesson: Lesson, before: Lesson | None) -> None:
-    from uptake.store import search_index
-
-    if before:
-        search_index.unindex(store, before)
-        store.run("DELETE FROM tag WHERE lesson = ?", lesson.n)
-        if before.anchors != lesson.anchors:
-            store.run("DELETE FROM place WHERE lesson = ?", lesson.n)
-            store.run("DELETE FROM anchor_check WHERE lesson = ?", lesson.n)
-    search_index.index(store, lesson)
-    for tag in lesson.tags:
-        store.run("INSERT OR IGNORE INTO tag (name, lesson) VALUES (?, ?)", tag.casefold(), lesson.n)
-    for anchor in lesson.anchors:
-        store.insert("place", {"path": anchor["path"], "lesson": lesson.n}, "IGNORE")

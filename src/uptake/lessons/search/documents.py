@@ -18,7 +18,8 @@ _HALF = 2.5  # occurrences that give a word half of its worth
 _NAME = 2  # a name of several words, found whole, says as much as two words
 _TELLING = 4  # a word in one document of so many still tells what a text is about
 _PASSING = 0.3  # when candidates are picked, of a word that is in a document but is not its subject
-_ALWAYS_READ = 30
+_ALWAYS_ASKED, _ALWAYS_READ = 6, 30  # the rarest words, and the newest documents of each, budget or not
+_FEW = 3  # documents: so rare a word is looked up even in passing
 
 
 class Fit(Record):
@@ -60,13 +61,21 @@ class DocumentScorer:
         """Documents with any of the words, likeliest first, from about `budget` entries of the index."""
         worths = {term: self.rarities[term] * max(w for _, w in each) for term, each in self.answers.items()}
         totals: dict[str, float] = {}
-        for term in sorted(worths, key=lambda term: (self.counts[term] / worths[term] ** 2, term)):
-            for as_subject, share in ((True, 1 - _PASSING), (False, _PASSING)):
-                if budget > 0 or (as_subject and term in self.query.weights):
+        rarest = sorted(worths, key=lambda term: (self.counts[term] / worths[term] ** 2, term))
+        for as_subject, share in ((True, 1 - _PASSING), (False, _PASSING)):
+            for place, term in enumerate(rarest):
+                if as_subject:
+                    is_read = budget > 0 or place < _ALWAYS_ASKED
+                else:
+                    is_read = self.counts[term] <= max(budget, _FEW)
+                if is_read:
                     limit, worth, total = max(budget, _ALWAYS_READ), worths[term] * share, totals.get
                     numbers = document_index.newest_with(self.store, term, limit, as_subject)
                     budget -= len(numbers)
                     totals.update({n: total(n, 0) + worth for n in numbers})
+        # Words that nearly every document has in passing may be all that there is to go by.
+        if rarest and not totals:
+            return list(map(int, document_index.newest_with(self.store, rarest[0], budget, False)))
         return list(map(int, sorted(totals, key=totals.__getitem__, reverse=True)))
 
     def fits(self, numbers: Sequence[int]) -> list[Fit]:

@@ -101,7 +101,7 @@ def test_500_matching_lessons_come_whole_and_within_the_budget(quiet, repo):
     assert contents[told.lessons[0]].startswith(best)
     for handle, content in contents.items():
         assert (content if len(content) < 3000 else f"`uptake show {handle}`") in told.agent
-    assert told.agent.count(best) == 1
+    assert told.agent.count(best) == 2  # the short lesson, and the gist of the long one
 
 
 def test_the_person_sees_what_was_given_and_why_and_stops_it(quiet, repo):

@@ -57,7 +57,11 @@ def test_a_gist_is_the_advice_and_its_reason(body, front, gist):
     assert gist_of(body, front) == gist
 
 
-@pytest.mark.parametrize("text", [FILLER, "word " * 5000, "字" * 5000, "[" * 5000], ids=range(4))
+@pytest.mark.parametrize(
+    "text",
+    [" ".join(f"Try it {n} times." for n in range(500)), "word " * 5000, "字" * 5000, "[" * 5000],
+    ids=range(4),
+)
 def test_a_gist_is_a_few_hundred_characters(text):
     assert 100 < len(gist_of(f"## Solution\n{text}\n## Problem\nSo. {text}")) <= CHARS + 10
 
@@ -72,6 +76,30 @@ def test_a_note_has_the_id_the_gist_and_the_file_or_else_the_command(home_of_doc
     typed = repo.remember(f"Kiosk printers jam on glossy brochures. {FILLER}")
     told = Conversation(repo).prompt("the kiosk printer jams on a glossy brochure")
     assert "Kiosk printers jam" in told.agent and f"`uptake show {typed}` has the rest" in told.agent
+
+
+@pytest.mark.parametrize(
+    ("written", "is_taken"), [("Make charges repeatable.", True), ("Long. " * 100, False)]
+)
+def test_a_model_improves_the_gist_until_the_text_changes(repo, model, written, is_taken):
+    id = bring(repo, {PATH: document()})[PATH]["id"]
+    model.script("preparing", {"lessons": [{"id": id, "category": "gotchas", "cues": [], "gist": written}]})
+    repo.init()
+    chat = Conversation(repo)
+    chat.start()
+    chat.settle()
+    (call,) = model.calls("preparing")
+    assert ADVICE in str(call)  # though it comes late in the document
+    assert (written if is_taken else ADVICE) in chat.prompt(PROMPT).agent
+    edited = bring(repo, {PATH: document(advice="Ask the gateway first.")})[PATH]
+    assert edited["gist"].startswith("Ask the gateway first.")
+
+
+def test_documents_do_not_take_a_short_lessons_place(home_of_documents):
+    repo = home_of_documents
+    short = repo.remember("When the gateway times out, customers may be charged twice.")
+    bring(repo, {f"docs/solutions/a/{n}.md": document(more=f"{n}") for n in range(3)})
+    assert Conversation(repo).prompt(PROMPT).lessons[0] == short
 
 
 def test_a_long_pinned_lesson_is_briefed_whole(home_of_documents):

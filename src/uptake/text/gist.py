@@ -109,6 +109,8 @@ def _opening(paragraphs: list[str], chars: int) -> str:
         text = one_line(_LINK.sub(r"\1", paragraph[: 2 * chars]).replace("**", ""))
         text = _NUMBERING.sub("", text)
         for sentence in filter(None, _SENTENCE_END.split(text)):
+            if sentence in said:
+                continue
             longer = f"{said} {sentence}".lstrip()
             if len(longer) > chars:
                 if len(said) < chars // 3:

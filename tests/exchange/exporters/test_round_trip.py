@@ -13,7 +13,8 @@ from uptake.project import Project
 from uptake.store.records import KINDS, table_of
 
 # Worked out again from what is exported.
-DERIVED = "lesson card card_move tag place search term vector basis_check".split()
+DERIVED = """lesson card card_move tag place mention search term search_document search_document_term vector
+    basis_check""".split()
 # About one machine's running sessions, jobs, files and servers.
 CONTROL = """state job baseline touch blob subject offer candidate notice anchor_check held_delivery reading
     compaction outbox lesson_file file_stamp turn recap background_call foreign_purge""".split()

@@ -64,18 +64,19 @@ def match(
     query = Query(text, _WORDS)
     if query.mass < _LEAST:
         return []
-    found = [
-        (*each, store)
-        for store in stores
-        for each in (*_short_lessons(store, query, passed_over), *_documents(store, query))
-    ]
-    found.sort(key=lambda each: (-each[0], -each[1]))
+    short = _best([(*each, store) for store in stores for each in _short_lessons(store, query, passed_over)])
+    long = _best([(*each, store) for store in stores for each in _documents(store, query)])
+    # The two kinds are judged apart, so that importing documents takes no short lesson's place.
     return [
         LessonMatch(lesson=lesson, reason=_reason(lesson, terms))
-        for strength, n, terms, store in found[:_MATCHES]
-        if strength >= _NEAR_BEST * found[0][0]
+        for _, n, terms, store in (short + long)[:_MATCHES]
         for lesson in lessons.numbered(store, [n])
     ]
+
+
+def _best(found: list[tuple[float, int, list[str], Store]]) -> list[tuple[float, int, list[str], Store]]:
+    found.sort(key=lambda each: (-each[0], -each[1]))
+    return [each for each in found if each[0] >= _NEAR_BEST * found[0][0]]
 
 
 def _short_lessons(

@@ -62,3 +62,14 @@ def test_the_api_reads_nothing_under_broken_rules(broken):
         assert project.recall() == []
         with pytest.raises(UptakeError, match="no file is read"):
             project.remember("Five is the limit.", files=["clients/acme.py::quokka"])
+
+
+def test_an_earlier_question_is_not_sent_once_its_file_is_private(repo, model):
+    repo.commit_sample()
+    repo.init()
+    repo.data("quiz", "HEAD")
+    repo.commit({"other.py": sample.SOURCE.replace("should_retry", "may_repeat").replace("500", "400")})
+    assert sample.QUESTION in repo.uptake("quiz", "HEAD", "--dry-run").stdout
+    repo.configure({"privacy.ignore": [sample.PATH]})
+    shown = repo.uptake("quiz", "HEAD", "--dry-run").stdout
+    assert "may_repeat" in shown and sample.QUESTION not in shown

@@ -72,7 +72,7 @@ def test_no_card_with_no_model(study, repo, model):
 
 
 @pytest.mark.parametrize("is_answered", [True, False])
-def test_a_card_that_a_rule_worded_is_kept_and_comes_back_if_it_was_answered(study, repo, model, is_answered):
+def test_a_card_that_a_rule_worded_is_kept_and_comes_back(study, repo, model, is_answered):
     explained(repo, model, WHY, LOCKFILE)
     study.wait(3)
     [id] = study.due()
@@ -80,6 +80,6 @@ def test_a_card_that_a_rule_worded_is_kept_and_comes_back_if_it_was_answered(stu
         study.answer(id)
     repo.rows("UPDATE question SET source = 'builtin'")
     study.wait(60)
-    assert repo.data("status")["questions"]["due"] == is_answered
-    assert study.due() == ([id] if is_answered else [])
+    assert repo.data("status")["questions"]["due"] == 1
+    assert study.due() == [id]
     assert WHY in repo.uptake("export", "--to", "jsonl").stdout

@@ -8,7 +8,7 @@ from uptake.core.ids import new_id
 from uptake.core.record import Record
 from uptake.core.times import DAY
 from uptake.store import state
-from uptake.store.concerns import DISPROVED
+from uptake.store.questions import DISPROVED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,12 +24,9 @@ LESSON_DELAY = 2 * DAY  # until a lesson's question is first due
 LESSON_STABILITY = 30  # days: until it is answered, it ranks below a card about code that is as late
 _REPLAYED = "cards_replayed"
 # Without those whose keys turned out false, and those of lessons that have since been edited or forgotten.
-# A lesson's card that no model wrote may be a mere rule, so it comes back only once it has been answered.
 _LIVE = f"""card.question NOT IN {DISPROVED} AND card.question NOT IN (
-  SELECT id FROM question AS of_lesson INDEXED BY question_lesson WHERE lesson IS NOT NULL AND (NOT EXISTS (
-    SELECT 1 FROM lesson WHERE id = of_lesson.lesson AND status = 'active' AND digest = of_lesson.digest)
-    OR (source = 'builtin' AND NOT EXISTS (
-      SELECT 1 FROM attempt WHERE question = of_lesson.id AND outcome = 'answered'))))"""
+  SELECT id FROM question AS of_lesson INDEXED BY question_lesson WHERE lesson IS NOT NULL AND NOT EXISTS (
+    SELECT 1 FROM lesson WHERE id = of_lesson.lesson AND status = 'active' AND digest = of_lesson.digest))"""
 CARDS = f"card JOIN question AS q ON q.id = card.question AND {_LIVE}"
 # By ?1, when it is ?2: one in the experiment never comes early. In a backlog a scan beats the index.
 _DUE = f"""card NOT INDEXED WHERE due_at <= ?1 AND {_LIVE}

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from uptake.core.plain_text import clean
 from uptake.core.record import Record
+from uptake.store.questions import DISPROVED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,10 +22,6 @@ class ConcernState(StrEnum):
     @property
     def in_words(self) -> str:
         return self.replace("_", " ")
-
-
-# The questions whose keys have turned out false.
-DISPROVED = f"(SELECT question FROM concern WHERE state = '{ConcernState.NOT_REPRODUCED}')"
 
 
 class Concern(Record):

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 PERSON = "person"
 MAX_ANSWER_CHARS = 20_000
+# The questions whose keys have turned out false.
+DISPROVED = "(SELECT question FROM concern WHERE state = 'not_reproduced')"
 _DRIFT = 600  # a time further ahead comes from a clock that was wrong, and is ignored
 
 
@@ -120,8 +122,6 @@ def recent(store: Store, limit: int) -> list[Question]:
 
 def about(store: Store, path: str, symbol: str, digest: str) -> list[Question]:
     """One whose key turned out false does not stand in the way of another."""
-    from uptake.store.concerns import DISPROVED
-
     where = f"WHERE path = ? AND symbol = ? AND digest = ? AND id NOT IN {DISPROVED}"
     return _select(store, f"{where} ORDER BY id", path, symbol, digest)
 

@@ -86,7 +86,6 @@ class Dialect:
     # Branches and loops that run their body when the condition is false.
     inverted: frozenset[str] = frozenset()
     for_is_while: bool = False  # `for condition {...}`
-    break_ends_case: bool = True
     error_value: str = ""  # a pattern for a returned value that reports a failure
     error_call: str | None = None  # makes such a value, which a function may end on
     checks_errors: bool = False  # with `if err != nil`, in a function whose last result is an `error`

@@ -102,7 +102,6 @@ PYTHON = Language(
         raise_verb="raise",
         missing_argument="raises `TypeError`",
         falsy="`0`, `''` or `[]`",
-        break_ends_case=False,
         false="False",
         negation="not ",
         tests_membership=True,

@@ -43,7 +43,6 @@ RUBY = Language(
         implicit_return=True,
         missing_argument="raises `ArgumentError`",
         closure_calls=types("lambda proc Proc.new define_method Thread.new"),
-        break_ends_case=False,
     ),
 )
 LANGUAGES = (RUBY,)

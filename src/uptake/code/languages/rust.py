@@ -81,7 +81,6 @@ RUST = Language(
         error_value=r"(Err|(anyhow::)?bail!)\(.*",
         implicit_return=True,
         error_call="Err",
-        break_ends_case=False,
     ),
 )
 LANGUAGES = (RUST,)

@@ -84,14 +84,12 @@ def wrap_up(
 
 def go_through(
     project: Project, proposed: Sequence[Review], decide: Callable[[Lesson, str], bool], now: float
-) -> bool:
-    """Hand each to `decide` with its place in the list, until that says to stop. True if any was approved."""
-    before = proposals.last_approval(project.store)
+) -> None:
+    """Hand each to `decide` with its place in the list, until that says to stop."""
     for number, review in enumerate(proposed, 1):
         if not decide(review.lesson, f"{number}/{len(proposed)} "):
             break
     edit.prepare_later(project, now)  # once, so that one call writes all their cues
-    return proposals.last_approval(project.store) != before
 
 
 def approve(

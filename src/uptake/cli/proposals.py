@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import textwrap
 import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import click
@@ -17,6 +18,7 @@ from uptake.core.errors import UptakeError
 from uptake.lessons import edit
 from uptake.wrapup import approval
 from uptake.wrapup.approval import Review
+from uptake.wrapup.candidates import FAIL
 from uptake.wrapup.repeats import EXPLANATIONS
 from uptake.wrapup.routes.destinations import STORE
 
@@ -57,13 +59,20 @@ def quoted(text: str) -> str:
     return f"“{textwrap.shorten(text, _QUOTE_CHARS, placeholder='…')}”"
 
 
-def choose(*choices: str, default: str) -> str:
-    """Each can be typed whole, or as its first letter."""
-    names = {name: choice for choice in choices for name in (choice[0], choice)}
-    menu = ", ".join(f"[{choice[0]}]{choice[1:]}" for choice in choices)
-    while True:
-        if choice := names.get(click.prompt(menu, default).strip().lower()):
-            return choice
+def choose(run: Run, *choices: str, default: str | None = None) -> str:
+    """One key, the choice's first letter. Enter takes the default, and other keys do nothing."""
+    keys = {choice[0]: choice for choice in choices}
+    if default:
+        keys |= dict.fromkeys("\r\n", default)
+    menu = "  ".join(f"[{c[0].upper() if c == default else c[0]}]{c[1:]}" for c in choices)
+    run.say(f"{menu} ", end="", fg="cyan")
+    try:
+        while (choice := keys.get(click.getchar()[:1].lower())) is None:
+            pass
+    except EOFError:
+        raise click.Abort from None
+    run.say(choice, dim=True)
+    return choice
 
 
 def _heading(review: Review) -> str:
@@ -71,7 +80,7 @@ def _heading(review: Review) -> str:
         return "cannot be written"
     if review.repeated and review.trigger:
         return f"a better trigger for {review.repeated.handle}"
-    return "uptake only" if review.route.destination == STORE else review.route.destination
+    return "given when it is relevant" if review.route.destination == STORE else review.route.destination
 
 
 def show_proposal(run: Run, review: Review, place: str = "") -> None:
@@ -79,7 +88,9 @@ def show_proposal(run: Run, review: Review, place: str = "") -> None:
     run.say(place, end="", dim=True)
     run.say(lesson.handle, end="", fg="cyan", bold=True)
     run.say(f" · {proposal.kind} → {_heading(review)}")
-    run.paragraph(lesson.content, "  ", bold=True)
+    run.paragraph((review.repeated or lesson).content, "  ", bold=True)
+    if review.sessions > 1:
+        run.paragraph(f"You corrected this in {review.sessions} sessions.", "  ", fg="yellow")
     if lesson.source == AGENT:  # it chose these too, and they decide when the lesson is delivered
         parts = {"Title": lesson.title, "Context": lesson.context}
         parts |= {"Tags": ", ".join(lesson.tags), "Files": ", ".join(lesson.places)}
@@ -87,7 +98,9 @@ def show_proposal(run: Run, review: Review, place: str = "") -> None:
             run.paragraph(f"{name}: {parts[name]}", "  ")
     for signal in [signal for signal in review.evidence if signal.quote][-_QUOTES:]:
         run.paragraph(f"{signal.source}: {quoted(signal.quote)}", "  ", dim=True)
-    run.table([*gate_rows(proposal)])
+    for name, gate in proposal.gates.items():  # `uptake show` has them all
+        if gate["verdict"] == FAIL:
+            run.paragraph(f"{_MARKS[FAIL]} {name}: {gate['reason']}", "  ", fg="yellow")
     if review.repeated:
         _show_repeat(run, review, review.repeated)
     conflicts = [
@@ -103,8 +116,9 @@ def show_proposal(run: Run, review: Review, place: str = "") -> None:
 
 def _show_repeat(run: Run, review: Review, repeated: Lesson) -> None:
     why = EXPLANATIONS[review.proposal.failure or ""]
-    text = f"It repeats {repeated.handle}, {quoted(repeated.content)}: {why}. No copy is added."
-    run.paragraph(text, "  ", fg="yellow")
+    change = "Bring it up in time" if review.trigger else "Put it where it is always seen"
+    question = "" if review.is_idle or review.obstacle else f" {change}?"
+    run.paragraph(f"You keep this as {repeated.handle}, but {why}.{question}", "  ", fg="yellow")
     better = repeated.but(**review.trigger)
     if "context" in review.trigger:
         run.paragraph(f"+ context: {better.context}", "  ", fg="green")
@@ -115,17 +129,19 @@ def _show_repeat(run: Run, review: Review, repeated: Lesson) -> None:
 def say_approved(run: Run, review: Review) -> None:
     wrote = f" Wrote {', '.join(review.written)}." if review.written else ""
     run.say(f"Approved {review.lesson.handle}.{wrote}")
+    for note in () if review.written else review.route.notes:
+        run.paragraph(note, "  ", fg="yellow")
 
 
-def decide(run: Run, lesson: Lesson, place: str) -> bool:
+def decide(run: Run, on_approval: Callable[[Review], None], lesson: Lesson, place: str) -> bool:
     """Ask until the proposal is settled or left. False to leave all the rest too."""
     project = run.project
     while True:
         run.say()
         show_proposal(run, approval.review(project, edit.require(project, lesson.id)), place)
-        choice = choose("approve", "edit", "move", "reject", "later", "quit", default="later")
+        choice = choose(run, "approve", "edit", "move", "reject", "later", "quit")
         try:
-            _act(run, edit.require(project, lesson.id), choice)
+            _act(run, edit.require(project, lesson.id), choice, on_approval)
         except (UptakeError, click.ClickException) as error:
             run.say(str(error), fg="yellow")
             continue
@@ -134,10 +150,12 @@ def decide(run: Run, lesson: Lesson, place: str) -> bool:
             return choice != "quit"
 
 
-def _act(run: Run, lesson: Lesson, choice: str) -> None:
+def _act(run: Run, lesson: Lesson, choice: str, on_approval: Callable[[Review], None]) -> None:
     project = run.project
     if choice == "approve":
-        say_approved(run, approval.approve(project, lesson, time.time()))
+        approved = approval.approve(project, lesson, time.time())
+        on_approval(approved)
+        say_approved(run, approved)
     elif choice == "reject":
         approval.reject(project, lesson, time.time())
         run.say("Rejected. It will not be proposed again.")

@@ -7,10 +7,12 @@ from functools import partial
 import click
 
 from uptake.actions import wrap_up
+from uptake.actions.commit_lessons import WrittenFiles
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.lessons import gist, lesson_data
 from uptake.cli.proposals import choose, decide, proposal_data, quoted, say_approved, show_proposal
 from uptake.cli.signals import signal_data
+from uptake.core.errors import UptakeError
 from uptake.core.plain_text import count, one_line
 from uptake.core.times import roughly, timestamp
 from uptake.wrapup import approval
@@ -38,7 +40,7 @@ def wrap_up_command(
         if everything or not asks:
             return "include" if everything else "leave"
         run.say(_label(run, other), end=". ")
-        return choose("include", "leave", "discard", default="leave")
+        return choose(run, "include", "leave", "discard", default="leave")
 
     def discarded(number: int) -> None:
         run.say(f"Discarded {count(number, 'signal')}.")
@@ -46,11 +48,15 @@ def wrap_up_command(
     done = wrap_up.wrap_up(run.project, session, include, discard, triage, discarded, run.now)
     found = done.found
     run.show_warnings()
-    _describe(run, found, done.noted)
-    if asks and done.proposed:
-        _review(run, done.proposed)
+    run.paragraph(f"Read {count(len(found.signals), 'signal')}." if found.signals else _NO_SIGNAL)
+    written = WrittenFiles(run.project) if asks and done.proposed else None
+    if written:
+        wrap_up.go_through(run.project, done.proposed, partial(decide, run, written.add), run.now)
     else:
         _list(run, done.proposed)
+    _describe(run, found, done.noted)
+    if written:
+        _finish(run, written)
     if done.left and not asks:
         run.say("\nOther sessions have signals waiting (--include N, --discard N or --all):")
         run.table([(_label(run, each),) for each in done.left])
@@ -74,22 +80,24 @@ def _label(run: Run, waiting: wrap_up.Waiting) -> str:
 
 
 def _why_noted(review: approval.Review) -> str:
+    if review.repeated and review.is_idle:
+        return " ".join([f"It repeats {review.repeated.handle}.", *review.route.notes])
     gates = review.proposal.gates.items()
     return "; ".join(f"✗ {name}: {gate['reason']}" for name, gate in gates if gate["verdict"] == FAIL)
 
 
 def _describe(run: Run, result: WrapUp, noted: list[approval.Review]) -> None:
-    run.paragraph(f"Read {count(len(result.signals), 'signal')}." if result.signals else _NO_SIGNAL)
+    """What asks for no decision."""
     sections = {
-        "Hypotheses": [
-            f"{guess.outcome}: {one_line(guess.text)}"
-            + (f"\nby {quoted(guess.hindsight)}" if guess.hindsight else "")
-            for guess in result.hypotheses
-        ],
-        "Noted, and not kept unless you approve one": [
+        "Set aside, and not kept unless you approve one": [
             f"{review.lesson.handle} {gist(review.lesson)}\n{_why_noted(review)}" for review in noted
         ],
         "Already decided": [f"{each.handle} ({each.status}) {gist(each)}" for each in result.known],
+        "Guesses that were settled": [
+            f"{guess.outcome}: {one_line(guess.text)}\nby {quoted(guess.hindsight)}"
+            for guess in result.hypotheses
+            if guess.hindsight
+        ],
         "Parked ideas that fit a frustration": [
             f"{idea.path}: {quoted(idea.signal.text)}" for idea in result.ideas
         ],
@@ -103,11 +111,22 @@ def _describe(run: Run, result: WrapUp, noted: list[approval.Review]) -> None:
                 run.paragraph(detail, "    ", dim=True)
 
 
-def _review(run: Run, reviews: list[approval.Review]) -> None:
-    if wrap_up.go_through(run.project, reviews, partial(decide, run), run.now):
-        run.say(_UNDO, dim=True)
+def _finish(run: Run, written: WrittenFiles) -> None:
+    run.say()
     if left := approval.waiting(run.project):
-        run.say(f"\n{count(len(left), 'proposal')} left for the next `uptake wrap-up`.")
+        run.say(f"{count(len(left), 'proposal')} left for the next `uptake wrap-up`.")
+    if written.approvals:
+        run.say(_UNDO, dim=True)
+    ours, mixed = written.sort_out()
+    if mixed:
+        run.paragraph(f"Yours to commit, since you have changes there too: {', '.join(mixed)}.")
+    if ours:
+        run.say(f"Commit {', '.join(ours)}, and nothing else?", end=" ")
+        if choose(run, "yes", "no", default="no") == "yes":
+            try:
+                run.say(f"Committed {count(len(written.commit()), 'file')}.")
+            except UptakeError as error:
+                run.say(str(error), fg="yellow")
 
 
 def _list(run: Run, reviews: list[approval.Review]) -> None:

@@ -36,6 +36,7 @@ _SQLITES_OWN = ("sqlite_", "search_")
 _LOCAL_STATE = (
     MARKS,
     "slash_arguments",
+    "handed_over",
     "follows:seen",
     "postgres",
     "settings:*",

@@ -3,6 +3,5 @@ CREATE TABLE handover (
   session TEXT PRIMARY KEY,
   at REAL NOT NULL,                   -- of the last step that it covers
   summary TEXT NOT NULL,
-  next TEXT,
-  given TEXT NOT NULL DEFAULT '[]'    -- JSON: the sessions that have had it
+  next TEXT
 );

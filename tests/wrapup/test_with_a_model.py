@@ -109,3 +109,36 @@ def test_new_words_do_not_bring_back_what_was_rejected(repo, begin, model):
         replies(model, proposes(session.scan(), "Keep stubs out of the slow suite.", repeats=hint))
         assert session.wrap_up()["proposals"] == []
     assert WORDED in model.calls("proposals")[-1].stdin
+
+
+@pytest.mark.parametrize("kind", ["behaviour", "procedure", "fact"])
+def test_what_matters_in_few_sessions_comes_by_hook(repo, begin, model, kind):
+    session = begin(600).corrected(RULE)
+    replies(model, proposes(session.scan(), kind=kind, most_sessions=False))
+    [proposal] = session.wrap_up()["proposals"]
+    assert repo.data("approve", proposal["id"])["proposals"][0]["written"] == []
+    chat = begin().chat
+    assert chat.start().lessons == []
+    assert chat.prompt("Run the integration tests against Postgres").lessons == [proposal["id"]]
+
+
+def test_a_fix_that_no_rerun_shows_is_still_proposed(session, model):
+    cause = "The proxy closes idle connections, so I set a keep-alive, and the upload went through."
+    session.person("Why?").command("./upload a.bin", "Error: ECONNRESET", failed=True).agent(cause)
+    noticed = {"Error: ECONNRESET": "failed_attempt", cause: "discovery"}
+    model.script("signals", {"signals": [{"quote": q, "kind": k} for q, k in noticed.items()]})
+    replies(
+        model, proposes(session.scan(), "If an upload is not done yet on ECONNRESET, set keep-alive.", "code")
+    )
+    assert len(session.wrap_up()["proposals"]) == 1
+
+
+def test_the_wrap_up_sees_what_a_correction_answered(session, model):
+    session.person("Test it.").agent("I stubbed the repository class.").person(RULE).agent(
+        "Using Postgres now."
+    )
+    model.script("signals", {"signals": [{"quote": RULE, "kind": "correction", "text": "It used a stub."}]})
+    replies(model)
+    assert len(session.wrap_up()["signals"]) == 1
+    [call] = model.calls("proposals")
+    assert all(text in call.stdin for text in ("I stubbed the", "Using Postgres now.", "It used a stub."))

@@ -30,7 +30,7 @@ MARKS = "copy_marks"  # a key of `state`
 # Control data, and what is derived from the lessons.
 LEFT_OUT = frozenset(
     """anchor_check background_call baseline basis_check blob file_stamp handover held_delivery notice outbox
-    reading recap search subject term touch turn vector""".split()
+    passed_step reading recap search subject term touch turn vector""".split()
 )
 _SQLITES_OWN = ("sqlite_", "search_")
 _LOCAL_STATE = (

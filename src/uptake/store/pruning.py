@@ -19,6 +19,7 @@ _LIFETIMES = {
     "turn": DAY,
     "recap": 2 * DAY,
     "reading": 30 * DAY,
+    "passed_step": 2 * DAY,
     "handover": 30 * DAY,
 }
 _PER_WORKTREE = ("head:", "lessons_folder:", "settings:")  # keys of `state`, each followed by a path

@@ -161,8 +161,9 @@ class Watcher:
             return ()
         if step.failed:
             # Whatever was done before the last failure is no part of its fix.
-            tries = self.failures[jobs]["tries"] + 1 if jobs in self.failures else 1
-            failure = {"command": command, "error": error_of(step.text), "tries": tries, "since": self.count}
+            earlier = self.failures.get(jobs, {"tries": 0, "error": ""})
+            error = error_of(step.text) or earlier["error"]
+            failure = {"command": command, "error": error, "tries": earlier["tries"] + 1, "since": self.count}
             _hold(self.failures, jobs, failure)
             return ()
         # `pip install -e . && pytest` ends a failure of `pytest`, and `pytest || true` ends none.

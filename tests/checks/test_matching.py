@@ -33,7 +33,8 @@ from uptake.core.errors import UptakeError
             for glob in ("*", "**", "**/*", ".", "/", "*.*", "{a,*}", "a,", "../a", "{a", "{a,b}" * 9)
         ),
         {"adds": "e"},
-        {"adds": "a\nb"},
+        {"adds": "ab\n\ncd"},
+        {"path": "a\nb"},
         {"in": "*.py"},
         {"before": "git commit"},
         {"before": "make", "run": "make"},
@@ -62,6 +63,7 @@ def test_a_check_that_is_empty_or_matches_everything_is_refused(options):
             ["git commit -nm x", "git commit -m x --no-verify"],
             ["git commit -m --no-verify", "git commit -am -n", "git commit -mnew", "git commit -- -n"],
         ),
+        ("git clean\ngit reset --hard", ["git clean -fd", "git reset --hard"], ["git reset"]),
         ("git add .", ["git add .", "git add a ./"], ["git add .gitignore", "git diff ."]),
         (
             "rm -rf",

@@ -167,8 +167,12 @@ def test_a_merge_keeps_the_check(chat, repo):
     handle, keeper = enforced(repo, "--command", "npm"), repo.remember("This project uses pnpm.")
     repo.data("merge", keeper, handle)
     assert keeper in refusal(chat, "npm ci")
-    other = enforced(repo, "--command", "yarn", content="No yarn.")
+    other = enforced(repo, "--command", "yarn", "--command", "bun add", content="No yarn.")
     assert repo.json("merge", keeper, other)["error"]["code"] == "two_checks"
+    assert refuses(repo, "yarn") and refuses(repo, "bun add x")
+    repo.data("restore", handle)
+    why = refusal(Conversation(repo), "npm ci")
+    assert handle in why and keeper not in why
 
 
 def test_python_starts_only_where_there_are_checks(chat, repo):

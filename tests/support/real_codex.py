@@ -149,7 +149,8 @@ class _Server(JsonLines):
 
 def _told(events):
     runs = [event["params"]["run"] for event in events if event.get("method") == "hook/completed"]
-    assert all(run["status"] == "completed" for run in runs), runs
+    refused = [run for run in runs if (run["eventName"], run["status"]) == ("preToolUse", "blocked")]
+    assert all(run["status"] == "completed" or run in refused for run in runs), runs
     entries = [entry for run in runs for entry in run["entries"]]
     person, agent = ("\n".join(e["text"] for e in entries if e["kind"] == k) for k in ("warning", "context"))
     return Told(person, agent, {entry["kind"]: entry["text"] for entry in entries})

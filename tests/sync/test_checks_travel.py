@@ -25,7 +25,7 @@ def team(request, clone):
             assert not each.data("sync", "postgres")["skipped"]
 
     def by_export():
-        b.data("import", "-", stdin=a.uptake("export").stdout)
+        b.data("import", "-", stdin=a.uptake("export", "--to=jsonl").stdout)
 
     if request.param == "postgres":
         postgres = request.getfixturevalue("postgres")
@@ -56,9 +56,9 @@ def test_a_new_or_changed_check_waits_to_be_accepted(team):
 
 def test_a_change_of_its_words_leaves_it_accepted(team):
     a, b, carry = team
-    handle = enforced(a, "--adds", "no: 'yes' #1 ", "--in", "*.{yml,yaml}")
+    handle = enforced(a, "--adds", "no: 'yes' #1 ", "--adds", "on:", "--in", "*.{yml,yaml}")
     carry()
-    assert b.data("enforce", handle)["check"]["adds"] == "no: 'yes' #1 "
+    assert b.data("enforce", handle)["check"]["adds"] == "no: 'yes' #1 \non:"
     a.data("edit", handle, "Quote such words.")
     carry()
     lesson = b.data("show", handle)["lesson"]

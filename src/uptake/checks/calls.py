@@ -74,8 +74,8 @@ class Call:
         found = [*self._given, *(edit for each in self.commands for edit in self._edits_by(each))]
         return [(edit, path) for edit in found for path in self._inside(edit.path)]
 
-    def _runs_of(self, command: str) -> list[int]:
-        programs = command.partition(" ")[0].split("|")
+    def _runs_of(self, commands: str) -> list[int]:
+        programs = {name for line in commands.split("\n") for name in line.partition(" ")[0].split("|")}
         return [at for program in programs for at in self._by_program.get(program_of(program), ())]
 
     def _read(self, at: int) -> Words:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
 COMMAND, WITHOUT, PATH, ADDS, BEFORE = "command", "without", "path", "adds", "before"
-MAX_CHARS = 200
+MAX_CHARS, MAX_LINES = 200, 20
 # The options of `enforce`, which are also the keys of a lesson's `enforce` field.
 OPTIONS = ("command", "without", "path", "adds", "in", "before", "run")
 _KINDS = {
@@ -31,14 +31,22 @@ class Check(Record):
     """Made by `check_of`. The parts that its kind does not use are empty."""
 
     kind: str
-    command: str = ""
+    command: str = ""  # one or more, a line each
     without: str = ""
     path: str = ""
-    adds: str = ""
+    adds: str = ""  # likewise
     within: str = ""  # the option `--in`
     before: str = ""
     run: str = ""
     block: bool = False
+
+    @property
+    def commands(self) -> list[str]:
+        return self.command.splitlines()
+
+    @property
+    def texts(self) -> list[str]:
+        return self.adds.splitlines()
 
     @property
     def options(self) -> dict[str, str]:
@@ -62,7 +70,7 @@ def check_of(given: Mapping[str, object]) -> Check:
     block = _TRUTH.get(str(given.get("block") or "").lower())
     if block is None:
         raise _bad("The check's `block` is neither true nor false.", "Write one of those.")
-    parts = {_attribute(name): _valid(name, value) for name, value in stated.items()}
+    parts = {_attribute(name): _valid_lines(name, value) for name, value in stated.items()}
     check = Check(kind=kind, block=block, **parts)
     if check.without and check.without in check.command.split():
         raise _bad(f"--command has {check.without}, so it is never without it.", "Leave it out there.")
@@ -76,14 +84,27 @@ def describe(check: Check) -> str:
     if check.kind == PATH:
         return f"editing `{check.path}`"
     if check.kind == ADDS:
-        return f"adding `{check.adds}`" + (f" to `{check.within}`" if check.within else "")
+        return f"adding {_either(check.texts)}" + (f" to `{check.within}`" if check.within else "")
     if check.kind == BEFORE:
         return f"running `{check.before}` unless `{check.run}` has passed since the last edit"
-    return f"running `{check.command}`" + (f" without `{check.without}`" if check.without else "")
+    return f"running {_either(check.commands)}" + (f" without `{check.without}`" if check.without else "")
+
+
+def _either(choices: list[str]) -> str:
+    return " or ".join(f"`{each}`" for each in choices)
 
 
 def _attribute(option: str) -> str:
     return "within" if option == "in" else option
+
+
+def _valid_lines(name: str, value: object) -> str:
+    if name not in ("command", "adds") or not isinstance(value, str):
+        return _valid(name, value)
+    lines = value.removesuffix("\n").split("\n")  # a block in YAML ends with a line break
+    if len(lines) > MAX_LINES:
+        raise _bad(f"--{name} is given more than {MAX_LINES} times.", "Split the lesson in two.")
+    return "\n".join(_valid(name, line) for line in lines)
 
 
 def _valid(name: str, value: object) -> str:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def runs(check: Check, words: Words) -> bool:
     """Whether this run of a program breaks a command check."""
-    if check.kind not in (COMMAND, WITHOUT) or not words.are(check.command):
+    if check.kind not in (COMMAND, WITHOUT) or not any(map(words.are, check.commands)):
         return False
     return not (check.without and words.have(check.without))
 
@@ -33,9 +33,14 @@ def added_lines(check: Check, path: str, before: str, after: str) -> list[int]:
 
     There are none unless the text is there more often than before, so it may be moved or its line edited.
     """
-    if check.kind != ADDS or check.adds not in after or not watches(check, path):
+    texts = [text for text in check.texts if text in after]
+    if not texts or not watches(check, path):
         return []
-    old, new = _lines_with(check.adds, before), _lines_with(check.adds, after)
+    return sorted({number for text in texts for number in _added_lines(text, before, after)})
+
+
+def _added_lines(text: str, before: str, after: str) -> list[int]:
+    old, new = _lines_with(text, before), _lines_with(text, after)
     if sum(times for _, _, times in new) <= sum(times for _, _, times in old):
         return []
     known: dict[str, int] = {}

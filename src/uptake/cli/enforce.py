@@ -12,10 +12,18 @@ from uptake.core.errors import UptakeError
 
 @command("enforce")
 @click.argument("id")
-@click.option("--command", "words", metavar="WORDS", help='Refuse this command, such as "git push --force".')
+@click.option(
+    "--command",
+    "words",
+    metavar="WORDS",
+    multiple=True,
+    help='Refuse this command, such as "git push --force". Repeat it for several.',
+)
 @click.option("--without", metavar="FLAG", help="Refuse the command only when it lacks this flag.")
 @click.option("--path", metavar="GLOB", help="Refuse edits of these files.")
-@click.option("--adds", metavar="TEXT", help="Refuse edits that add this text.")
+@click.option(
+    "--adds", metavar="TEXT", multiple=True, help="Refuse edits that add this text. Repeat it for several."
+)
 @click.option("--in", "within", metavar="GLOB", help="Look for the text only in these files.")
 @click.option("--before", metavar="WORDS", help="Refuse this command until the step of --run has passed.")
 @click.option("--run", "step", metavar="WORDS", help="The step that must have passed since the last edit.")
@@ -24,7 +32,8 @@ from uptake.core.errors import UptakeError
 def enforce_command(
     run: Run,
     id: str,
-    words: str | None,
+    words: tuple[str, ...],
+    adds: tuple[str, ...],
     within: str | None,
     step: str | None,
     block: bool | None,
@@ -32,7 +41,8 @@ def enforce_command(
     **others: str | None,
 ) -> Data:
     """Give a lesson a check that refuses a tool call. With no options, accept the check that it came with."""
-    options = {"command": words, "in": within, "run": step, **others}
+    options = {"in": within, "run": step, **others}
+    options |= {name: "\n".join(lines) for name, lines in (("command", words), ("adds", adds)) if lines}
     if off and (block is not None or any(value is not None for value in options.values())):
         raise UptakeError("bad_check", "--off takes no other option.", "A new check replaces the old one.")
     if off:

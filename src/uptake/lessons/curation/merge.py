@@ -16,6 +16,7 @@ from uptake.store.pairs import Gain, PairVerdict
 from uptake.store.questions import PERSON
 
 _TAG, _ANCHOR = "tag", "anchor"
+_CHECK = ("check", "")
 
 
 def merge(project: Project, keeper: Lesson, others: Sequence[Lesson], now: float) -> Lesson:
@@ -100,9 +101,9 @@ def restore(project: Project, lesson: Lesson, now: float) -> Lesson:
             lost = pairs.gains(store, keeper).difference(*map(_labels, remaining))
             pairs.drop_gains(store, keeper, lost)
             tags, anchors = _having(keeper, _labels(keeper) - lost)
-            lessons.revise(
-                store, keeper, PERSON, f"gave back {lesson.handle}", now, tags=tags, anchors=anchors
-            )
+            enforce = {} if _CHECK in lost and keeper.enforce == lesson.enforce else keeper.enforce
+            note = f"gave back {lesson.handle}"
+            lessons.revise(store, keeper, PERSON, note, now, tags=tags, anchors=anchors, enforce=enforce)
             keeper = _keeper_of(store, keeper)
     return lesson
 
@@ -112,7 +113,8 @@ def _keeper_of(store: Store, lesson: Lesson) -> Lesson | None:
 
 
 def _labels(lesson: Lesson) -> set[Gain]:
-    return {(_TAG, tag.casefold()) for tag in lesson.tags} | {(_ANCHOR, place) for place in lesson.places}
+    labels = {(_TAG, tag.casefold()) for tag in lesson.tags} | {(_ANCHOR, place) for place in lesson.places}
+    return labels | {_CHECK} if lesson.enforce else labels
 
 
 def _having(lesson: Lesson, labels: set[Gain]) -> tuple[list[str], list[Anchor]]:

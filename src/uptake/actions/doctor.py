@@ -254,9 +254,11 @@ def _probe(project: Project, command: str) -> str | None:
 
 def _transcripts(project: Project, now: float) -> Iterator[Check]:
     paths = signals.not_understood(project.store, now - 7 * DAY)
+    fix = "Upgrade uptake: the client may have changed its format."
     for path in list(filter(os.path.isfile, paths))[-3:]:
-        fix = "Upgrade uptake: the client may have changed its format."
         yield Check("capture", FAULT, f"No row of the transcript {path} is understood.", fix)
+    for path in list(filter(os.path.isfile, signals.without_prompts(project.store, now - 7 * DAY)))[-3:]:
+        yield Check("capture", FAULT, f"No prompt could be read from the transcript {path}.", fix)
 
 
 def _model(project: Project) -> Iterator[Check]:

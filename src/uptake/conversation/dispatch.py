@@ -72,6 +72,8 @@ def handle(turn: Turn) -> None:
             watch_from_here(turn)
         if briefs:
             _brief(turn)
+        elif turn.event.typed:
+            _hand_over_late(turn)
         _deliver(turn, wanted)
     if turn.event.with_output and turn.live:
         from uptake.conversation.slash_output import add_output
@@ -199,10 +201,19 @@ def _start(turn: Turn) -> None:
 def _brief(turn: Turn) -> None:
     from uptake.store import handovers
 
-    if turn.stores or handovers.latest(turn.store):
+    if turn.stores or handovers.exist(turn.store):
         from uptake.lessons.briefing import brief
 
         brief(turn)
+
+
+def _hand_over_late(turn: Turn) -> None:
+    from uptake.store import handovers
+
+    if handovers.awaited_by(turn.store, turn.session, turn.now):
+        from uptake.lessons.hand_over import give_late
+
+        give_late(turn)
 
 
 def _prompt(turn: Turn) -> None:

@@ -18,7 +18,7 @@ from uptake.core.times import HOUR, roughly
 from uptake.models.backend import Backend, ModelError, Request, Usage, model_for
 from uptake.models.routing import sessions_backend
 from uptake.project import Project
-from uptake.store import calls, jobs, state
+from uptake.store import calls, jobs, past_sessions, state
 
 T = TypeVar("T")
 
@@ -160,7 +160,7 @@ def _charge(
         if background:
             share = _background_share(per_hour), _background_share(per_day)
             at = max(at, calls.next_call_at(store, *share, now, background=True))
-        if at <= now:
+        if at <= now or (per_hour and per_day and past_sessions.find(store, session)):
             return calls.charge(store, purpose, backend, session, now, background)
     when = "" if at == float("inf") else f" for another {roughly(at - now)}"
     hint = "See model.calls_per_hour and model.calls_per_day."

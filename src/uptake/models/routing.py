@@ -10,10 +10,11 @@ from typing import Protocol
 
 from uptake.agents import calling_sessions
 from uptake.core.clients import BY_BACKEND, CLIENTS
+from uptake.core.options import BUILTIN, SERVER
 from uptake.core.provider import is_reached_from_here
 from uptake.models.backend import Backend, ModelError
 from uptake.project import Project
-from uptake.store import sessions, state
+from uptake.store import past_sessions, sessions, state
 from uptake.store.sessions import Session
 
 OTHER_PROVIDER = "other_provider"
@@ -29,6 +30,9 @@ Route = tuple[str, Backend]  # a back end, with its name
 
 def sessions_backend(project: Project, session: str | None, background: bool) -> Route | None:
     """None where the setting alone decides. Raises ModelError."""
+    if is_withheld(project, session):
+        message = "You have not agreed to send this past session to the model that is set now."
+        raise ModelError("not_agreed", message, "`uptake scan --history` asks.")
     if project.backend not in BY_BACKEND or not (behind := _behind(project, session, background)):
         return None
     if route := _route(project, behind):
@@ -44,6 +48,27 @@ def sessions_backend(project: Project, session: str | None, background: bool) ->
     raise error
 
 
+def recipient_of(project: Project, session: Session) -> str | None:
+    """Who would get this session's text, in words for the person. None if nobody may."""
+    if project.backend == BUILTIN:
+        return None
+    if project.backend == SERVER:
+        from uptake.models.endpoint import named_server
+
+        try:
+            return named_server(project.settings).description
+        except ModelError:
+            return None
+    route = _route(project, session)
+    return BY_BACKEND[route[0]].sends_to if route else None
+
+
+def is_withheld(project: Project, session: str | None) -> bool:
+    """A past session goes only to the recipient that the person agreed to."""
+    past = past_sessions.find(project.store, session)
+    return past is not None and (not past.recipient or past.recipient != recipient_of(project, past))
+
+
 def route_of(project: Project, session: str | None, background: bool = False) -> Route | None:
     """Equal for sessions whose text may share a request. None if it goes to nobody, or to a named server."""
     return _route(project, _behind(project, session, background)) if project.backend in BY_BACKEND else None
@@ -55,7 +80,9 @@ def may_join(project: Project, session: str | None, background: bool = False) ->
 
     @cache
     def joins(other: str | None) -> bool:
-        return not (other and sessions.find(project.store, other)) or route_of(project, other) == route
+        if not _known(project, other):
+            return True
+        return not is_withheld(project, other) and route_of(project, other) == route
 
     return joins
 
@@ -72,9 +99,15 @@ def _route(project: Project, session: Session | None) -> Route | None:
     return (client.backend, backend) if backend else None
 
 
+def _known(project: Project, session: str | None) -> Session | None:
+    if not session:
+        return None
+    return sessions.find(project.store, session) or past_sessions.find(project.store, session)
+
+
 def _behind(project: Project, session: str | None, background: bool) -> Session | None:
     """A command that the person types in a terminal has none. Housekeeping is the latest session's."""
-    if session and (found := sessions.find(project.store, session)):
+    if found := _known(project, session):
         return found
     if background:
         latest = sessions.latest(project.store)

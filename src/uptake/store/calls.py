@@ -6,7 +6,11 @@ from collections.abc import Mapping
 
 from uptake.core.ids import new_id
 from uptake.core.times import DAY, HOUR
+from uptake.store import past_sessions
 from uptake.store.database import Store
+
+# The person agrees to the calls for past sessions by their number, so the budget leaves them out.
+_BUDGETED = f"charged AND coalesce(session, '') NOT IN {past_sessions.IDS}"
 
 
 def next_call_at(store: Store, per_hour: int, per_day: int, now: float, background: bool = False) -> float:
@@ -16,7 +20,7 @@ def next_call_at(store: Store, per_hour: int, per_day: int, now: float, backgrou
     for limit, window in ((per_hour, HOUR), (per_day, DAY)):
         if limit <= 0:
             return float("inf")
-        sql = f"""SELECT at FROM model_call WHERE charged AND at > ? AND at < ? {among}
+        sql = f"""SELECT at FROM model_call WHERE {_BUDGETED} AND at > ? AND at < ? {among}
                   ORDER BY at DESC LIMIT 1 OFFSET ?"""
         if (blocking := store.value(sql, now - window, now + window, limit - 1)) is not None:
             earliest = max(earliest, blocking + window)
@@ -24,7 +28,7 @@ def next_call_at(store: Store, per_hour: int, per_day: int, now: float, backgrou
 
 
 def used_since(store: Store, since: float) -> int:
-    return int(store.value("SELECT count(*) FROM model_call WHERE charged AND at > ?", since))
+    return int(store.value(f"SELECT count(*) FROM model_call WHERE {_BUDGETED} AND at > ?", since))
 
 
 def charge(

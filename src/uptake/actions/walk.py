@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from uptake.actions import concerns
+from uptake.actions import check, concerns
 from uptake.context.lessons import lessons_for
 from uptake.core import git_refs
 from uptake.core.git_fetch import warn
@@ -71,6 +71,15 @@ class Walk:
         """The open ones in the files that changed, whichever question raised them."""
         paths = set(self.reading.paths)
         return [each for each in concerns.listed(self.project, now) if each.question.path in paths]
+
+    @cached_property
+    def breaches(self) -> list[check.Breach]:
+        """Of the lessons' checks, in the whole change."""
+        return check.in_span(self.project, self.reading.span).breaches
+
+    def shown_breaches(self, names_private: bool) -> list[check.Breach]:
+        hidden = set() if names_private else set(self.reading.unseen[Unseen.PRIVATE])
+        return [breach for breach in self.breaches if breach.path not in hidden]
 
     def lessons(self, now: float, to_publish: bool = False) -> list[Lesson]:
         private = set(self.reading.unseen[Unseen.PRIVATE])

@@ -11,6 +11,7 @@ import click
 from uptake.actions import walk as action
 from uptake.actions.walk import Walk
 from uptake.cli.asking import STOP_WORDS, Asker, read_line
+from uptake.cli.check import breach_data, say_breaches
 from uptake.cli.concerns import concern_data, say_concerns
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.progress import spinner
@@ -145,6 +146,9 @@ def _say_ending(run: Run, walk: Walk, names_private: bool = True) -> None:
         run.paragraph(_nothing(walk.reading))
     now = time.time()
     say_concerns(run, walk.concerns(now))
+    if breaches := walk.shown_breaches(names_private):
+        run.say("\nBreaches of checks:", bold=True)
+        say_breaches(run, breaches, indent="  ")
     if lessons := walk.lessons(now):
         run.say("\nLessons that apply:", bold=True)
         for lesson in lessons:
@@ -198,7 +202,7 @@ def _data(walk: Walk, names_private: bool = True) -> Data:
             _unseen_data(reason, names, names_private or reason != Unseen.PRIVATE)
             for reason, names in walk.unseen.items()
         ],
-        "breaches": [],
+        "breaches": list(map(breach_data, walk.shown_breaches(names_private))),
     }
 
 

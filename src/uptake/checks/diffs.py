@@ -137,5 +137,6 @@ def _only_our_block_differs(before: str, after: str) -> bool:
 def _first_difference(before: str, after: str) -> int | None:
     if not after:
         return None
-    same = os.path.commonprefix([before, after])
-    return same[: len(after) - 1].count("\n") + 1
+    old, new = before.split("\n"), after.removesuffix("\n").split("\n")
+    pairs = enumerate(zip(old, new, strict=False), 1)
+    return next((n for n, (was, now) in pairs if was != now), min(len(old) + 1, len(new)))

@@ -28,8 +28,8 @@ _WRAPPERS = {
     "xargs": "-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -s",
     "xvfb-run": "-n -s --server-args -e -f",
 }
-_UV_VALUES = """--with -w --with-requirements --with-editable --from --python -p --project --directory --package
-    --extra --group --only-group --no-group --env-file --index --index-url --config-file --cache-dir"""
+_UV_VALUES = """--with -w --with-requirements --with-editable --from --python -p --project --directory
+    --package --extra --group --only-group --no-group --env-file --index --index-url --config-file"""
 _LAUNCHERS = {
     "bun x": "-p --package",
     "bundle exec": "",
@@ -105,7 +105,8 @@ def _wrapped(program: str, arguments: list[str]) -> list[Inner]:
 
 
 def _launched(program: str, arguments: list[str]) -> list[Inner]:
-    launcher, before = program, {}  # type: str, dict[str, str]
+    launcher = program
+    before: dict[str, str] = {}
     if launcher not in _LAUNCHERS:
         before, words = split(arguments, "--directory --project --filter -F -C --dir --prefix", leading=True)
         launcher, arguments = " ".join([program, *words[:1]]), words[1:]

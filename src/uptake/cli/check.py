@@ -67,7 +67,9 @@ def say_breaches(run: Run, breaches: Sequence[Breach], indent: str = "") -> None
     for breach in breaches:
         by_lesson.setdefault(breach.lesson.handle, []).append(breach)
     for handle, group in by_lesson.items():
-        run.paragraph(f"{handle} · {clip(one_line(group[0].lesson.content), _LESSON_CHARS)}", indent, bold=True)
+        run.paragraph(
+            f"{handle} · {clip(one_line(group[0].lesson.content), _LESSON_CHARS)}", indent, bold=True
+        )
         for breach in group:
             place = one_line(breach.path) + (f":{breach.line}" if breach.line else "")
             run.say(f"{indent}  {place}: {describe(breach.check)}")

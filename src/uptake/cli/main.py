@@ -48,6 +48,7 @@ TASKS = {
         "confirm": "remember",
         "forget": "remember",
         "restore": "remember",
+        "enforce": "enforce",
         "check": "check",
         "curate": "curate",
         "merge": "curate",

@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.conversation import Conversation
 from support.fake_claude import logged_out, nonsense, prose
 
 RULE = "No, never mock the database in integration tests."
@@ -117,7 +118,8 @@ def test_what_matters_in_few_sessions_comes_by_hook(repo, begin, model, kind):
     replies(model, proposes(session.scan(), kind=kind, most_sessions=False))
     [proposal] = session.wrap_up()["proposals"]
     assert repo.data("approve", proposal["id"])["proposals"][0]["written"] == []
-    chat = begin().chat
+    begin()  # which is told what the session before it learned
+    chat = Conversation(repo)
     assert chat.start().lessons == []
     assert chat.prompt("Run the integration tests against Postgres").lessons == [proposal["id"]]
 

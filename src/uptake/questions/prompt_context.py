@@ -119,8 +119,9 @@ def _add_needed(material: Material, needed: Mapping[str, Sequence[Dependency]]) 
     """Returns those that changed, which are shown with the others that did."""
     changed = {(change.path, change.name): change for change in material.subjects}
     wanted, end = [], int(material.max_chars * _NEEDED_SHARE)
-    for name, found in needed.items():
-        if not found:
+    # The shortest first, so that one long function does not crowd out several.
+    for name in sorted(needed, key=lambda name: sum(len(each.symbol.own_lines) for each in needed[name])):
+        if not (found := needed[name]):
             material.refuse(name, "was not found, or is private")
         for each in found:
             if change := changed.get((each.path, each.symbol.name)):

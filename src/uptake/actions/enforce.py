@@ -47,7 +47,7 @@ def enforce(
             "bad_check", "The check holds what looks like a secret, which is never stored.", hint
         )
     enforced = _set(project, lesson, check, now)
-    _warn_if_idle(project, now)
+    warn_if_idle(project, now)
     return enforced
 
 
@@ -88,7 +88,7 @@ def _from_root(project: Project, glob: str) -> str:
     return ("" if "/" in inside else "/") + inside + ("/" if typed.endswith("/") else "")
 
 
-def _warn_if_idle(project: Project, now: float) -> None:
+def warn_if_idle(project: Project, now: float) -> None:
     if not (set_up := state.set_up(project.store)):
         project.warn("No call is refused here until you run `uptake init`.")
         return

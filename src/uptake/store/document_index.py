@@ -63,6 +63,10 @@ def size(store: Store) -> int:
     return int(store.value("SELECT lessons FROM search_document_term WHERE stem = ?", _ALL) or 0)
 
 
+def numbers(store: Store) -> set[int]:
+    return set(store.column("SELECT rowid FROM search_document"))
+
+
 def counts(store: Store, terms: Sequence[str]) -> dict[str, int]:
     return store.pairs(f"SELECT * FROM search_document_term WHERE stem {_LISTED}", json.dumps(terms))
 

@@ -22,6 +22,7 @@ _TYPED_WORDS = 4  # a query of so few was typed as keywords, perhaps unfinished 
 _USUAL_LENGTH, _LENGTH_PENALTY = 20, 0.2
 _VERBATIM, _VERBATIM_IN_DOCUMENT = 1.0, 0.2
 _MEANING = 4.0  # the evidence that a cosine of 1 is worth
+_MEANING_OF_OPENING = 1.0  # of a long lesson, the model reads no more
 _CLOSE = 0.2  # the least cosine at which a lesson with no word in common is listed
 
 
@@ -35,9 +36,13 @@ def rank(project: Project, stores: Sequence[Store], query: str, filters: Filters
     scored = []
     for store in stores:
         scores = _by_words(store, query, filters, max(limit, _WEIGHED))
-        for n, cosine in semantic.closeness(project, store, query, filters).items():
+        cosines = semantic.closeness(project, store, query, filters)
+        long = document_index.numbers(store) if cosines else set()
+        for n, cosine in cosines.items():
             if n in scores or cosine >= _CLOSE:
-                scores[n] = scores.get(n, 0) + _MEANING * max(0, cosine)
+                scores[n] = scores.get(n, 0) + (_MEANING_OF_OPENING if n in long else _MEANING) * max(
+                    0, cosine
+                )
         scored += [Hit(lesson, round(scores[lesson.n], 4)) for lesson in _best(store, scores, limit)]
     return sorted(scored, key=lambda hit: (-hit.score, -hit.lesson.at))[:limit]
 

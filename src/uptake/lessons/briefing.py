@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from uptake.core.times import DAY, roughly
+from uptake.core.times import DAY
 from uptake.lessons import delivery
+from uptake.lessons.hand_over import note_for, where_work_was_left
 from uptake.lessons.standing import standing
-from uptake.store import deliveries, handovers, lesson_queries, lessons, sessions
+from uptake.store import deliveries, lesson_queries, lessons, sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,16 +15,15 @@ if TYPE_CHECKING:
     from uptake.store.handovers import Handover
 
 _RECENT = 30 * DAY
-_SESSIONS_BRIEFED = 3  # after a closing note; by then the work has moved on
 
 
 def brief(turn: Turn) -> None:
     if turn.event.resumed or not delivery.may_deliver(turn):
         return
-    closing = _closing(turn)
+    closing = note_for(turn)
     wanted = turn.search_stores(lambda: _wanted(turn, closing)) if turn.stores else []
     always = turn.search_stores(lambda: standing(turn)) if turn.stores else []
-    delivery.deliver(turn, wanted, _where_work_was_left(turn, closing) if closing else (), always)
+    delivery.deliver(turn, wanted, where_work_was_left(turn, closing) if closing else (), always)
 
 
 def _wanted(turn: Turn, closing: Handover | None) -> list[Wanted]:
@@ -31,30 +31,6 @@ def _wanted(turn: Turn, closing: Handover | None) -> list[Wanted]:
     if closing and closing.next:
         wanted += delivery.matching(turn, closing.next, "briefing", "the next step")
     return wanted + _from_last_session(turn, closing)
-
-
-def _closing(turn: Turn) -> Handover | None:
-    for closing in handovers.latest(turn.store):
-        since = sessions.attended_since(turn.store, closing.at, turn.session)
-        if closing.at > turn.now - _RECENT and since < _SESSIONS_BRIEFED:
-            return closing
-    return None
-
-
-def _where_work_was_left(turn: Turn, closing: Handover) -> list[str]:
-    from uptake.lessons import markup
-    from uptake.text.tokens import tokens
-
-    room, told = turn.settings["delivery.max_tokens"] * 2 // 3, []
-    ago = roughly(max(0, turn.now - closing.at))
-    for label, text in ((f"Where work was left {ago} ago", closing.summary), ("Planned next", closing.next)):
-        line = markup.quoted(f"{label}: {text}")
-        if text and tokens(line) > room:
-            line = f"{label}: too long to include. `uptake timeline` has it."
-        if text:
-            told.append(line)
-            room -= tokens(line)
-    return told
 
 
 def _still_needed(turn: Turn) -> list[Wanted]:

@@ -7,7 +7,7 @@ import os
 from uptake.core.ids import new_id
 from uptake.core.plain_text import storable
 from uptake.core.times import HOUR
-from uptake.store import deliveries, followed, jobs, lesson_queries, lessons, mentions, sessions
+from uptake.store import deliveries, followed, jobs, lesson_queries, lessons, mentions
 from uptake.store.jobs import JobKind
 from uptake.store.lessons import PROJECT, LessonStatus
 
@@ -43,7 +43,7 @@ def wanted_now(turn: Turn) -> list[Wanted]:
         found += [(lesson, "file", f"it is about {place}") for lesson, place in anchored]
         naming = mentions.most_about(turn.store, paths[:_CONSIDERED], _FOR_A_MENTION)
         found += [(lesson, "file", f"it names {path}") for lesson, path in naming]
-    for held in deliveries.held(turn.store, turn.session, _context(turn), turn.now - HOUR):
+    for held in deliveries.held(turn.store, turn.session, turn.context, turn.now - HOUR):
         found += [
             (lesson, held.moment, held.reason) for lesson in lessons.numbered(turn.store, [held.lesson])
         ]
@@ -97,7 +97,7 @@ def _give(
     from uptake.lessons.already_loaded import is_loaded, is_withdrawn
     from uptake.text.tokens import tokens
 
-    context = _context(turn)
+    context = turn.context
     given: list[str] = []
     left: list[Lesson] = []
     for lesson, moment, reason in wanted:
@@ -138,17 +138,11 @@ def _note(turn: Turn, lesson: Lesson, whole: bool) -> str:
     return markup.pointer(lesson, file)
 
 
-def _context(turn: Turn) -> str:
-    if turn.event.subagent:
-        return f"agent {turn.event.subagent}"
-    return str(len(sessions.compactions(turn.store, turn.session)))
-
-
 def _new_here(turn: Turn, wanted: Sequence[Wanted], most: int = _CONSIDERED) -> list[Wanted]:
     if not wanted:
         return []
     # By their text, which a project and the user may both have kept.
-    seen = {d.digest for d in deliveries.in_context(turn.store, turn.session, _context(turn))}
+    seen = {d.digest for d in deliveries.in_context(turn.store, turn.session, turn.context)}
     new = []
     for each in wanted:
         lesson = each[0]

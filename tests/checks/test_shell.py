@@ -160,7 +160,8 @@ def test_the_folder(text, folder):
             "a b",
         ),
         ('x > "$OUT/a" > "b/$NAME"', "b/$NAME"),
-        ("find a -name b -delete; find . -exec rm {} +", "a"),
+        ("find a -name b -delete; find c -exec rm {} +", "a c/$()"),
+        ('for f in a/*.py; do sed -i s/x/y/ "$f"; done; rm $f', "a/*.py"),
         ("echo 'x > a'; [[ a > b ]]; ((a > b))", ""),
     ],
 )

@@ -39,6 +39,7 @@ class Diff:
         self.unread: dict[str, str] = {}  # files that a text check applied to, and why they were not read
         self._view = RepoView(root, ignore)
         self._sides: dict[str, tuple[str, str] | None] = {}
+        self._unchanged: set[str] = set()  # an edit was undone, or only the mode differs
 
     @cached_property
     def paths(self) -> list[str]:
@@ -63,10 +64,7 @@ class Diff:
         places = []
         for path in covered:
             before, after = self._sides[path] or ("", "")
-            if before == after:
-                if self.new or path in self._view.dirty or not before:
-                    places.append(Place(path, None))
-            elif not _only_our_block_differs(before, after):
+            if path not in self._unchanged and not _only_our_block_differs(before, after):
                 places.append(Place(path, _first_difference(before, after)))
         return places
 
@@ -78,7 +76,7 @@ class Diff:
         for path in watched:
             if (sides := self._sides[path]) is None:
                 self.unread[path] = NOT_TEXT if self._view.may_read(path) else PRIVATE
-            elif any(check.adds in side for side in sides):
+            elif any(text in side for text in check.texts for side in sides):
                 before, after = map(_without_our_block, sides)
                 added += [(Place(path, n), line) for n, line in _gained(check, path, before, after)]
                 removed.update(line for _, line in _gained(check, path, after, before))
@@ -98,6 +96,8 @@ class Diff:
         after = self._committed(self.new, readable) if self.new else self._on_disk(readable)
         for path in readable:
             old, new = before.get(path, b""), after.get(path, b"")
+            if old is not None and old == new and (path in before) == (path in after):
+                self._unchanged.add(path)
             if path not in after and (old is None or b"\0" in old):
                 old = b""  # deleting it adds nothing
             if old is not None and new is not None and b"\0" not in old + new:
@@ -135,7 +135,7 @@ def _only_our_block_differs(before: str, after: str) -> bool:
 
 
 def _first_difference(before: str, after: str) -> int | None:
-    if not after:
+    if after in ("", before):
         return None
     old, new = before.split("\n"), after.removesuffix("\n").split("\n")
     pairs = enumerate(zip(old, new, strict=False), 1)

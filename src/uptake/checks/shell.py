@@ -243,11 +243,12 @@ class _Reader(Follower):
             needs = condition if keyword == "while" else needs
         else:
             if self.peek() and not self.arithmetic():
-                self._assign(self.word(), UNKNOWN)
+                name, values = self.word(), []
                 self.line_breaks()
                 if self._take_keyword("in"):
                     while self.peek() not in (";", "\n"):
-                        self.word()
+                        values.append(self.word())
+                self._assign(name, values[0] if values else UNKNOWN)  # the first round stands for all
             self.take(";")
             self.line_breaks()
         self.expect("do")

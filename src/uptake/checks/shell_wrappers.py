@@ -143,14 +143,16 @@ def _shell(arguments: list[str], given: str) -> list[Inner]:
 
 def _found(arguments: list[str]) -> list[Inner]:
     found, rest = [], iter(arguments)
+    start = arguments[0] if arguments and arguments[0][:1] not in "-(!" and len(arguments[0]) < 256 else ""
+    below = f"{start}/{UNKNOWN}" if start else UNKNOWN
     for action in rest:
         if action not in _FIND_ACTIONS:
             continue
         words: list[str] = []
         for word in rest:
-            if word == ";" or (word == "+" and words[-1:] == [UNKNOWN]):
+            if word == ";" or (word == "+" and words[-1:] == [below]):
                 break
-            words.append(word.replace("{}", UNKNOWN))
+            words.append(below if word == "{}" else word.replace("{}", UNKNOWN))
         if words:
             found.append(Inner(words=words, folder=UNKNOWN if action.endswith("dir") else "", decides=False))
     return found

@@ -69,7 +69,7 @@ class Diff:
         return places
 
     def _additions(self, check: Check) -> list[Place]:
-        watched = [path for path in self.paths if matching.watches(check, path) and not _states_rules(path)]
+        watched = [path for path in self.paths if matching.watches(check, path) and not states_rules(path)]
         self._read(watched)
         added: list[tuple[Place, str]] = []
         removed: Counter[str] = Counter()
@@ -117,7 +117,7 @@ def _gained(check: Check, path: str, before: str, after: str) -> list[tuple[int,
     return [(n, lines[n - 1].strip()) for n in matching.added_lines(check, path, before, after)]
 
 
-def _states_rules(path: str) -> bool:
+def states_rules(path: str) -> bool:
     """To forbid a text, such a file has to quote it."""
     names = {*INSTRUCTION_FILES, *(client.override_file for client in CLIENTS.values()), "SKILL.md"}
     folders = [SHARED_FOLDER, *(client.rules_folder for client in CLIENTS.values() if client.rules_folder)]

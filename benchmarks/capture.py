@@ -97,7 +97,7 @@ def worker(project: Project, path: Path) -> Iterator[Process]:
         store.run(f"DELETE FROM {table}")
     sessions.see(store, path.stem, "claude", str(root), False, "", now)
     sessions.update(store, path.stem, transcript=str(path))
-    jobs.enqueue(store, "capture", path.stem, now)
+    jobs.enqueue(store, jobs.JobKind.READ_TRANSCRIPT, path.stem, now)
     yield Process([sys.executable, "-I", "-m", "uptake.worker", str(root)], cwd=root)
     [reading] = signals.readings(store)
     quotes = [signal.quote for signal in signals.of_session(store, path.stem)]

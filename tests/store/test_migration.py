@@ -53,6 +53,10 @@ def test_jobs_rows_and_the_outbox_come_through(tmp_path, monkeypatch):
             add_row(old, table, "old")
         for kind in ("gain", "ruling"):
             patch.setitem(records.KINDS, kind, records.KINDS[kind]._replace(table=""))
+        tables = old.column("SELECT name FROM sqlite_master")
+        patch.setattr(
+            outbox, "_SYNCED", [kind for kind in outbox._SYNCED if records.table_of(kind) in tables]
+        )
         outbox.start_over(old)
         before = {new: rows(old, table) for table, new in TABLES.items()} | {"outbox": rows(old, "outbox")}
 

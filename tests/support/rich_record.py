@@ -4,6 +4,7 @@ import shlex
 import sys
 
 from support import sample
+from support.checks import refusal
 from support.conversation import Conversation
 from support.lessons import LOCKFILE, LOCKFILE_PROMPT, MIGRATIONS, questioned
 from support.replies import asks, grades, prepares
@@ -72,6 +73,9 @@ def keep_lessons(repo, chat, model):
     repo.data("extract")
     repo.settle()
     assert chat.prompt(LOCKFILE_PROMPT).lessons
+    repo.data("enforce", lockfile, "--command", "npm")
+    assert refusal(chat, "npm install")
+    repo.data("enforce", lockfile, "--off")  # on another machine it would wait to be accepted
 
 
 def wrap_up(repo, chat, model):

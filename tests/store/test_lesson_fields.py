@@ -132,6 +132,7 @@ def test_a_file_keeps_unknown_fields_and_gets_back_those_that_an_older_version_d
     assert [sent[name] for name in ("owner", "enforced", "scope")] == ["ops", True, "project"]
     assert sent["status"] == "active"
     repo.data("sync", "git")
+    (file,) = repo.root.glob(".uptake/lessons/*.md")  # no commit has it, so it took its new title's name
     assert "owner: ops\n" in file.read_text() and SECRET not in file.read_text()
 
     file.write_text(file.read_text().replace("owner: ops\n", "").replace("twice", "once"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from uptake.agents.event import START, TOOL
+from uptake.core.errors import UptakeError
 from uptake.store import checks, state
 
 TYPE_CHECKING = False
@@ -17,7 +18,10 @@ def keep_up(turn: Turn) -> None:
     event = turn.event
     if event.moment == TOOL:
         if event.command and (event.passed or event.error):
-            _note_steps(turn)
+            try:
+                _note_steps(turn)
+            except (OSError, UptakeError):  # git failed: the step counts as not run, and the event goes on
+                return
     elif event.moment == START or event.typed:
         turn.search_stores(lambda: _look_over(turn))
 

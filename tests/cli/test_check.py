@@ -128,6 +128,19 @@ def test_a_fresh_clone_needs_no_set_up(checked, tmp_path):
     assert Repository(tmp_path / "shallow").json("check", "HEAD")["error"]["code"] == "shallow"
 
 
+def test_a_clone_without_the_default_branch_applies_other_peoples_checks(checked, make_repo):
+    checked.data("sync", "git")
+    checked.git("add", "-A")
+    checked.git("commit", "-qm", "Share lessons", "--author=Other <other@example.com>")
+    checked.commit({"new.py": DEBUG})
+    clone = make_repo("ci")
+    clone.git("fetch", "-q", "--depth=3", checked.root.as_uri(), "main")
+    clone.git("checkout", "-q", "--detach", "FETCH_HEAD")
+    [breach] = clone.json("check", "HEAD")["data"]["breaches"]
+    assert (breach["path"], breach["line"], breach["content"]) == ("new.py", 2, "")
+    assert (clone.root / breach["lesson"]).is_file()
+
+
 def test_with_no_checks_it_says_so_and_starts_no_record(repo):
     repo.write("a.py", DEBUG)
     done = repo.uptake("check")

@@ -10,16 +10,27 @@ from uptake.code import history
 from uptake.code.history import Span
 from uptake.core import git_changes, git_files, git_refs
 from uptake.core.errors import UptakeError
+from uptake.core.files import read_bytes
 from uptake.core.plain_text import clean, storable
 from uptake.core.repo import LESSONS_FOLDER
 from uptake.project import Project
 from uptake.store import checks, lesson_files
-from uptake.store.lessons import Lesson
+from uptake.sync.git import file_format
+from uptake.sync.git.stamps import UNMERGED
+
+
+@dataclass(frozen=True)
+class Stated:
+    """A lesson with a check."""
+
+    name: str  # its id, or the path of its file if it has not been taken in
+    content: str
+    enforce: dict[str, str]
 
 
 @dataclass(frozen=True)
 class Breach:
-    lesson: Lesson
+    lesson: Stated
     check: Check
     path: str
     line: int | None
@@ -41,13 +52,19 @@ def check(project: Project, typed: str | None, staged: bool) -> Findings:
         span = Span(head, git_changes.staged_tree(root), "the staged changes")
     else:
         span = _span_of(root, typed) if typed else Span(head, None)
-    _warn_of_lesson_files(project)
-    return in_span(project, span, None if typed else git_refs.commit_named(root, "MERGE_HEAD"))
+    stated = _stated_in_store(project)
+    taken_in = [each.enforce for each in stated]
+    stated += [each for each in _stated_in_waiting_files(project) if each.enforce not in taken_in]
+    return _findings(project, span, stated, None if typed else git_refs.commit_named(root, "MERGE_HEAD"))
 
 
-def in_span(project: Project, span: Span, merging: str | None = None) -> Findings:
+def breaches_in(project: Project, span: Span) -> list[Breach]:
+    return _findings(project, span, _stated_in_store(project), None).breaches
+
+
+def _findings(project: Project, span: Span, stated: list[Stated], merging: str | None) -> Findings:
     """What the commit that is being merged had already does not count."""
-    applied = _applicable(project)
+    applied = _applicable(project, stated)
     if not applied:
         return Findings(span.title)
     ignore = project.settings["privacy.ignore"]
@@ -78,18 +95,33 @@ def _span_of(root: str, typed: str) -> Span:
     return span
 
 
-def _applicable(project: Project) -> list[tuple[Lesson, Check]]:
+def _stated_in_store(project: Project) -> list[Stated]:
+    return [Stated(each.handle, each.content, each.enforce) for each in checks.enforced(project.store)]
+
+
+def _stated_in_waiting_files(project: Project) -> list[Stated]:
+    """Someone else's file waits for the default branch, which a clone in CI often lacks.
+
+    Its check applies all the same. Its text is left out, since an agent may read the report.
+    """
     found = []
-    for lesson in checks.enforced(project.store):
+    for name, stamp in sorted(lesson_files.stamps(project.store, project.root).items()):
+        path = f"{LESSONS_FOLDER}/{name}"
+        if stamp.fault and stamp.fault.startswith(UNMERGED):
+            fields = file_format.parse(read_bytes(project.root, path) or b"").fields
+            if enforce := fields.get("enforce"):
+                found.append(Stated(path, "", enforce))
+        elif stamp.fault:
+            project.warn(f"{path} was not read. {stamp.fault}")
+    git_files.warn_if_sparse(project.root, LESSONS_FOLDER)
+    return found
+
+
+def _applicable(project: Project, stated: list[Stated]) -> list[tuple[Stated, Check]]:
+    found = []
+    for lesson in stated:
         try:
             found.append((lesson, check_of(lesson.enforce)))
         except UptakeError as error:
-            project.warn(f"The check of {lesson.handle} was not applied. {error.message}")
+            project.warn(f"The check of {lesson.name} was not applied. {error.message}")
     return [(lesson, each) for lesson, each in found if each.kind in (PATH, ADDS)]
-
-
-def _warn_of_lesson_files(project: Project) -> None:
-    for name, stamp in sorted(lesson_files.stamps(project.store, project.root).items()):
-        if stamp.fault:
-            project.warn(f"{LESSONS_FOLDER}/{name} was not read. {stamp.fault}")
-    git_files.warn_if_sparse(project.root, LESSONS_FOLDER)

@@ -75,7 +75,7 @@ class Walk:
     @cached_property
     def breaches(self) -> list[check.Breach]:
         """Of the lessons' checks, in the whole change."""
-        return check.in_span(self.project, self.reading.span).breaches
+        return check.breaches_in(self.project, self.reading.span)
 
     def shown_breaches(self, names_private: bool) -> list[check.Breach]:
         hidden = set() if names_private else set(self.reading.unseen[Unseen.PRIVATE])

@@ -53,7 +53,7 @@ def check_command(run: Run, revision: str | None, staged: bool) -> Data:
 
 def breach_data(breach: Breach) -> Data:
     return {
-        "lesson": breach.lesson.handle,
+        "lesson": breach.lesson.name,
         "path": breach.path,
         "line": breach.line,
         "content": breach.lesson.content,
@@ -65,11 +65,10 @@ def say_breaches(run: Run, breaches: Sequence[Breach], indent: str = "") -> None
     """Each lesson once, and under it its places in the form that editors follow."""
     by_lesson: dict[str, list[Breach]] = {}
     for breach in breaches:
-        by_lesson.setdefault(breach.lesson.handle, []).append(breach)
-    for handle, group in by_lesson.items():
-        run.paragraph(
-            f"{handle} · {clip(one_line(group[0].lesson.content), _LESSON_CHARS)}", indent, bold=True
-        )
+        by_lesson.setdefault(breach.lesson.name, []).append(breach)
+    for name, group in by_lesson.items():
+        content = clip(one_line(group[0].lesson.content), _LESSON_CHARS)
+        run.paragraph(f"{name} · {content}" if content else one_line(name), indent, bold=True)
         for breach in group:
             place = one_line(breach.path) + (f":{breach.line}" if breach.line else "")
             run.say(f"{indent}  {place}: {describe(breach.check)}")

@@ -1,0 +1,1 @@
+"""Checks that nobody had to write: drafting them from rules, and trying them on the past."""

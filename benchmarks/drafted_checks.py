@@ -28,6 +28,7 @@ from uptake.models.backend import ModelError
 from uptake.project import Project
 from uptake.store.lessons import Lesson
 from uptake.wrapup.drafted_checks import by_model, by_rules
+from uptake.wrapup.drafted_checks.past import Past
 
 Rule = dict[str, Any]
 JUDGMENT = "judgement"
@@ -87,7 +88,8 @@ def main() -> None:
         found = find_repo(str(repo.root))
         assert found
         project = Project(found)
-        report("No model", [outcome(project, rule, by_rules.draft(project, as_lesson(rule))) for rule in rules])
+        past = Past(project)
+        report("No model", [outcome(project, rule, by_rules.draft(past, as_lesson(rule))) for rule in rules])
         batches = enumerate(batched(list(map(as_lesson, rules)), by_model.AT_A_TIME), 1)
         replies = [relay(box, project, list(batch), options.folder / str(n)) for n, batch in batches]
         if None in replies:

@@ -9,8 +9,8 @@ import shutil
 from uptake.checks.check import Check, check_of
 from uptake.core.errors import UptakeError
 from uptake.core.plain_text import one_line
-from uptake.project import Project
 from uptake.store.lessons import Lesson
+from uptake.wrapup.drafted_checks.past import Past
 from uptake.wrapup.drafted_checks.validity import refuses
 
 _LONGEST = 400
@@ -28,28 +28,34 @@ _RULE = re.compile(
 _EMPHASIS = re.compile(r"(`[^`]*`)|\*\*")
 
 
-def draft(project: Project, rule: Lesson) -> Check | None:
+def draft(past: Past, rule: Lesson) -> Check | None:
     text = _EMPHASIS.sub(lambda found: found[1] or "", one_line(rule.content[: _LONGEST + 1]))
     found = _RULE.fullmatch(text) if len(rule.content) <= _LONGEST else None
     if found is None or any(anchor.get("glob") for anchor in rule.anchors):  # it holds only in some places
         return None
     verb, thing = found["verb"].lower(), found["thing"].strip("`")
-    is_code = found["thing"].startswith("`")
+    instead = (found["first"] or found["last"] or "").strip("`")
+    if verb in ("edit", "modify"):
+        option, is_plain = "path", _is_path(past, thing)
+    else:
+        option, is_plain = "command", _is_command(past, verb, found["thing"], instead)
     try:
-        if verb in ("edit", "modify"):
-            return check_of({"path": thing}) if _is_path(project, thing) else None
-        if not _is_command(thing, is_certain=is_code and verb == "run"):
-            return None
-        check = check_of({"command": thing})
+        check = check_of({option: thing}) if is_plain else None
     except UptakeError:
         return None
-    return None if refuses(project, check, (found["first"] or found["last"] or "").strip("`")) else check
+    return None if check and refuses(past.project, check, instead) else check
 
 
-def _is_path(project: Project, thing: str) -> bool:
-    return " " not in thing and (not set("./*").isdisjoint(thing) or os.path.lexists(f"{project.root}/{thing}"))
+def _is_path(past: Past, thing: str) -> bool:
+    exists = os.path.lexists(os.path.join(past.project.root, thing))
+    return exists or (" " not in thing and not set("./*").isdisjoint(thing))
 
 
-def _is_command(thing: str, is_certain: bool) -> bool:
-    """One can "use" a library and "run" migrations, so those have to start with an installed program."""
-    return is_certain or bool(shutil.which(thing.partition(" ")[0]))
+def _is_command(past: Past, verb: str, written: str, instead: str) -> bool:
+    """One can "use" a library and "run" migrations, so something else has to show that it is a program."""
+    if verb == "run" and written.startswith("`"):
+        return True
+    program, _, arguments = written.strip("`").partition(" ")
+    if shutil.which(program) and (verb == "run" or arguments or shutil.which(instead.partition(" ")[0])):
+        return True
+    return program in past.programs

@@ -1,0 +1,79 @@
+"""The person's decisions on drafted checks. A draft is no part of its lesson until it is approved."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from uptake.checks.check import Check, check_of, describe
+from uptake.lessons import edit
+from uptake.project import Project
+from uptake.store import checks, drafted_checks
+from uptake.store.drafted_checks import REJECTED, WAITING, Draft
+from uptake.store.lessons import Lesson, LessonStatus
+from uptake.wrapup.drafted_checks.trial import Trial
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A draft that waits, with its lesson."""
+
+    lesson: Lesson
+    draft: Draft
+
+    @property
+    def check(self) -> Check:
+        return check_of(self.draft.enforce)
+
+    @property
+    def trial(self) -> Trial:
+        return msgspec.convert(self.draft.trial, Trial)
+
+    def public(self) -> dict[str, Any]:
+        described = {"description": f"Refuses {describe(self.check)}, the first time in each context."}
+        accepted = {"accepted": self.lesson.enforce == self.draft.enforce}
+        return {"check": self.check.public() | described | accepted, "trial": self.draft.trial}
+
+
+def offer_for(project: Project, lesson: Lesson) -> Offer | None:
+    draft = None if lesson.enforce else drafted_checks.find(project.store, lesson.id)
+    return Offer(lesson, draft) if draft and draft.state == WAITING else None
+
+
+def waiting(project: Project) -> list[Offer]:
+    """Those of active lessons."""
+    found = (edit.find(project, draft.lesson) for draft in drafted_checks.waiting(project.store))
+    active = (lesson for lesson in found if lesson and lesson.status == LessonStatus.ACTIVE)
+    return list(filter(None, (offer_for(project, lesson) for lesson in active)))
+
+
+def approve(project: Project, offer: Offer, now: float, proposal: Lesson | None = None) -> Offer:
+    """Put it in force. With a `proposal`, undoing that takes the check back too."""
+    with project.store.writing():
+        lesson = _set(project, edit.require(project, offer.lesson.id), offer.draft.enforce, "enforced", now)
+        drafted_checks.approve(project.store, offer.draft, proposal.id if proposal else None)
+    return Offer(lesson, offer.draft)
+
+
+def reject(project: Project, offer: Offer) -> None:
+    drafted_checks.put(project.store, offer.draft.but(state=REJECTED))
+
+
+def take_back(project: Project, draft: Draft, now: float) -> Lesson | None:
+    """It waits again. A check that the person has written since then stays."""
+    with project.store.writing():
+        drafted_checks.put(project.store, draft.but(state=WAITING, proposal=None, follows=None))
+        lesson = edit.find(project, draft.lesson)
+        if lesson and lesson.enforce | {"block": ""} == draft.enforce | {"block": ""}:
+            return _set(project, lesson, {}, "its check was undone", now)
+    return lesson
+
+
+def _set(project: Project, lesson: Lesson, stored: dict[str, str], note: str, now: float) -> Lesson:
+    store = project.store_for(lesson.scope)
+    with store.writing():
+        revised = edit.revise(project, lesson, note, now, enforce=stored)
+        checks.accept(store, revised, now)
+    return revised

@@ -1,0 +1,96 @@
+"""The recent past of a repository, read once for any number of drafts: agents' calls, and commits."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from uptake.agents.edits import Edit
+from uptake.agents.steps import COMMAND, EDIT, RESULT
+from uptake.checks.calls import Call
+from uptake.checks.words import program_of
+from uptake.core import git_history, git_patches
+from uptake.core.git_history import Commit, FileEdit
+from uptake.core.git_patches import Patch
+from uptake.core.paths import may_read
+from uptake.project import Project
+from uptake.store import sessions
+from uptake.store.signals import Reading
+from uptake.wrapup.signals.transcripts import Transcript
+
+MOST_COMMITS, MOST_CALLS = 200, 5000
+_MOST_BYTES = 200_000_000  # of transcripts
+_MOST_LINES = 20_000  # of a commit whose text is read. A larger one was not typed by anybody
+
+
+@dataclass
+class PastCall:
+    call: Call
+    is_command: bool
+    has_passed: bool = False
+
+
+class Past:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    @cached_property
+    def sessions(self) -> list[list[PastCall]]:
+        """The latest first, each with its calls in order."""
+        found: list[list[PastCall]] = []
+        size = 0
+        for path in self._transcripts():
+            room = MOST_CALLS - sum(map(len, found))
+            if room <= 0 or size > _MOST_BYTES:
+                break
+            with suppress(OSError):  # one that cannot be read must not hide the others
+                size += os.path.getsize(path)
+                found.append(list(islice(self._calls_in(path), room)))
+        return found
+
+    @cached_property
+    def programs(self) -> set[str]:
+        commands = (command for calls in self.sessions for each in calls for command in each.call.commands)
+        return {program_of(command.words[0]) for command in commands if command.words}
+
+    @cached_property
+    def commits(self) -> dict[Commit, list[FileEdit]]:
+        """The latest first. A first commit is left out, since it adds everything."""
+        root = self.project.root
+        logged = git_history.log(root, "HEAD", limit=MOST_COMMITS, merges=False)
+        ids = [commit.id for commit in logged if commit.parent]
+        edits = git_history.counted_edits(root, ids) if ids else {}
+        return {commit: edits.get(commit.id, []) for commit in logged if commit.parent}
+
+    @cached_property
+    def patches(self) -> dict[Commit, list[Patch]]:
+        """Without private files."""
+        sizes = {commit: sum(e.added + e.removed for e in edits) for commit, edits in self.commits.items()}
+        small = [commit for commit, size in sizes.items() if size <= _MOST_LINES]
+        found = git_patches.patches(self.project.root, [commit.id for commit in small]) if small else {}
+        return {commit: [p for p in found.get(commit.id, []) if self.may_read(p.path)] for commit in small}
+
+    def may_read(self, path: str) -> bool:
+        return may_read(path, self.project.settings["privacy.ignore"])
+
+    def _transcripts(self) -> list[str]:
+        known = (each.transcript for each in sessions.with_transcripts(self.project.store, 0))
+        paths = {os.path.realpath(path) for path in known if path and os.path.isfile(path)}
+        return sorted(paths, key=os.path.getmtime, reverse=True)
+
+    def _calls_in(self, path: str) -> Iterator[PastCall]:
+        repo, root = self.project.repo, self.project.root
+        running: dict[str, PastCall] = {}
+        for steps in Transcript(path, Reading(path=path, session="", memory={}, excerpt=[])).rows():
+            for step in steps:
+                if step.kind == COMMAND:
+                    running[step.call] = PastCall(Call(repo, root, step.text), True)
+                    yield running[step.call]
+                elif step.kind == EDIT:
+                    yield PastCall(Call(repo, root, edits=[Edit(path=os.path.join(root, step.text))]), False)
+                elif step.kind == RESULT and step.call in running:
+                    running.pop(step.call).has_passed = not step.failed

@@ -88,6 +88,7 @@ class FakeClaude:
         self.script("selection", asks())
         self.script("grading", grades())
         self.script("preparing", prepares())
+        self.script("checks", {"checks": []})
 
     def script(self, purpose, *replies, when=""):
         """`purpose` is a name in PURPOSES or a schema's property. Replies are dicts or `Act`s.

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from uptake.actions import concerns
+from uptake.lessons.check_outcomes import CheckOutcome, check_outcomes
 from uptake.project import Project
 from uptake.project.metrics import measure
 from uptake.review import experiment
@@ -19,12 +20,13 @@ class Metrics:
     session: str | None  # its id, however it was named
     figures: dict[str, Any]  # by topic, as `--json` and the report give them
     experiment: dict[str, Any] | None
+    checks: list[CheckOutcome]
 
 
 def metrics(project: Project, since: float, session: str | None, now: float) -> Metrics:
     session = session and sessions.names_of(project.store, session)[0]
     figures = measure(project, since, session) | {"concerns": _concerns(project, since, session, now)}
-    return Metrics(session, figures, experiment.compare(project.store))
+    return Metrics(session, figures, experiment.compare(project.store), check_outcomes(project, since, session))
 
 
 def _concerns(project: Project, since: float, session: str | None, now: float) -> dict[str, int]:

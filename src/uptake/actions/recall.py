@@ -14,6 +14,7 @@ from uptake.core.errors import UptakeError
 from uptake.core.plain_text import storable
 from uptake.core.times import parse_duration
 from uptake.lessons import edit, lookup
+from uptake.lessons.check_outcomes import CheckOutcome, check_outcomes
 from uptake.lessons.drafts import category_named, tags_of
 from uptake.lessons.search import ranking
 from uptake.project import Project
@@ -132,6 +133,10 @@ def delivered(project: Project, session: str | None, limit: int) -> list[Deliver
         Delivered(each, edit.find(project, each.lesson), sessions.number_of(store, each.session))
         for each in deliveries.latest(store, limit, sessions.names_of(store, session)[0] if session else None)
     ]
+
+
+def checked(project: Project, session: str | None) -> list[CheckOutcome]:
+    return check_outcomes(project, session=sessions.names_of(project.store, session)[0] if session else None)
 
 
 def loaded_from_files(project: Project) -> dict[str, int]:

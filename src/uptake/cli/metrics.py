@@ -5,6 +5,7 @@ from __future__ import annotations
 import click
 
 from uptake.actions.metrics import metrics
+from uptake.cli.check_outcomes import show_outcomes
 from uptake.cli.framework import Data, Run, command
 from uptake.core.plain_text import count
 from uptake.core.times import parse_duration, timestamp
@@ -20,7 +21,7 @@ def metrics_command(run: Run, since: str | None, session: str | None) -> Data:
     """Show time, tokens and cost, with questions, answers and grades."""
     start = 0.0 if since is None else run.now - parse_duration(since)
     found = metrics(run.project, start, session, run.now)
-    data: Data = found.figures | {"experiment": found.experiment}
+    data: Data = found.figures | {"experiment": found.experiment, "checks": [each.public() for each in found.checks]}
     asked, model = data["questions"], data["model"]
     run.say("Questions", bold=True)
     rows: list[tuple[object, ...]] = [
@@ -37,6 +38,7 @@ def metrics_command(run: Run, since: str | None, session: str | None) -> Data:
         run.say("\nLessons", bold=True)
         times = f"{count(given['lessons'], 'lesson')}, {count(given['deliveries'], 'time')}"
         run.table([("given", f"{times}, about {given['tokens']:,} tokens")])
+    show_outcomes(run, found.checks)
     if trial := found.experiment:
         run.say("\nExperiment", bold=True)
         run.table([_arm_row(name, trial[name]) for name in ("asked", "held_back")])

@@ -6,6 +6,7 @@ import click
 
 from uptake.actions import recall
 from uptake.actions.lesson_view import LessonView
+from uptake.cli.check_outcomes import show_outcomes
 from uptake.cli.framework import Data, Run, command, text_from
 from uptake.cli.lessons import delivery_data, gist, show_lesson, when
 from uptake.core.clients import CLIENTS
@@ -73,7 +74,7 @@ def recall_command(
 @click.option("--session", metavar="ID", help="Only this session, by number or id.")
 @click.option("--limit", type=click.IntRange(1, 100_000), default=20, help="Default: 20.")
 def deliveries_command(run: Run, session: str | None, limit: int) -> Data:
-    """Show which lessons the agent was given, and why."""
+    """Show which lessons the agent was given and why, and what their checks stopped."""
     listed = []
     for each in recall.delivered(run.project, session, limit):
         given, lesson, number = each.delivery, each.lesson, each.session_number
@@ -92,4 +93,6 @@ def deliveries_command(run: Run, session: str | None, limit: int) -> Data:
     for name, number in loaded.items():
         if number:
             run.say(f"{CLIENTS[name].title} loads {count(number, 'lesson')} by itself, from its own files.")
-    return {"deliveries": listed, "loaded": loaded}
+    outcomes = recall.checked(run.project, session)
+    show_outcomes(run, outcomes)
+    return {"deliveries": listed, "loaded": loaded, "checks": [each.public() for each in outcomes]}

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from uptake.lessons.check_outcomes import check_outcomes
 from uptake.lessons.curation import parse
 from uptake.lessons.curation.compare import compare, entry_of
 from uptake.lessons.lookup import anchor_checks_of
@@ -46,13 +47,16 @@ def lesson_rows(project: Project, now: float, budget: SizeBudget) -> LessonRows:
         Counter(reporting.deliveries_by_lesson(store)),
         Counter(proposals.recurrences(store)),
     )
+    outcomes = {each.lesson.id: each for each in check_outcomes(project)}
+    repairs = {id: each.advice for id, each in outcomes.items() if each.advice}
 
     def worth(lesson: Lesson) -> tuple[bool, int, float, int]:
-        troubled = lesson.id in stale or lesson.id in rivals or lesson.id in came_back
+        troubled = any(lesson.id in each for each in (stale, rivals, came_back, repairs))
         return troubled, delivered[lesson.id], lesson.at, lesson.n
 
     rows = []
     for lesson in sorted(active, key=worth, reverse=True):
+        outcome = outcomes.get(lesson.id)
         fields = {
             "id": lesson.handle,
             "at": round(lesson.at),
@@ -64,6 +68,8 @@ def lesson_rows(project: Project, now: float, budget: SizeBudget) -> LessonRows:
             "cameBack": came_back[lesson.id],
             "stale": lesson.id in stale and clipped(stale[lesson.id] or AnchorState.STALE, _MAX_CHARS),
             "conflicts": rivals.get(lesson.id, [])[:_RIVALS],
+            "check": outcome and [outcome.stopped, outcome.overridden, outcome.corrected],
+            "repair": repairs.get(lesson.id),
         }
         if not budget.takes(row := {name: value for name, value in fields.items() if value}):
             break

@@ -14,14 +14,21 @@ function startLessons() {
     search.focus();
   }
 
+  function checkInWords(stopped, overridden, corrected) {
+    return `Its check stopped ${count(stopped, "call")}. The agent went ahead ${count(overridden, "time")}, ` +
+      `and you still corrected it ${count(corrected, "time")}.`;
+  }
+
   function lessonView(lesson) {
-    const { id, at, title, text, tags = [], stale, conflicts = [], delivered, cameBack } = lesson;
+    const { id, at, title, text, tags = [], stale, conflicts = [], delivered, cameBack, check, repair } = lesson;
     const link = (other) => make("button", { type: "button", onclick: () => find(other) }, other);
     return make("li", {},
       make("div", {},
         title && make("h3", {}, title),
         make("p", {}, prose(text ?? "")),
         make("small", {}, [id, categoryOf(lesson), ...tags].join(" · ")),
+        check && make("p", {}, checkInWords(...check)),
+        repair && trouble("Repair its check. ", prose(repair)),
         stale && trouble("Stale. ", prose(stale)),
         conflicts.map(([other, reason]) => trouble("Conflicts with ", link(other), ". ", prose(reason))),
         cameBack && trouble(`The mistake came back ${count(cameBack, "time")}.`)),

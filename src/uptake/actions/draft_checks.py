@@ -7,15 +7,15 @@ from dataclasses import dataclass
 
 from filelock import FileLock
 
+from uptake.agents import is_agents_shell
 from uptake.core.options import BUILTIN
 from uptake.exchange.importers import following, rule_files
 from uptake.project import Project
-from uptake.store import drafted_checks, followed, lessons
+from uptake.store import followed, lessons
 from uptake.store.lessons import Lesson
 from uptake.wrapup.drafted_checks import deciding, drafting
 from uptake.wrapup.drafted_checks.deciding import Offer
 from uptake.wrapup.drafted_checks.past import Past
-from uptake.wrapup.drafted_checks.trial import try_out
 
 
 @dataclass(frozen=True)
@@ -27,10 +27,8 @@ class Drafted:
 
 
 def draft_checks(project: Project, now: float, progress: Callable[[int, int], None]) -> Drafted:
-    imported, past = _import_instructions(project, now), Past(project)
+    imported, past = _import_instructions(project, now), Past(project, is_for_person=not is_agents_shell())
     with FileLock(project.home / "wrap-up.lock"):
-        for offer in deciding.waiting(project):  # there is more of a past than when it was drafted
-            drafted_checks.set_trial(project.store, offer.lesson.id, try_out(past, offer.check).public())
         read = drafting.draft(past, _rules(project), progress)
     offers = sorted(deciding.waiting(project), key=_place)
     return Drafted(imported, read, offers, project.backend != BUILTIN)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
-from uptake.checks.check import Check
+from uptake.checks.check import Check, check_of
 from uptake.core.batching import batched
 from uptake.core.errors import UptakeError
 from uptake.core.options import BUILTIN
 from uptake.core.plain_text import count
 from uptake.lessons.drafts import cleaned
-from uptake.models.routing import route_of
+from uptake.models.routing import is_withheld, route_of
 from uptake.project import Project
 from uptake.store import drafted_checks, lessons
 from uptake.store.drafted_checks import APPROVED, DECLINED, REJECTED, WAITING, Draft
@@ -27,7 +27,11 @@ def draft(
 ) -> int:
     """Returns how many rules were read. Where the model is not reached, the built-in rules stand in."""
     project = past.project
-    rules = [each for each in {rule.id: rule for rule in given}.values() if _is_due(project, each)]
+    unique = {rule.id: rule for rule in given}
+    for known in drafted_checks.waiting(project.store):
+        if known.lesson in unique:  # there is more of a past than when it was drafted
+            drafted_checks.set_trial(project.store, known.lesson, try_out(past, check_of(known.enforce)).public())
+    rules = [each for each in unique.values() if _is_due(project, each)]
     batches = _batches(project, rules) if project.backend != BUILTIN else []
     if later := sum(map(len, batches[MOST_CALLS:])):
         project.warn(f"The model has yet to read {count(later, 'lesson')}. Run this again for them.")
@@ -63,7 +67,7 @@ def _batches(project: Project, rules: Sequence[Lesson]) -> list[list[Lesson]]:
     """What came from a session goes only to that session's provider."""
     routes = {session: route_of(project, session) for session in {rule.session for rule in rules}}
     groups: dict[object, list[Lesson]] = {}
-    for rule in rules:
+    for rule in (each for each in rules if not is_withheld(project, each.session)):
         groups.setdefault(routes[rule.session], []).append(rule)
     return [list(batch) for group in groups.values() for batch in batched(group, by_model.AT_A_TIME)]
 

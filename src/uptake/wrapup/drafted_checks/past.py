@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 from uptake.agents.edits import Edit
 from uptake.agents.steps import COMMAND, EDIT, RESULT
@@ -17,9 +18,11 @@ from uptake.core import git_history, git_patches
 from uptake.core.git_history import Commit, FileEdit
 from uptake.core.git_patches import Patch
 from uptake.core.paths import may_read
+from uptake.models.routing import is_withheld
 from uptake.project import Project
-from uptake.store import sessions
+from uptake.store import past_sessions, sessions
 from uptake.store.signals import Reading
+from uptake.wrapup.history import finding
 from uptake.wrapup.signals.transcripts import Transcript
 
 MOST_COMMITS, MOST_CALLS = 200, 5000
@@ -34,27 +37,34 @@ class PastCall:
     has_passed: bool = False
 
 
+class SessionCalls(NamedTuple):
+    calls: list[PastCall]
+    may_quote: bool
+
+
 class Past:
-    def __init__(self, project: Project) -> None:
-        self.project = project
+    """Unless it `is_for_person`, an agent may read the result, and so withheld sessions are only counted."""
+
+    def __init__(self, project: Project, is_for_person: bool = False) -> None:
+        self.project, self._is_for_person = project, is_for_person
 
     @cached_property
-    def sessions(self) -> list[list[PastCall]]:
+    def sessions(self) -> list[SessionCalls]:
         """The latest first, each with its calls in order."""
-        found: list[list[PastCall]] = []
+        found: list[SessionCalls] = []
         size = 0
-        for path in self._transcripts():
-            room = MOST_CALLS - sum(map(len, found))
+        for path, may_quote in self._transcripts().items():
+            room = MOST_CALLS - sum(len(each.calls) for each in found)
             if room <= 0 or size > _MOST_BYTES:
                 break
             with suppress(OSError):  # one that cannot be read must not hide the others
                 size += os.path.getsize(path)
-                found.append(list(islice(self._calls_in(path), room)))
+                found.append(SessionCalls(list(islice(self._calls_in(path), room)), may_quote))
         return found
 
     @cached_property
     def programs(self) -> set[str]:
-        commands = (command for calls in self.sessions for each in calls for command in each.call.commands)
+        commands = (command for calls, _ in self.sessions for each in calls for command in each.call.commands)
         return {program_of(command.words[0]) for command in commands if command.words}
 
     @cached_property
@@ -77,10 +87,15 @@ class Past:
     def may_read(self, path: str) -> bool:
         return may_read(path, self.project.settings["privacy.ignore"])
 
-    def _transcripts(self) -> list[str]:
-        known = (each.transcript for each in sessions.with_transcripts(self.project.store, 0))
-        paths = {os.path.realpath(path) for path in known if path and os.path.isfile(path)}
-        return sorted(paths, key=os.path.getmtime, reverse=True)
+    def _transcripts(self) -> dict[str, bool]:
+        """The latest first, each with whether it may be quoted."""
+        project, store = self.project, self.project.store
+        found = {each.transcript: True for each in sessions.with_transcripts(store, 0)}
+        for each in finding.find(project):
+            is_shared = bool(past_sessions.find(store, each.id)) and not is_withheld(project, each.id)
+            found.setdefault(each.transcript, self._is_for_person or is_shared)
+        there = {os.path.realpath(path): may for path, may in found.items() if path and os.path.isfile(path)}
+        return {path: there[path] for path in sorted(there, key=os.path.getmtime, reverse=True)}
 
     def _calls_in(self, path: str) -> Iterator[PastCall]:
         repo, root = self.project.repo, self.project.root

@@ -66,11 +66,14 @@ def try_out(past: Past, check: Check) -> Trial:
 
 
 def _on_sessions(past: Past, check: Check) -> Tally:
-    tried = sum(each.is_command or check.kind == PATH for calls in past.sessions for each in calls)
-    found = [case for calls in past.sessions for case in reversed(list(_breaches(calls, check)))]
-    if check.kind == PATH:
-        found = [_named(past, path) for path in found]
-    return _tally(tried, found)
+    tried, stopped, cases = 0, 0, []
+    for calls, may_quote in past.sessions:
+        found = list(_breaches(calls, check))
+        tried += sum(each.is_command or check.kind == PATH for each in calls)
+        stopped += len(found)
+        if may_quote:
+            cases += [_named(past, case) if check.kind == PATH else case for case in reversed(found)]
+    return Tally(tried, stopped, _shown(cases))
 
 
 def _breaches(calls: list[PastCall], check: Check) -> Iterator[str]:
@@ -95,13 +98,12 @@ def _on_commits(past: Past, check: Check) -> Tally:
             adding = (each.path for each in patches if matching.added_lines(check, *each))
             paths[commit] = next((path for path in adding if not states_rules(path)), None)
     found = [f"{c.short_id} {_named(past, path)}: {c.subject}" for c, path in paths.items() if path]
-    return _tally(len(paths), found)
+    return Tally(len(paths), len(found), _shown(found))
 
 
 def _named(past: Past, path: str) -> str:
     return path if past.may_read(path) else "(a private file)"
 
 
-def _tally(tried: int, found: list[str]) -> Tally:
-    shown = list(dict.fromkeys(found))[:_CASES]
-    return Tally(tried, len(found), [clip(one_line(redact(clean(case))), _CASE_CHARS) for case in shown])
+def _shown(cases: list[str]) -> list[str]:
+    return [clip(one_line(redact(clean(case))), _CASE_CHARS) for case in list(dict.fromkeys(cases))[:_CASES]]

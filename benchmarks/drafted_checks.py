@@ -36,13 +36,17 @@ JUDGMENT = "judgement"
 
 def as_lesson(rule: Rule) -> Lesson:
     blank: dict[str, Any] = {"at": 0, "category": "", "categorised_by": "", "tags": [], "anchors": []}
-    return Lesson(id=rule["id"], content=rule["text"], context=rule["heading"], source="instructions", **blank)
+    return Lesson(
+        id=rule["id"], content=rule["text"], context=rule["heading"], source="instructions", **blank
+    )
 
 
 def relay(box: Sandbox, project: Project, lessons: list[Lesson], stem: Path) -> dict[str, Check] | None:
     """None while the request waits for its reply."""
     reply = stem.with_suffix(".reply.json")
-    box.model.script("checks", json.loads(reply.read_text()) if reply.exists() else fails(400, "No reply yet"))
+    box.model.script(
+        "checks", json.loads(reply.read_text()) if reply.exists() else fails(400, "No reply yet")
+    )
     try:
         return by_model.drafts(project, lessons, None)
     except ModelError:

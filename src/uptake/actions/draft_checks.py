@@ -39,7 +39,9 @@ def _import_instructions(project: Project, now: float) -> list[str]:
     known = set(followed.paths(project.store, project.root, documents=False))
     if new := [path for path in rule_files.in_repository(project.root) if path not in known]:
         following.start(project, new, {}, now, lambda done, total: None)
-    return [path for path in followed.paths(project.store, project.root, documents=False) if path not in known]
+    return [
+        path for path in followed.paths(project.store, project.root, documents=False) if path not in known
+    ]
 
 
 def _rules(project: Project) -> list[Lesson]:

@@ -26,7 +26,9 @@ class Metrics:
 def metrics(project: Project, since: float, session: str | None, now: float) -> Metrics:
     session = session and sessions.names_of(project.store, session)[0]
     figures = measure(project, since, session) | {"concerns": _concerns(project, since, session, now)}
-    return Metrics(session, figures, experiment.compare(project.store), check_outcomes(project, since, session))
+    return Metrics(
+        session, figures, experiment.compare(project.store), check_outcomes(project, since, session)
+    )
 
 
 def _concerns(project: Project, since: float, session: str | None, now: float) -> dict[str, int]:

@@ -21,7 +21,10 @@ def metrics_command(run: Run, since: str | None, session: str | None) -> Data:
     """Show time, tokens and cost, with questions, answers and grades."""
     start = 0.0 if since is None else run.now - parse_duration(since)
     found = metrics(run.project, start, session, run.now)
-    data: Data = found.figures | {"experiment": found.experiment, "checks": [each.public() for each in found.checks]}
+    data: Data = found.figures | {
+        "experiment": found.experiment,
+        "checks": [each.public() for each in found.checks],
+    }
     asked, model = data["questions"], data["model"]
     run.say("Questions", bold=True)
     rows: list[tuple[object, ...]] = [

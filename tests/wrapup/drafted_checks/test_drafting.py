@@ -109,7 +109,7 @@ def test_when_the_model_fails_the_rules_stand_in_and_it_is_asked_again_later(wit
 def test_a_purge_erases_the_draft(plain):
     handle = plain.remember("Never run `frobnicate`.")
     assert "Never run `frobnicate`." in drafted(plain)
-    plain.data("forget", handle, "--purge", "--yes")
+    plain.data("forget", handle, "--purge")
     assert not plain.rows("SELECT 1 FROM drafted_check WHERE instr(enforce, 'frobnicate')")
 
 

@@ -57,9 +57,10 @@ def test_a_lesson_that_was_loaded_and_ignored_is_offered_its_check(repo, begin):
 @pytest.mark.parametrize("backend", ["claude"])
 def test_the_model_drafts_from_the_proposal_and_sees_no_past_command(repo, session, model):
     worded = "Install packages with pnpm."
-    model.script("proposals", {"proposals": [
-        {"signals": corrected(session).scan(), "kind": "behaviour", "content": worded}
-    ]})
+    model.script(
+        "proposals",
+        {"proposals": [{"signals": corrected(session).scan(), "kind": "behaviour", "content": worded}]},
+    )
     model.script("checks", {"checks": [{"rule": 1, "command": ["npm install"], "allowed": "pnpm install"}]})
     [proposal] = session.wrap_up()["proposals"]
     assert proposal["check"]["command"] == "npm install"

@@ -30,7 +30,9 @@ def draft(
     unique = {rule.id: rule for rule in given}
     for known in drafted_checks.waiting(project.store):
         if known.lesson in unique:  # there is more of a past than when it was drafted
-            drafted_checks.set_trial(project.store, known.lesson, try_out(past, check_of(known.enforce)).public())
+            drafted_checks.set_trial(
+                project.store, known.lesson, try_out(past, check_of(known.enforce)).public()
+            )
     rules = [each for each in unique.values() if _is_due(project, each)]
     batches = _batches(project, rules) if project.backend != BUILTIN else []
     if later := sum(map(len, batches[MOST_CALLS:])):
@@ -57,7 +59,9 @@ def _is_due(project: Project, rule: Lesson) -> bool:
         return False
     known = drafted_checks.find(project.store, rule.id)
     if known is None:  # the person may have written one, and removed it
-        return not any(each.fields["enforce"] for each in lessons.revisions(project.store_for(rule.scope), rule))
+        return not any(
+            each.fields["enforce"] for each in lessons.revisions(project.store_for(rule.scope), rule)
+        )
     if known.said != rule.digest:
         return known.state != APPROVED
     return known.state == DECLINED and not known.by_model and project.backend != BUILTIN
@@ -75,7 +79,9 @@ def _batches(project: Project, rules: Sequence[Lesson]) -> list[list[Lesson]]:
 def _keep(past: Past, results: Sequence[tuple[Lesson, Check | None]], was_model: bool) -> None:
     store, drafts = past.project.store, []
     for rule, check in results:
-        new = Draft(lesson=rule.id, said=rule.digest, by_model=was_model, state=DECLINED, enforce={}, trial={})
+        new = Draft(
+            lesson=rule.id, said=rule.digest, by_model=was_model, state=DECLINED, enforce={}, trial={}
+        )
         known = drafted_checks.find(store, rule.id)
         stored = check.stored() if check else {}
         if known and known.state == REJECTED and stored in ({}, known.enforce):

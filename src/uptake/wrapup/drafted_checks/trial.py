@@ -13,7 +13,6 @@ from uptake.checks.diffs import states_rules
 from uptake.core.errors import UptakeError
 from uptake.core.git_history import Commit
 from uptake.core.plain_text import clean, clip, count, inert, one_line
-from uptake.core.redaction import redact
 from uptake.wrapup.drafted_checks.past import Past, PastCall
 
 _CASES, _CASE_CHARS = 3, 120
@@ -106,7 +105,4 @@ def _named(past: Past, path: str) -> str:
 
 
 def _shown(cases: list[str]) -> list[str]:
-    return [
-        clip(inert(one_line(redact(clean(case)))), _CASE_CHARS)
-        for case in list(dict.fromkeys(cases))[:_CASES]
-    ]
+    return [clip(inert(one_line(clean(case))), _CASE_CHARS) for case in list(dict.fromkeys(cases))[:_CASES]]

@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from uptake.actions.enforce import warn_if_idle
 from uptake.actions.follow_up import update_uncommitted
 from uptake.actions.signals import current_session, read_by_model
 from uptake.core.errors import UptakeError
 from uptake.lessons import edit
 from uptake.project import Project
-from uptake.store import proposals, sessions, signals
+from uptake.store import drafted_checks, proposals, sessions, signals
 from uptake.store.lessons import Lesson, LessonStatus
 from uptake.store.signals import SignalState
 from uptake.wrapup import approval, pipeline
 from uptake.wrapup.approval import Review
+from uptake.wrapup.drafted_checks import deciding
+from uptake.wrapup.drafted_checks.deciding import Offer
 from uptake.wrapup.routes import apply, remove
 from uptake.wrapup.signals import capture
 
@@ -45,6 +48,7 @@ class Undone:
     lesson: Lesson
     restored: list[str]
     kept: list[str]  # files in which the person has edited it
+    only_check: bool = False
 
 
 def wrap_up(
@@ -93,27 +97,68 @@ def go_through(
 
 
 def approve(
-    project: Project, names: Sequence[str], route: str | None, on_each: Callable[[Review], None], now: float
-) -> list[Review]:
-    approved = []
+    project: Project,
+    names: Sequence[str],
+    route: str | None,
+    on_each: Callable[[Review | Offer], None],
+    now: float,
+    with_check: bool = True,
+) -> list[Review | Offer]:
+    """The id of a kept lesson stands for the check that was drafted for it."""
+    named = _named(project, names)
     # A bad name is refused before anything is written.
-    for review in [approval.review(project, edit.require(project, name)) for name in names]:
-        approved.append(approval.approve(project, review.lesson, now, route))
+    waiting = [each if isinstance(each, Offer) else approval.review(project, each) for each in named]
+    if (route or not with_check) and (offers := [each for each in waiting if isinstance(each, Offer)]):
+        handle = offers[0].lesson.handle
+        message = f"{handle} is kept already, and only its check waits."
+        raise UptakeError(
+            "not_proposed", message, f"Run `uptake approve {handle}` or `uptake reject {handle}`."
+        )
+    approved: list[Review | Offer] = []
+    for each in waiting:
+        if isinstance(each, Offer):
+            approved.append(deciding.approve(project, each, now))
+        else:
+            approved.append(approval.approve(project, each.lesson, now, route, with_check))
+        follow_check(project, approved[-1], now)
         on_each(approved[-1])
     edit.prepare_later(project, now)
     return approved
 
 
-def reject(project: Project, names: Sequence[str], now: float) -> list[Review]:
-    named = [edit.require(project, name) for name in names]
-    rejected = [approval.reject(project, lesson, now) for lesson in named]
-    return [approval.review(project, lesson) for lesson in rejected]
+def follow_check(project: Project, approved: Review | Offer, now: float) -> None:
+    """Put a check that was just approved in its lesson's file, and warn if it cannot act."""
+    if offer := approved if isinstance(approved, Offer) else approved.offer:
+        update_uncommitted(project, [offer.lesson], now)
+        warn_if_idle(project, now)
+
+
+def reject(project: Project, names: Sequence[str], now: float) -> list[Review | Offer]:
+    rejected: list[Review | Offer] = []
+    for each in _named(project, names):
+        if isinstance(each, Offer):
+            deciding.reject(project, each)
+            rejected.append(each)
+        else:
+            rejected.append(approval.review(project, approval.reject(project, each, now)))
+    return rejected
+
+
+def _named(project: Project, names: Sequence[str]) -> list[Lesson | Offer]:
+    found = [edit.require(project, name) for name in names]
+    return [
+        (each.status == LessonStatus.ACTIVE and deciding.offer_for(project, each)) or each for each in found
+    ]
 
 
 def undo(project: Project, now: float) -> Undone:
     """The latest approval becomes a proposal again."""
     store = project.store
     with apply.alone(project):
+        if (alone := drafted_checks.approved_last(store)) and (
+            kept := deciding.take_back(project, alone, now)
+        ):
+            return Undone(kept, update_uncommitted(project, [kept], now), [], only_check=True)
         last = proposals.last_approval(store)
         if last is None:
             hint = "`uptake restore ID` undoes a merge or `forget`."
@@ -127,13 +172,17 @@ def undo(project: Project, now: float) -> Undone:
         with store.writing():
             if before and (repeated := edit.find(project, lesson.merged_into or "-")):
                 edit.revise(project, repeated, "its new trigger was undone", now, **before)
+            draft = drafted_checks.approved_with(store, lesson.id)
+            checked = deciding.take_back(project, draft, now) if draft else None
+            lesson = edit.require(project, lesson.id)
             proposals.drop_approval(store, lesson.id)
             lesson = edit.revise(
                 project, lesson, "approval undone", now, status=LessonStatus.PROPOSED, merged_into=None
             )
     for path in removal.kept:
         project.warn(f"You have edited it in {path}, so that file was left as it is.")
-    return Undone(lesson, [*removal.changed, *update_uncommitted(project, [lesson], now)], removal.kept)
+    updated = update_uncommitted(project, [lesson, checked] if checked else [lesson], now)
+    return Undone(lesson, [*removal.changed, *updated], removal.kept)
 
 
 def _waiting(project: Project, but: Sequence[str | None]) -> list[Waiting]:

@@ -11,7 +11,7 @@ from uptake.core.errors import UptakeError
 
 
 @command("enforce")
-@click.argument("id")
+@click.argument("id", required=False)
 @click.option(
     "--command",
     "words",
@@ -29,21 +29,32 @@ from uptake.core.errors import UptakeError
 @click.option("--run", "step", metavar="WORDS", help="The step that must have passed since the last edit.")
 @click.option("--block/--no-block", default=None, help="Always refuse, and not only the first time.")
 @click.option("--off", is_flag=True, help="Remove the lesson's check.")
+@click.option("--draft", is_flag=True, help="Draft checks for all lessons and instruction files, to review.")
 def enforce_command(
     run: Run,
-    id: str,
+    id: str | None,
     words: tuple[str, ...],
     adds: tuple[str, ...],
     within: str | None,
     step: str | None,
     block: bool | None,
     off: bool,
+    draft: bool,
     **others: str | None,
 ) -> Data:
     """Give a lesson a check that refuses a tool call. With no options, accept the check that it came with."""
     options = {"in": within, "run": step, **others}
     options |= {name: "\n".join(lines) for name, lines in (("command", words), ("adds", adds)) if lines}
-    if off and (block is not None or any(value is not None for value in options.values())):
+    has_options = block is not None or any(value is not None for value in options.values())
+    if draft:
+        from uptake.cli import draft_command
+
+        if id is not None or off or has_options:
+            raise click.UsageError("--draft takes no ID and no other option.")
+        return draft_command.draft(run)
+    if id is None:
+        raise click.UsageError("Give a lesson's ID, or --draft.")
+    if off and has_options:
         raise UptakeError("bad_check", "--off takes no other option.", "A new check replaces the old one.")
     if off:
         done = enforce.lift(run.project, id, run.now)

@@ -11,6 +11,8 @@ import click
 
 from uptake.actions.lessons import revise
 from uptake.actions.signals import AGENT
+from uptake.actions.wrap_up import follow_check
+from uptake.cli.drafted_checks import offer_data, say_in_force, show_check
 from uptake.cli.framework import Data, Run
 from uptake.cli.lessons import lesson_data
 from uptake.cli.signals import signal_data
@@ -19,6 +21,7 @@ from uptake.lessons import edit
 from uptake.wrapup import approval
 from uptake.wrapup.approval import Review
 from uptake.wrapup.candidates import FAIL
+from uptake.wrapup.drafted_checks.deciding import Offer
 from uptake.wrapup.repeats import EXPLANATIONS
 from uptake.wrapup.routes.destinations import STORE
 
@@ -28,10 +31,13 @@ if TYPE_CHECKING:
 
 _MARKS = {"pass": "✓", "fail": "✗", "ask": "?"}
 _DIFF_COLOURS = {"+": "green", "-": "red"}
+_WITHOUT = "without its check"
 _QUOTES, _QUOTE_CHARS = 4, 200
 
 
-def proposal_data(run: Run, review: Review) -> Data:
+def proposal_data(run: Run, review: Review | Offer) -> Data:
+    if isinstance(review, Offer):
+        return offer_data(run, review)
     proposal, repeated = review.proposal, review.repeated
     trigger = {
         "context": review.trigger.get("context"),
@@ -48,6 +54,7 @@ def proposal_data(run: Run, review: Review) -> Data:
         "evidence": [signal_data(signal) for signal in review.evidence if signal.quote],
         "contradicts": proposal.parts.get("contradicts", []),
         "repeats": repeated and {"id": repeated.handle, "failure": proposal.failure, "trigger": trigger},
+        **(review.offer.public() if review.offer else {"trial": None}),
     }
 
 
@@ -80,6 +87,8 @@ def _heading(review: Review) -> str:
         return "cannot be written"
     if review.repeated and review.trigger:
         return f"a better trigger for {review.repeated.handle}"
+    if review.repeated and review.offer and not review.route.writes:
+        return f"a check for {review.repeated.handle}"
     return "given when it is relevant" if review.route.destination == STORE else review.route.destination
 
 
@@ -103,6 +112,8 @@ def show_proposal(run: Run, review: Review, place: str = "") -> None:
             run.paragraph(f"{_MARKS[FAIL]} {name}: {gate['reason']}", "  ", fg="yellow")
     if review.repeated:
         _show_repeat(run, review, review.repeated)
+    if review.offer:
+        show_check(run, review.offer)
     conflicts = [
         f"It seems to contradict {handle}; `uptake forget {handle}` if this replaces it."
         for handle in proposal.parts.get("contradicts", [])
@@ -117,6 +128,8 @@ def show_proposal(run: Run, review: Review, place: str = "") -> None:
 def _show_repeat(run: Run, review: Review, repeated: Lesson) -> None:
     why = EXPLANATIONS[review.proposal.failure or ""]
     change = "Bring it up in time" if review.trigger else "Put it where it is always seen"
+    if review.offer and not (review.trigger or review.route.writes):
+        change = "Enforce it"
     question = "" if review.is_idle or review.obstacle else f" {change}?"
     run.paragraph(f"You keep this as {repeated.handle}, but {why}.{question}", "  ", fg="yellow")
     better = repeated.but(**review.trigger)
@@ -126,9 +139,14 @@ def _show_repeat(run: Run, review: Review, repeated: Lesson) -> None:
         run.paragraph(f"+ files: {', '.join(better.places)}", "  ", fg="green")
 
 
-def say_approved(run: Run, review: Review) -> None:
+def say_approved(run: Run, review: Review | Offer) -> None:
+    if isinstance(review, Offer):
+        say_in_force(run, review)
+        return
     wrote = f" Wrote {', '.join(review.written)}." if review.written else ""
     run.say(f"Approved {review.lesson.handle}.{wrote}")
+    if review.offer:
+        say_in_force(run, review.offer)
     for note in () if review.written else review.route.notes:
         run.paragraph(note, "  ", fg="yellow")
 
@@ -138,8 +156,10 @@ def decide(run: Run, on_approval: Callable[[Review], None], lesson: Lesson, plac
     project = run.project
     while True:
         run.say()
-        show_proposal(run, approval.review(project, edit.require(project, lesson.id)), place)
-        choice = choose(run, "approve", "edit", "move", "reject", "later", "quit")
+        review = approval.review(project, edit.require(project, lesson.id))
+        show_proposal(run, review, place)
+        approvals = ("approve", _WITHOUT) if review.offer else ("approve",)
+        choice = choose(run, *approvals, "edit", "move", "reject", "later", "quit")
         try:
             _act(run, edit.require(project, lesson.id), choice, on_approval)
         except (UptakeError, click.ClickException) as error:
@@ -152,8 +172,9 @@ def decide(run: Run, on_approval: Callable[[Review], None], lesson: Lesson, plac
 
 def _act(run: Run, lesson: Lesson, choice: str, on_approval: Callable[[Review], None]) -> None:
     project = run.project
-    if choice == "approve":
-        approved = approval.approve(project, lesson, time.time())
+    if choice in ("approve", _WITHOUT):
+        approved = approval.approve(project, lesson, time.time(), with_check=choice != _WITHOUT)
+        follow_check(project, approved, time.time())
         on_approval(approved)
         say_approved(run, approved)
     elif choice == "reject":

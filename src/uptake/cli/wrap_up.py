@@ -17,6 +17,7 @@ from uptake.core.plain_text import count, one_line
 from uptake.core.times import roughly, timestamp
 from uptake.wrapup import approval
 from uptake.wrapup.candidates import FAIL
+from uptake.wrapup.drafted_checks.deciding import Offer
 from uptake.wrapup.pipeline import WrapUp
 
 Names = tuple[str, ...]
@@ -133,7 +134,7 @@ def _list(run: Run, reviews: list[approval.Review]) -> None:
     for review in reviews:
         run.say()
         show_proposal(run, review)
-    how = "\nuptake approve ID… [--route KIND]   uptake edit ID TEXT   uptake reject ID…"
+    how = "\nuptake approve ID… [--route KIND] [--no-check]   uptake edit ID TEXT   uptake reject ID…"
     run.say(how if reviews else "\nNothing is proposed.", dim=bool(reviews))
 
 
@@ -144,11 +145,17 @@ def _list(run: Run, reviews: list[approval.Review]) -> None:
     type=click.Choice(approval.ROUTES, case_sensitive=False),
     help="Send it elsewhere. `personal` is your own instruction file, and `store` writes no file.",
 )
-def approve_command(run: Run, ids: Names, route: str | None) -> Data:
-    """Make proposals active, and write each to its destination."""
-    approved = wrap_up.approve(run.project, ids, route, partial(say_approved, run), run.now)
+@click.option("--no-check", is_flag=True, help="Keep the lesson without the check that was drafted for it.")
+def approve_command(run: Run, ids: Names, route: str | None, no_check: bool) -> Data:
+    """Make proposals active with their checks, and write each to its destination."""
+    approved = wrap_up.approve(run.project, ids, route, partial(say_approved, run), run.now, not no_check)
     run.say(_UNDO, dim=True)
-    return {"proposals": [proposal_data(run, review) | {"written": review.written} for review in approved]}
+    return {
+        "proposals": [
+            proposal_data(run, each) | {"written": [] if isinstance(each, Offer) else each.written}
+            for each in approved
+        ]
+    }
 
 
 @command("reject")
@@ -156,7 +163,8 @@ def approve_command(run: Run, ids: Names, route: str | None) -> Data:
 def reject_command(run: Run, ids: Names) -> Data:
     """Turn proposals down. They are not proposed again."""
     rejected = wrap_up.reject(run.project, ids, run.now)
-    run.say(f"Rejected {', '.join(review.lesson.handle for review in rejected)}.")
+    names = (("the check for " if isinstance(each, Offer) else "") + each.lesson.handle for each in rejected)
+    run.say(f"Rejected {', '.join(names)}.")
     return {"proposals": [proposal_data(run, review) for review in rejected]}
 
 
@@ -165,5 +173,6 @@ def undo_command(run: Run) -> Data:
     """Take back the latest approval, with what it wrote. Run it again for the one before."""
     undone = wrap_up.undo(run.project, run.now)
     files = f" Taken out of {', '.join(undone.restored)}." if undone.restored else ""
-    run.say(f"{undone.lesson.handle} is a proposal again.{files}")
+    what = f"The check for {undone.lesson.handle}" if undone.only_check else undone.lesson.handle
+    run.say(f"{what} is a proposal again.{files}")
     return {"lesson": lesson_data(run, undone.lesson), "restored": undone.restored, "kept": undone.kept}

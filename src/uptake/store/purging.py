@@ -118,6 +118,7 @@ def erase_mentions(store: Store, lesson: Lesson) -> None:
     with store.writing():
         store.run("DELETE FROM delivery WHERE lesson = ?", lesson.id)
         store.run("DELETE FROM refusal WHERE lesson = ?", lesson.id)
+        store.run("DELETE FROM drafted_check WHERE lesson = ?", lesson.id)
         store.run("UPDATE closing SET learned = NULL, lesson = NULL WHERE lesson = ?", lesson.id)
         store.run("DELETE FROM notice WHERE instr(text, ?)", lesson.handle)
 

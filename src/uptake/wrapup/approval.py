@@ -16,6 +16,8 @@ from uptake.store.lessons import Lesson, LessonStatus
 from uptake.store.proposals import BEHAVIOUR, Proposal
 from uptake.store.signals import PERSON, Signal
 from uptake.wrapup import repeats
+from uptake.wrapup.drafted_checks import deciding
+from uptake.wrapup.drafted_checks.deciding import Offer
 from uptake.wrapup.routes import apply, remove
 from uptake.wrapup.routes.destinations import STORE, agents
 from uptake.wrapup.routes.plan import plan
@@ -36,13 +38,14 @@ class Review:
     route: Route = field(default_factory=Route)
     repeated: Lesson | None = None
     trigger: dict[str, Any] = field(default_factory=dict)  # changes to the repeated lesson
+    offer: Offer | None = None  # a check, for the repeated lesson if there is one
     obstacle: UptakeError | None = None
     written: list[str] = field(default_factory=list)  # the files that its approval changed
 
     @property
     def is_idle(self) -> bool:
         """It repeats a lesson, and approving it would change nothing."""
-        return bool(self.repeated and not (self.trigger or self.route.writes or self.obstacle))
+        return bool(self.repeated and not (self.trigger or self.offer or self.route.writes or self.obstacle))
 
     @property
     def sessions(self) -> int:
@@ -83,6 +86,7 @@ def review(project: Project, lesson: Lesson) -> Review:
     )
     repeated = edit.find(project, proposal.repeats) if proposal.repeats else None
     found.repeated = repeated if repeated and repeated.status == LessonStatus.ACTIVE else None
+    found.offer = deciding.offer_for(project, found.repeated or lesson)
     try:
         if found.repeated is None:
             found.route = plan(project, lesson, proposal)
@@ -103,13 +107,18 @@ def _remedy(project: Project, found: Review, repeated: Lesson) -> None:
     if found.trigger:
         return
     loaded = all(is_loaded(project.store, repeated.handle, project.root, agent) for agent in agents(project))
-    if loaded and not proposals.placements(project.store, found.lesson.id):
+    if not loaded or proposals.placements(project.store, found.lesson.id):
+        found.route = plan(project, *for_repeat(proposal, repeated))
+    elif repeated.enforce:
+        found.route.notes.append(
+            f"It is loaded in every session, and has a check. `uptake show {repeated.handle}` has it, "
+            f"and `uptake enforce {repeated.handle} --block` makes it refuse every time."
+        )
+    elif not found.offer:
         found.route.notes.append(
             "It is loaded in every session already. "
             f"Reword it with `uptake edit {repeated.handle}`, or enforce it with a check."
         )
-    else:
-        found.route = plan(project, *for_repeat(proposal, repeated))
 
 
 def reroute(project: Project, lesson: Lesson, route: str) -> None:
@@ -126,7 +135,9 @@ def _reroute(project: Project, lesson: Lesson, route: str) -> None:
     proposals.put(project.store, proposal)
 
 
-def approve(project: Project, lesson: Lesson, now: float, route: str | None = None) -> Review:
+def approve(
+    project: Project, lesson: Lesson, now: float, route: str | None = None, with_check: bool = True
+) -> Review:
     """Write it, then make it active."""
     store = project.store
     with apply.alone(project):
@@ -156,6 +167,12 @@ def approve(project: Project, lesson: Lesson, now: float, route: str | None = No
                     )
             status, keeper = (LessonStatus.MERGED, repeated.id) if repeated else (LessonStatus.ACTIVE, None)
             found.lesson = edit.revise(project, lesson, "approved", now, status=status, merged_into=keeper)
+            if found.offer and with_check:
+                found.offer = deciding.approve(project, found.offer, now, lesson)
+                found.lesson = edit.require(project, lesson.id)
+            elif found.offer:
+                deciding.reject(project, found.offer)
+                found.offer = None
     return found
 
 
@@ -166,6 +183,8 @@ def reject(project: Project, lesson: Lesson, now: float) -> Lesson:
             message = f"{lesson.handle} is {lesson.status}, and not a proposal."
             raise UptakeError("not_proposed", message, f"`uptake forget {lesson.handle}` archives it.")
         _clear(project, lesson)
+        if proposals.find(project.store, lesson.id) and (offer := review(project, lesson).offer):
+            deciding.reject(project, offer)
         return edit.revise(project, lesson, "rejected", now, status=LessonStatus.REJECTED)
 
 

@@ -14,10 +14,12 @@ from uptake.lessons.drafts import LessonDraft
 from uptake.project import Project
 from uptake.store import lessons, proposals, signals
 from uptake.store.lessons import Lesson, LessonStatus
-from uptake.store.proposals import BEHAVIOUR, FACT, PROCEDURE, Proposal
+from uptake.store.proposals import BEHAVIOUR, FACT, JUDGMENT, PROCEDURE, Proposal
 from uptake.store.signals import HYPOTHESIS, PERSON, RULES, HypothesisOutcome, Signal, SignalState
 from uptake.wrapup import approval, by_rules, hypotheses, repeats
 from uptake.wrapup.candidates import LessonCandidate, judge, topic_of
+from uptake.wrapup.drafted_checks import drafting
+from uptake.wrapup.drafted_checks.past import Past
 from uptake.wrapup.ideas import Idea, parked_ideas
 from uptake.wrapup.routes import destinations
 
@@ -36,7 +38,19 @@ class WrapUp:
 def wrap_up(project: Project, sessions: Sequence[str | None], now: float) -> WrapUp:
     # Not one transaction, which would lock hooks out while a model or a search runs.
     with FileLock(project.home / "wrap-up.lock"):
-        return _wrap_up(project, sessions, now)
+        earlier = {lesson.id for lesson in approval.waiting(project)}
+        result = _wrap_up(project, sessions, now)
+        reviews = [approval.review(project, lesson) for lesson in approval.waiting(project)]
+        drafting.draft(
+            Past(project), [r.repeated or r.lesson for r in reviews if r.proposal.kind != JUDGMENT]
+        )
+        for lesson in (each.lesson for each in reviews if each.is_idle and each.lesson.id not in earlier):
+            if approval.review(project, lesson).is_idle:  # not even a check came of it
+                noted = edit.revise(
+                    project, lesson, "there is nothing to decide", now, status=LessonStatus.NOTED
+                )
+                result.noted.append(noted)
+    return result
 
 
 def _wrap_up(project: Project, sessions: Sequence[str | None], now: float) -> WrapUp:
@@ -167,8 +181,6 @@ def _propose(project: Project, candidate: LessonCandidate, now: float) -> Lesson
         )
         proposals.put(store, proposal)
         _add_evidence(project, lesson, candidate)
-    if lesson.status == LessonStatus.PROPOSED and repeated and approval.review(project, lesson).is_idle:
-        return edit.revise(project, lesson, "there is nothing to decide", now, status=LessonStatus.NOTED)
     return lesson
 
 

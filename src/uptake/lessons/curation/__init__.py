@@ -13,7 +13,7 @@ _NAMED, _GIST = 5, 60  # archived lessons in a notice, and characters of each
 
 
 def curate_if_due(project: Project, now: float) -> None:
-    """Curate every few sessions, and tell the person if that did something or found something new."""
+    """Curate every few sessions, and tell the person if that did something or is sure of something new."""
     from uptake.lessons.curation.run import LAST_RUN, curate
 
     store, settings = project.store, project.settings
@@ -24,6 +24,8 @@ def curate_if_due(project: Project, now: float) -> None:
     dry_run = settings["curation.dry_run"]
     state.put(store, LAST_RUN, session)
     report = curate(project, now, dry_run, background=True)
+    report.conflicts = [pair for pair in report.conflicts if pair.is_sure]
+    report.suggested = [pair for pair in report.suggested if pair.is_sure]
     findings = [
         f"{pair.verdict} {pair.first.text_mark} {pair.second.text_mark}"
         for listed in (report.merged, report.suggested, report.conflicts)
@@ -42,7 +44,7 @@ def curate_if_due(project: Project, now: float) -> None:
             (merged, "repeated lesson", report.merged),
             (archived, "unused lesson", report.archived),
             ("found", "conflict", report.conflicts),
-            ("found", "possible duplicate", report.suggested),
+            ("found", "duplicate", report.suggested),
             ("found", "stale lesson", report.stale),
         )
         if listed

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from uptake.lessons.curation import overlap, parse, semantic_pairs
 from uptake.lessons.curation.choices import are_rivals, choice_in
-from uptake.lessons.curation.contrast import contrast
+from uptake.lessons.curation.contrast import are_plain_opposites, contrast
 from uptake.lessons.drafts import MAX_TAGS
 from uptake.project import Project
 from uptake.store import pairs
@@ -39,7 +39,8 @@ class ComparedLesson(NamedTuple):
     borrowed: bool
     tags: int
     topic: str | None
-    context: int  # a hash, or 0
+    title: int  # a hash, or 0
+    context: int  # likewise
     places: int  # likewise
     wording: parse.Wording
 
@@ -52,6 +53,16 @@ class Pair(NamedTuple):
     reason: str
     scope: str
     judged: bool = False  # by a model
+
+    @property
+    def is_sure(self) -> bool:
+        """Worth telling the person unasked. Most pairs that merely look alike are about two things."""
+        a, b = self.first, self.second
+        same_case = (a.title, a.context, a.places, a.topic) == (b.title, b.context, b.places, b.topic)
+        is_plain = (
+            self.verdict == PairVerdict.CONFLICT and same_case and are_plain_opposites(a.wording, b.wording)
+        )
+        return self.judged or is_plain
 
 
 def entry_of(lesson: Lesson) -> ComparedLesson:
@@ -66,6 +77,7 @@ def entry_of(lesson: Lesson) -> ComparedLesson:
         borrowed=lesson.borrowed,
         tags=len(lesson.tags),
         topic=lesson.topic,
+        title=hash(texts[0]),
         context=hash(texts[2]),
         places=hash(frozenset(lesson.places)) if lesson.anchors else 0,
         wording=parse.read(lesson.content),

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 
 from uptake.lessons.curation.choices import are_rivals
 from uptake.lessons.curation.parse import Wording
-from uptake.lessons.curation.word_lists import CONDITIONS, KINDS, THING_LEADS, VALUE_LEADS
+from uptake.lessons.curation.word_lists import CONDITIONS, FILLERS, KINDS, THING_LEADS, VALUE_LEADS
 from uptake.store.pairs import PairVerdict
 
 # A paraphrase often turns a sentence around, so a contrast counts only where most of the words are shared.
@@ -39,6 +39,17 @@ def contrast(a: Wording, b: Wording) -> tuple[str, str]:
     if leads and (things or len(left) > 1 < len(right)) and _one_span_differs(a, b):
         return PairVerdict.DISTINCT, ""
     return PairVerdict.DUPLICATE, ""
+
+
+def are_plain_opposites(a: Wording, b: Wording) -> bool:
+    """Of two that conflict: whether they are word for word the same, but for a negation or one number."""
+    left, right = (
+        [token for token in text.tokens if token not in FILLERS and token != "."] for text in (a, b)
+    )
+    if len(left) != len(right):
+        return False
+    changed = [(ours, theirs) for ours, theirs in zip(left, right, strict=True) if ours != theirs]
+    return len(changed) <= 1 and all(ours in a.numbers and theirs in b.numbers for ours, theirs in changed)
 
 
 def _disagreement(a: Wording, b: Wording, shared: set[str], alike: float) -> str:

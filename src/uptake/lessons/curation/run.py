@@ -154,9 +154,11 @@ def _consult(project: Project, report: CurationReport, now: float, background: b
     from uptake.models.call import has_calls_to_spare
 
     if has_calls_to_spare(project, now):
-        judged = judge(project, report.suggested, background)
-        report.conflicts[:0] = [pair for pair in judged.values() if pair.verdict == PairVerdict.CONFLICT]
-        current = (judged.get(place, pair) for place, pair in enumerate(report.suggested))
+        listed = [*report.conflicts, *report.suggested]
+        judged = judge(project, listed, background)
+        current = [judged.get(place, pair) for place, pair in enumerate(listed)]
+        current.sort(key=lambda pair: not pair.is_sure)
+        report.conflicts = [pair for pair in current if pair.verdict == PairVerdict.CONFLICT]
         report.suggested = [pair for pair in current if pair.verdict == PairVerdict.DUPLICATE]
     waiting = [lesson for store in project.stores for lesson in lessons.unprepared(store, _BATCH)]
     prepare(project, now, background)

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from uptake.agents import typed_ahead
 from uptake.agents.claude import EDIT_TOOLS, SHELL_TOOLS
 from uptake.agents.steps import COMMAND, EDIT, HELD, PROMPT, REPLY, RESULT, SLASH, Step, both_ends, dated
+
+KEPT_IN = ("projects/*/*.jsonl",)
 
 # Rows with nothing to read. They show that the format is still the one that we know.
 _SILENT = frozenset(
@@ -51,6 +55,10 @@ _QUEUED_COMMAND = re.compile(r"/[\w:-]+(?:\s|$)|!")
 def session_of(row: dict[str, Any]) -> str | None:
     session = row.get("sessionId")
     return session if isinstance(session, str) else None
+
+
+def folder_of(row: dict[str, Any], transcript: Path, likely: Sequence[str]) -> str | None:
+    return None if row.get("isSidechain") else row.get("cwd")
 
 
 def steps(row: dict[str, Any], memory: dict[str, Any]) -> list[Step] | None:

@@ -7,10 +7,14 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from uptake.agents.codex import command_in
 from uptake.agents.steps import COMMAND, EDIT, PROMPT, REPLY, RESULT, SLASH, Step, both_ends, dated
+
+KEPT_IN = ("sessions/**/rollout-*.jsonl", "archived_sessions/**/rollout-*.jsonl")
 
 _HEADER = "session_meta"
 # Rows with nothing to read. They show that the format is still the one that we know.
@@ -27,6 +31,15 @@ def session_of(row: dict[str, Any]) -> str | None:
     header = row.get("payload")
     session = header.get("id") if row.get("type") == _HEADER and isinstance(header, dict) else None
     return session if isinstance(session, str) else None
+
+
+def folder_of(row: dict[str, Any], transcript: Path, likely: Sequence[str]) -> str | None:
+    header = row["payload"]
+    return (
+        None
+        if isinstance(header.get("source"), dict) and "subagent" in header["source"]
+        else header.get("cwd")
+    )
 
 
 def steps(row: dict[str, Any], memory: dict[str, Any]) -> list[Step] | None:

@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+import hashlib
+import os
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from uptake.agents import gemini
 from uptake.agents.steps import COMMAND, EDIT, PROMPT, REPLY, RESULT, SLASH, Step, both_ends, dated
+
+KEPT_IN = ("tmp/*/chats/session-*.jsonl",)
 
 _SILENT = ("info", "warning", "error")
 _REMEMBERED = 200  # a message is rewritten only while its tools run
@@ -14,6 +20,16 @@ _REMEMBERED = 200  # a message is rewritten only while its tools run
 def session_of(row: dict[str, Any]) -> str | None:
     session = row.get("sessionId")
     return session if isinstance(session, str) else None
+
+
+def folder_of(row: dict[str, Any], transcript: Path, likely: Sequence[str]) -> str | None:
+    """The header has only the folder's hash. A file beside the chats names it."""
+    if row.get("kind") == "subagent":
+        return None
+    marker = transcript.parent.with_name(".project_root")
+    named = [os.fsdecode(marker.read_bytes()).strip()] if marker.is_file() else []
+    hashed = {hashlib.sha256(os.fsencode(folder)).hexdigest(): folder for folder in (*named, *likely)}
+    return hashed.get(row["projectHash"])
 
 
 def steps(row: dict[str, Any], memory: dict[str, Any]) -> list[Step] | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -31,7 +32,12 @@ class Adapter(Protocol):
 class Reader(Protocol):
     """`NAME_transcript.py`. It is also given the rows of other clients."""
 
+    KEPT_IN: tuple[str, ...]  # patterns of its transcripts, in the client's own folder
+
     def session_of(self, row: dict[str, Any]) -> str | None: ...
+
+    def folder_of(self, row: dict[str, Any], transcript: Path, likely: Sequence[str]) -> str | None:
+        """Where the session ran, if this row tells and is not a subagent's. `likely` helps with a hash."""
 
     def steps(self, row: dict[str, Any], memory: dict[str, Any]) -> list[Step] | None:
         """None for a row that is not understood. `memory` is JSON that is kept from row to row."""

@@ -13,7 +13,7 @@ _PATIENCE = 0.5  # seconds before it appears
 
 
 @contextmanager
-def progress_bar(run: Run, title: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(run: Run, title: str, at_once: bool = False) -> Iterator[Callable[[int, int], None]]:
     """Yields a function of (done, total). The bar is drawn on stderr, if that is a terminal."""
     began = time.monotonic()
     updates: list[Callable[[int, int], None]] = []
@@ -24,7 +24,7 @@ def progress_bar(run: Run, title: str) -> Iterator[Callable[[int, int], None]]:
                 not updates
                 and sys.stderr.isatty()
                 and not run.as_json
-                and time.monotonic() - began > _PATIENCE
+                and (at_once or time.monotonic() - began > _PATIENCE)
             ):
                 from rich.console import Console
                 from rich.progress import Progress

@@ -13,7 +13,7 @@ from uptake.core.plain_text import clip, one_line
 from uptake.models.backend import Request, object_of
 from uptake.models.call import call_model
 from uptake.project import Project, guidance
-from uptake.store import handovers, questions, signals
+from uptake.store import handovers, past_sessions, questions, signals
 from uptake.store.signals import (
     AGENT,
     CORRECTION,
@@ -115,7 +115,8 @@ def _keep(project: Project, session: str, rows: list[Row], reply: _Reply) -> lis
             signals.save_reading(store, reading.but(excerpt=[r for r in reading.excerpt if r not in rows]))
         with suppress(ValueError):
             note = msgspec.convert(reply.handover, _Note)
-            if summary := shortened(one_line(note.summary), _SUMMARY_CHARS):
+            summary = shortened(one_line(note.summary), _SUMMARY_CHARS)
+            if summary and not past_sessions.find(store, session):
                 next_step = shortened(one_line(note.next or ""), _NEXT_CHARS) or None
                 handovers.write(store, session, max(row[1] for row in rows), summary, next_step)
         return keep(project, _new(project, session, found), session)

@@ -26,9 +26,9 @@ _BASE64 = re.compile(rb"([A-Za-z0-9+/]{8})[A-Za-z0-9+/]{500,}")  # its start may
 _TAIL_BYTES = 256
 _BUFFER_BYTES = 1 << 20
 _decode = msgspec.json.Decoder().decode
-_READERS: list[Reader] = [import_module(f"uptake.agents.{agent}_transcript") for agent in CLIENTS]
+READERS: dict[str, Reader] = {agent: import_module(f"uptake.agents.{agent}_transcript") for agent in CLIENTS}
 _MEMORY = "format"  # for one whose rows repeat earlier ones
-_ODD_ROW = (ValueError, TypeError, KeyError, AttributeError, RecursionError)
+ODD_ROW = (ValueError, TypeError, KeyError, AttributeError, RecursionError)
 
 
 def require_file(path: str) -> None:
@@ -76,15 +76,19 @@ class Transcript:
             return fingerprint(file.read(self.reading.offset - start))
 
 
-def origin_of(path: str) -> tuple[str | None, str | None]:
-    """The client that wrote a transcript, and the session that its first rows name."""
+def opening_rows(path: str) -> Iterator[dict[str, Any]]:
     with open(path, "rb") as file:
         lines = islice(iter(lambda: file.readline(MAX_ROW_BYTES), b""), 50)
-        for row in filter(None, map(_parse, lines)):
-            for client, reader in zip(CLIENTS, _READERS, strict=True):
-                with suppress(*_ODD_ROW):
-                    if (session := reader.session_of(row)) and reader.steps(row, {}) is not None:
-                        return client, session
+        yield from filter(None, map(_parse, lines))
+
+
+def origin_of(path: str) -> tuple[str | None, str | None]:
+    """The client that wrote a transcript, and the session that its first rows name."""
+    for row in opening_rows(path):
+        for client, reader in READERS.items():
+            with suppress(*ODD_ROW):
+                if (session := reader.session_of(row)) and reader.steps(row, {}) is not None:
+                    return client, session
     return None, None
 
 
@@ -101,20 +105,20 @@ def _without_images(chunk: bytes, file: BinaryIO) -> tuple[bytes, bool]:
 def _parse(line: bytes) -> dict[str, Any] | None:
     try:
         row = _decode(line)
-    except _ODD_ROW:
+    except ODD_ROW:
         # The quick parser refuses half an emoji, which JavaScript writes when it cuts a string.
         try:
             row = json.loads(line.decode("utf-8-sig", "replace"))
-        except _ODD_ROW:
+        except ODD_ROW:
             return None
     return row if isinstance(row, dict) else None
 
 
 def _steps(row: dict[str, Any], memory: dict[str, Any]) -> list[Step] | None:
-    for reader in _READERS:
+    for reader in READERS.values():
         try:
             if (steps := reader.steps(row, memory)) is not None:
                 return steps
-        except _ODD_ROW:
+        except ODD_ROW:
             continue
     return None

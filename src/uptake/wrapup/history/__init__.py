@@ -1,0 +1,1 @@
+"""The sessions that a repository had before uptake came."""

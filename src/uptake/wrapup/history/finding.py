@@ -1,0 +1,80 @@
+"""Find this repository's past sessions, by the folder that each transcript records."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from uptake.agents.protocols import Reader
+from uptake.core.clients import CLIENTS
+from uptake.core.git_refs import other_worktrees
+from uptake.core.plain_text import storable
+from uptake.core.provider import current_provider
+from uptake.core.repo import Repo, find_repo
+from uptake.project import Project
+from uptake.store import sessions
+from uptake.store.past_sessions import PastSession
+from uptake.wrapup.signals.transcripts import ODD_ROW, READERS, opening_rows
+
+# Our own calls run in a temporary folder, and TMPDIR may be inside the repository.
+_OUR_OWN_CALL = re.compile(r"[\\/]uptake-[0-9a-f]{16}-")
+
+
+def find(project: Project, since: float = 0) -> list[PastSession]:
+    """Newest first, and without those that the hooks saw. Only the first rows of each file are read."""
+    repo, provider = project.repo, current_provider()
+    roots = [repo.root, *other_worktrees(repo.root)]
+    found: dict[str, PastSession] = {}
+    for agent, path, written in _transcripts():
+        if written.st_mtime < since:
+            continue
+        try:
+            id, folder = _origin(READERS[agent], path, roots)
+        except OSError:  # it cannot be told whose it is
+            continue
+        if not (id and folder and (worktree := _worktree_of(folder, repo))):
+            continue
+        id = storable(id)[:200]
+        # A client may leave a shorter copy behind when a session moves to another folder.
+        if not sessions.find(project.store, id) and (id not in found or found[id].size < written.st_size):
+            found[id] = PastSession(
+                id=id,
+                agent=agent,
+                seen_at=written.st_mtime,
+                worktree=worktree,
+                provider=provider,
+                transcript=os.path.realpath(path),
+                size=written.st_size,
+            )
+    return sorted(found.values(), key=lambda session: -session.seen_at)
+
+
+def _transcripts() -> Iterator[tuple[str, Path, os.stat_result]]:
+    for agent, reader in READERS.items():
+        for pattern in reader.KEPT_IN:
+            for path in Path(CLIENTS[agent].user_folder()).glob(pattern):
+                with suppress(OSError):
+                    if path.is_file():
+                        yield agent, path, path.stat()
+
+
+def _origin(reader: Reader, path: Path, roots: Sequence[str]) -> tuple[str | None, str | None]:
+    """The session, and the folder that it started in."""
+    for row in opening_rows(str(path)):
+        with suppress(*ODD_ROW):
+            if (session := reader.session_of(row)) and (folder := reader.folder_of(row, path, roots)):
+                return session, folder
+    return None, None
+
+
+def _worktree_of(folder: object, repo: Repo) -> str | None:
+    """None for a folder of any other repository, even one that lies inside this one."""
+    if not isinstance(folder, str) or not os.path.isabs(folder) or _OUR_OWN_CALL.search(folder):
+        return None
+    with suppress(OSError):
+        if (there := find_repo(folder)) and there.common == repo.common:
+            return there.root
+    return None

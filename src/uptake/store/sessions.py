@@ -35,9 +35,12 @@ def see(
 ) -> Session:
     """Note that a session is alive, adding it if it is new."""
     with store.writing():
-        if not find(store, id):
-            store.insert("session", {"id": id, "agent": agent, "started_at": now, "seen_at": now})
-        update(store, id, seen_at=now, ended_at=None, worktree=worktree, attended=attended, provider=provider)
+        if not (known := find(store, id)):
+            new = {"id": id, "agent": agent, "started_at": now, "seen_at": now, "attended": attended}
+            store.insert("session", new)
+        elif known.ended_at is not None or known.attended != attended:
+            update(store, id, ended_at=None, attended=attended)  # only then: it writes to the durable copy
+        update(store, id, seen_at=now, worktree=worktree, provider=provider)
         return Session(**store.rows("SELECT * FROM session WHERE id = ?", id)[0])
 
 

@@ -11,7 +11,7 @@ from uptake.actions.signals import current_session, read_by_model
 from uptake.core.errors import UptakeError
 from uptake.lessons import edit
 from uptake.project import Project
-from uptake.store import drafted_checks, proposals, sessions, signals
+from uptake.store import drafted_checks, past_sessions, proposals, sessions, signals
 from uptake.store.lessons import Lesson, LessonStatus
 from uptake.store.signals import SignalState
 from uptake.wrapup import approval, pipeline
@@ -59,8 +59,12 @@ def wrap_up(
     triage: Callable[[Waiting], str],
     on_discard: Callable[[int], None],
     now: float,
+    progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> WrappedUp:
-    """For each other session whose signals wait, `triage` answers include, leave or discard."""
+    """For each other session whose signals wait, `triage` answers include, leave or discard.
+
+    Past sessions are always taken in, and `progress` counts their signals.
+    """
     session = current_session(project, session, now)
     # A bad name is refused before anything is dropped.
     included = [current_session(project, name, now) for name in include]
@@ -71,19 +75,20 @@ def wrap_up(
         capture.read_session(project, name, now)
     for each in dropped:
         on_discard(_discard(project, each))
-    for other in _waiting(project, chosen):
+    past = past_sessions.with_signals_waiting(project.store)
+    for other in _waiting(project, [*chosen, *past]):
         choice = triage(other)
         if choice == "include":
             chosen.append(other.session)
         elif choice == "discard":
             on_discard(_discard(project, other.session))
-    chosen = [name for name in dict.fromkeys(chosen) if name not in dropped]
+    chosen = [name for name in dict.fromkeys(chosen) if name not in (*dropped, *past)]
     for name in list(filter(None, chosen))[:_READ_BY_MODEL]:
         read_by_model(project, name)
-    found = pipeline.wrap_up(project, chosen, now)
+    found = pipeline.wrap_up(project, chosen, past, progress, now)
     noted = [approval.review(project, lesson) for lesson in found.noted]
     proposed = approval.best_first(approval.review(project, each) for each in approval.waiting(project))
-    return WrappedUp(session, found, noted, proposed, _waiting(project, chosen))
+    return WrappedUp(session, found, noted, proposed, _waiting(project, [*chosen, *past]))
 
 
 def go_through(

@@ -15,7 +15,7 @@ from uptake.actions.wrap_up import follow_check
 from uptake.cli.drafted_checks import offer_data, say_in_force, show_check
 from uptake.cli.framework import Data, Run
 from uptake.cli.lessons import lesson_data
-from uptake.cli.signals import signal_data
+from uptake.cli.signal_data import signal_data
 from uptake.core.errors import UptakeError
 from uptake.lessons import edit
 from uptake.wrapup import approval

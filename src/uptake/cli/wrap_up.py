@@ -10,8 +10,9 @@ from uptake.actions import wrap_up
 from uptake.actions.commit_lessons import WrittenFiles
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.lessons import gist, lesson_data
+from uptake.cli.progress import progress_bar
 from uptake.cli.proposals import choose, decide, proposal_data, quoted, say_approved, show_proposal
-from uptake.cli.signals import signal_data
+from uptake.cli.signal_data import signal_data
 from uptake.core.errors import UptakeError
 from uptake.core.plain_text import count, one_line
 from uptake.core.times import roughly, timestamp
@@ -22,6 +23,7 @@ from uptake.wrapup.pipeline import WrapUp
 
 Names = tuple[str, ...]
 _NO_SIGNAL = "No new signal: no correction, failed attempt or `uptake note` since the last wrap-up."
+_LISTED = 30  # of each kind that asks for no decision
 _UNDO = "`uptake undo` takes back the latest approval."
 
 
@@ -46,7 +48,8 @@ def wrap_up_command(
     def discarded(number: int) -> None:
         run.say(f"Discarded {count(number, 'signal')}.")
 
-    done = wrap_up.wrap_up(run.project, session, include, discard, triage, discarded, run.now)
+    with progress_bar(run, "Taking in past sessions", at_once=True) as progress:
+        done = wrap_up.wrap_up(run.project, session, include, discard, triage, discarded, run.now, progress)
     found = done.found
     run.show_warnings()
     run.paragraph(f"Read {count(len(found.signals), 'signal')}." if found.signals else _NO_SIGNAL)
@@ -106,10 +109,12 @@ def _describe(run: Run, result: WrapUp, noted: list[approval.Review]) -> None:
     for title, lines in sections.items():
         if lines:
             run.say(f"\n{title}", bold=True)
-        for first, _, detail in (line.partition("\n") for line in lines):
+        for first, _, detail in (line.partition("\n") for line in lines[:_LISTED]):
             run.paragraph(first, "  ")
             if detail:
                 run.paragraph(detail, "    ", dim=True)
+        if len(lines) > _LISTED:
+            run.say(f"  And {len(lines) - _LISTED:,} more.", dim=True)
 
 
 def _finish(run: Run, written: WrittenFiles) -> None:

@@ -84,8 +84,7 @@ def review(project: Project, lesson: Lesson) -> Review:
     found = Review(
         lesson, proposal, list(filter(None, (signals.find(project.store, id) for id in proposal.signals)))
     )
-    repeated = edit.find(project, proposal.repeats) if proposal.repeats else None
-    found.repeated = repeated if repeated and repeated.status == LessonStatus.ACTIVE else None
+    found.repeated = repeated_by(project, proposal)
     found.offer = deciding.offer_for(project, found.repeated or lesson)
     try:
         if found.repeated is None:
@@ -97,6 +96,11 @@ def review(project: Project, lesson: Lesson) -> Review:
     except OSError as error:
         found.obstacle = file_error(error)
     return found
+
+
+def repeated_by(project: Project, proposal: Proposal) -> Lesson | None:
+    repeated = edit.find(project, proposal.repeats) if proposal.repeats else None
+    return repeated if repeated and repeated.status == LessonStatus.ACTIVE else None
 
 
 def _remedy(project: Project, found: Review, repeated: Lesson) -> None:

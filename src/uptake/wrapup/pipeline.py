@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from filelock import FileLock
 
+from uptake.core.batching import batched
 from uptake.core.errors import UptakeError
 from uptake.core.options import BUILTIN
 from uptake.lessons import edit
 from uptake.lessons.drafts import LessonDraft
 from uptake.project import Project
-from uptake.store import lessons, proposals, signals
+from uptake.store import lessons, past_sessions, proposals, signals
 from uptake.store.lessons import Lesson, LessonStatus
 from uptake.store.proposals import BEHAVIOUR, FACT, JUDGMENT, PROCEDURE, Proposal
 from uptake.store.signals import HYPOTHESIS, PERSON, RULES, HypothesisOutcome, Signal, SignalState
@@ -23,7 +24,7 @@ from uptake.wrapup.drafted_checks.past import Past
 from uptake.wrapup.ideas import Idea, parked_ideas
 from uptake.wrapup.routes import destinations
 
-_AT_A_TIME = 80  # signals; the rest wait for the next wrap-up
+_AT_A_TIME = 80  # signals. Except of past sessions, the rest wait for the next wrap-up
 
 
 @dataclass
@@ -35,21 +36,23 @@ class WrapUp:
     ideas: list[Idea] = field(default_factory=list)
 
 
-def wrap_up(project: Project, sessions: Sequence[str | None], now: float) -> WrapUp:
+def wrap_up(
+    project: Project,
+    sessions: Sequence[str | None],
+    past: Sequence[str],
+    progress: Callable[[int, int], None],
+    now: float,
+) -> WrapUp:
     # Not one transaction, which would lock hooks out while a model or a search runs.
     with FileLock(project.home / "wrap-up.lock"):
         earlier = {lesson.id for lesson in approval.waiting(project)}
         result = _wrap_up(project, sessions, now)
-        reviews = [approval.review(project, lesson) for lesson in approval.waiting(project)]
-        drafting.draft(
-            Past(project), [r.repeated or r.lesson for r in reviews if r.proposal.kind != JUDGMENT]
-        )
-        for lesson in (each.lesson for each in reviews if each.is_idle and each.lesson.id not in earlier):
-            if approval.review(project, lesson).is_idle:  # not even a check came of it
-                noted = edit.revise(
-                    project, lesson, "there is nothing to decide", now, status=LessonStatus.NOTED
-                )
-                result.noted.append(noted)
+        _wrap_up_past(project, past, result, progress, now)
+        result.noted += _draft_checks(project, earlier, now)
+    # A later batch may have brought one up again.
+    result.known = list({each.id: each for each in result.known}.values())
+    noted = lessons.numbered(project.store, dict.fromkeys(each.n for each in result.noted))
+    result.noted = [each for each in noted if each.status == LessonStatus.NOTED]
     return result
 
 
@@ -60,27 +63,71 @@ def _wrap_up(project: Project, sessions: Sequence[str | None], now: float) -> Wr
     if len(pending) > _AT_A_TIME:
         project.warn(f"{len(pending) - _AT_A_TIME:,} more signals wait. Run `uptake wrap-up` again for them.")
     first = {signal.id for signal in sorted(pending, key=_is_routine)[:_AT_A_TIME]}
-    result = WrapUp([signal for signal in pending if signal.id in first])
+    taken, result = [signal for signal in pending if signal.id in first], WrapUp([])
     if not pending:
         return result
     # A guess that was left open may have been settled since.
-    read = [
-        signal for signal in every if signal in result.signals or signal.outcome == HypothesisOutcome.OPEN
-    ]
+    read = [signal for signal in every if signal in taken or signal.outcome == HypothesisOutcome.OPEN]
+    _take_in(project, read, result, now)
+    return result
+
+
+def _wrap_up_past(
+    project: Project, past: Sequence[str], result: WrapUp, progress: Callable[[int, int], None], now: float
+) -> None:
+    """All of their signals. What the person said goes first, so that one call sees what they repeated."""
+    every = (signal for session in past for signal in signals.of_session(project.store, session))
+    pending = [signal for signal in every if signal.state == SignalState.PENDING]
+    pending.sort(key=lambda signal: (signal.source != PERSON, -signal.at))
+    done = 0
+    for batch in batched(pending, _AT_A_TIME):
+        progress(done, len(pending))
+        try:
+            _take_in(project, sorted(batch, key=lambda signal: signal.at), result, now)
+        except UptakeError as error:
+            project.warn(f"{len(pending) - done:,} signals of past sessions still wait. {error}")
+            return
+        done += len(batch)
+
+
+def _take_in(project: Project, read: list[Signal], result: WrapUp, now: float) -> None:
+    store = project.store
     for rank, candidate in enumerate(_joined(_candidates(project, read))):
         candidate.parts["rank"] = rank  # a model puts the most valuable first
-        if settled := _settled(project, candidate):
+        named = edit.find(project, candidate.repeats) if candidate.repeats else None
+        if settled := _settled(project, candidate, named):
             _add_evidence(project, settled, candidate)
             result.known.append(settled)
-        elif (lesson := _propose(project, candidate, now)) and lesson.status == LessonStatus.NOTED:
+        elif (lesson := _propose(project, candidate, named, now)) and lesson.status == LessonStatus.NOTED:
             result.noted.append(lesson)
-    result.hypotheses = [signal for signal in read if signal.kind == HYPOTHESIS]
-    result.ideas = parked_ideas(project, result.signals)
+    taken = [signal for signal in read if signal.state == SignalState.PENDING]
+    guesses = [signal for signal in read if signal.kind == HYPOTHESIS]
+    result.signals += taken
+    result.hypotheses += guesses
+    result.ideas += parked_ideas(project, taken)
     with store.writing():
-        for guess in result.hypotheses:
+        for guess in guesses:
             signals.resolve(store, guess)
-        signals.set_state(store, result.signals, SignalState.WRAPPED)
-    return result
+        signals.set_state(store, taken, SignalState.WRAPPED)
+
+
+def _draft_checks(project: Project, earlier: set[str], now: float) -> list[Lesson]:
+    """For all that waits. Returns the new repeats that are set aside, since not even a check came of them."""
+    rules, new_repeats = [], []
+    for lesson in approval.waiting(project):
+        proposal = proposals.find(project.store, lesson.id)
+        if repeated := proposal and approval.repeated_by(project, proposal):
+            rules.append(repeated)
+            if lesson.id not in earlier:
+                new_repeats.append(lesson)
+        elif proposal and proposal.kind != JUDGMENT:
+            rules.append(lesson)
+    drafting.draft(Past(project), rules)
+    idle = (lesson for lesson in new_repeats if approval.review(project, lesson).is_idle)
+    return [
+        edit.revise(project, each, "there is nothing to decide", now, status=LessonStatus.NOTED)
+        for each in idle
+    ]
 
 
 def _is_routine(signal: Signal) -> bool:
@@ -92,13 +139,17 @@ def _candidates(project: Project, read: list[Signal]) -> list[LessonCandidate]:
     hypotheses.resolve(read)
     if project.backend == BUILTIN:
         return list(by_rules.candidates(read))
-    from uptake.models.routing import route_of
+    from uptake.models.routing import is_withheld, route_of
 
-    routes = {session: route_of(project, session) for session in {signal.session for signal in read}}
+    names = {signal.session for signal in read}
+    routes = {name: route_of(project, name) for name in names if not is_withheld(project, name)}
+    kept_here = [signal for signal in read if signal.session not in routes]
     groups: dict[object, list[Signal]] = {}
     for signal in read:
-        groups.setdefault(routes[signal.session], []).append(signal)
-    return [candidate for group in groups.values() for candidate in _by_model(project, group)]
+        if signal.session in routes:
+            groups.setdefault(routes[signal.session], []).append(signal)
+    found = [candidate for group in groups.values() for candidate in _by_model(project, group)]
+    return [*found, *by_rules.candidates(kept_here)]
 
 
 def _by_model(project: Project, read: list[Signal]) -> list[LessonCandidate]:
@@ -109,6 +160,10 @@ def _by_model(project: Project, read: list[Signal]) -> list[LessonCandidate]:
     try:
         return by_model.candidates(project, read, found)
     except UptakeError as error:
+        if any(
+            past and past.is_sent for past in (past_sessions.find(project.store, s.session) for s in read)
+        ):
+            raise  # their signals cost many calls, and would be used up
         project.warn(f"The built-in rules stand in for the model. {error}")
         return found
 
@@ -127,9 +182,8 @@ def _joined(found: list[LessonCandidate]) -> list[LessonCandidate]:
     return kept
 
 
-def _settled(project: Project, candidate: LessonCandidate) -> Lesson | None:
+def _settled(project: Project, candidate: LessonCandidate, named: Lesson | None) -> Lesson | None:
     """What the person has decided on it already, if that still answers it. Sets what it repeats too."""
-    named = edit.find(project, candidate.repeats) if candidate.repeats else None
     repeated, candidate.contradicts = repeats.among_active(project, candidate, named)
     candidate.repeats = repeated.id if repeated else None
     happened = candidate.signals[-1].at
@@ -147,15 +201,15 @@ def _settled(project: Project, candidate: LessonCandidate) -> Lesson | None:
     )
 
 
-def _propose(project: Project, candidate: LessonCandidate, now: float) -> Lesson | None:
+def _propose(project: Project, candidate: LessonCandidate, named: Lesson | None, now: float) -> Lesson | None:
     store = project.store
-    if waiting := repeats.earlier_proposal(project, candidate, LessonStatus.PROPOSED):
+    if waiting := _earlier(project, candidate, named, LessonStatus.PROPOSED):
         _add_evidence(project, waiting, candidate)
         return waiting
     if (draft := _draft(project, candidate)) is None:
         return None
     # What was only noted may pass now that it has come up again.
-    noted = repeats.earlier_proposal(project, candidate, LessonStatus.NOTED)
+    noted = _earlier(project, candidate, named, LessonStatus.NOTED)
     if noted and (before := proposals.find(store, noted.id)):
         candidate.rest_on(filter(None, (signals.find(store, id) for id in before.signals)))
     judge(candidate, topic_of(project))
@@ -182,6 +236,15 @@ def _propose(project: Project, candidate: LessonCandidate, now: float) -> Lesson
         proposals.put(store, proposal)
         _add_evidence(project, lesson, candidate)
     return lesson
+
+
+def _earlier(
+    project: Project, candidate: LessonCandidate, named: Lesson | None, status: LessonStatus
+) -> Lesson | None:
+    """A model knows the same thing in other words, so its choice comes first."""
+    if named and named.status == status and not candidate.repeats:
+        return named
+    return repeats.earlier_proposal(project, candidate, status)
 
 
 def _would_load(project: Project, kind: str) -> bool:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from support.transcript import Transcript
+
 TOKEN = "ghp_" + "a1B2c3" * 6
 
 
@@ -63,3 +65,11 @@ def test_text_counts_only_in_the_commit_that_added_it(repo, trial):
     repo.commit()
     commits = trial({"adds": ["breakpoint("], "in": "*.py"})["commits"]
     assert (commits["tried"], commits["stopped"]) == (3, 1) and commits["cases"][0].endswith(" a b.py: Debug")
+
+
+@pytest.mark.parametrize(("env", "cases"), [({}, ["npm ci"]), ({"CLAUDECODE": "1"}, [])])
+def test_a_session_from_before_uptake_is_counted_and_never_quoted_to_an_agent(repo, home, trial, env, cases):
+    path = home / ".claude" / "projects" / "earlier" / "old.jsonl"
+    path.parent.mkdir(parents=True)
+    Transcript(path, "old", repo.root).person("Install it.").command("npm ci")
+    assert trial({"command": ["npm"]}, env=env)["commands"] == {"tried": 1, "stopped": 1, "cases": cases}

@@ -18,9 +18,11 @@ from uptake.core import git_history, git_patches
 from uptake.core.git_history import Commit, FileEdit
 from uptake.core.git_patches import Patch
 from uptake.core.paths import may_read
+from uptake.models.routing import is_withheld
 from uptake.project import Project
-from uptake.store import sessions
+from uptake.store import past_sessions, sessions
 from uptake.store.signals import Reading
+from uptake.wrapup.history import finding
 from uptake.wrapup.signals.transcripts import Transcript
 
 MOST_COMMITS, MOST_CALLS = 200, 5000
@@ -87,8 +89,11 @@ class Past:
 
     def _transcripts(self) -> dict[str, bool]:
         """The latest first, each with whether it may be quoted."""
-        store = self.project.store
+        project, store = self.project, self.project.store
         found = {each.transcript: True for each in sessions.with_transcripts(store, 0)}
+        for each in finding.find(project):
+            is_shared = bool(past_sessions.find(store, each.id)) and not is_withheld(project, each.id)
+            found.setdefault(each.transcript, self._is_for_person or is_shared)
         there = {os.path.realpath(path): may for path, may in found.items() if path and os.path.isfile(path)}
         return {path: there[path] for path in sorted(there, key=os.path.getmtime, reverse=True)}
 

@@ -36,6 +36,23 @@ def import_command(run: Run, path: Path | None, project: str | None, dry_run: bo
 
     PATH is a file, a tool's folder, a repository, or "-" for stdin. With none, it looks in the usual places.
     """
+    return _import(run, path, project, dry_run)
+
+
+def offer_import(run: Run) -> bool:
+    """Of the usual places, at a terminal. False if the person declines."""
+    with progress_bar(run, "Counting") as progress:
+        taken = +bring_in(run.project, None, None, True, run.now, progress).taken
+    if not taken:
+        run.say("There is nothing new in it to bring in.")
+        return True
+    what = ", ".join(count(taken[kind], kind) for kind in _MAIN if taken[kind]) or "it"
+    if agreed := click.confirm(f"Bring in {what}?", default=True):
+        _import(run, None, None, False)
+    return agreed
+
+
+def _import(run: Run, path: Path | None, project: str | None, dry_run: bool) -> Data:
     with progress_bar(run, "Importing") as progress:
         summary = bring_in(run.project, path, project, dry_run, run.now, progress)
     others = {kind: number for kind, number in (+summary.taken).items() if kind not in _MAIN}

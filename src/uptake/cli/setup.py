@@ -52,6 +52,7 @@ def init_command(
     """Set uptake up in this repository. It is safe to run again."""
     from uptake.actions.bring_back import resume_work
     from uptake.actions.setup import set_up
+    from uptake.cli.day_one import offer_what_is_here
 
     project = run.project
     restored = _bring_back(run, restore_from)
@@ -78,12 +79,8 @@ def init_command(
         run.say("\nObserve only: questions are chosen, but wait until you run `uptake quiz`.")
     for step in done.next_steps:
         run.paragraph(f"\n{step}")
-    if done.importable:
-        run.paragraph(
-            f"\nThere are files from {', '.join(done.importable)}. "
-            "`uptake import` brings them in, and `uptake import --dry-run` only counts."
-        )
-    return {key: value for key, value in asdict(done).items() if key != "places"} | restored
+    found = offer_what_is_here(run, done.importable)
+    return {key: value for key, value in asdict(done).items() if key != "places"} | restored | found
 
 
 def _bring_back(run: Run, wanted: str | None) -> Data:

@@ -34,7 +34,8 @@ def show_command(run: Run, id: str) -> Data:
 
 def _signal(run: Run, found: SignalRecord) -> Data:
     from uptake.cli.lessons import when
-    from uptake.cli.signals import show_signal, signal_data
+    from uptake.cli.signal_data import signal_data
+    from uptake.cli.signals import show_signal
 
     signal = found.signal
     show_signal(run, signal)

@@ -9,17 +9,11 @@ import click
 
 from uptake.actions import signals
 from uptake.cli.framework import Data, Run, command, text_from
+from uptake.cli.signal_data import signal_data
 from uptake.core.plain_text import count, one_line
-from uptake.core.times import timestamp
 
 if TYPE_CHECKING:
     from uptake.store.signals import Signal
-
-
-def signal_data(signal: Signal) -> Data:
-    plain = ("kind", "text", "quote", "source", "session", "state", "outcome", "hindsight", "found_by")
-    fields = {name: getattr(signal, name) for name in plain}
-    return {"id": signal.handle, **fields, "at": timestamp(signal.at)}
 
 
 def show_signal(run: Run, signal: Signal) -> None:
@@ -58,8 +52,30 @@ def note_command(run: Run, text: tuple[str, ...], **options: str | None) -> Data
     help="Read this transcript, and not the session's own.",
 )
 @click.option("--session", metavar="ID", help="Default: the one that is running, else the latest.")
-def scan_command(run: Run, transcript: Path | None, session: str | None) -> Data:
+@click.option(
+    "--history", is_flag=True, help="Read this repository's past sessions. It asks before it sends any."
+)
+@click.option("--since", metavar="TIME", help="With --history: look back this far, such as 30d.")
+@click.option("--dry-run", is_flag=True, help="With --history: only count the sessions and the calls.")
+@click.option("--yes", is_flag=True, help="With --history: agree to send them, without being asked.")
+def scan_command(
+    run: Run,
+    transcript: Path | None,
+    session: str | None,
+    history: bool,
+    since: str | None,
+    dry_run: bool,
+    yes: bool,
+) -> Data:
     """Capture a session's signals now, and list those that wait for a wrap-up."""
+    if history and (transcript or session):
+        raise click.UsageError("--history cannot be combined with --transcript or --session.")
+    if history:
+        from uptake.cli.history import scan_history
+
+        return scan_history(run, since, dry_run, yes)
+    if since or dry_run or yes:
+        raise click.UsageError("--since, --dry-run and --yes go with --history.")
     found = signals.scan(run.project, transcript, session, run.now)
     for signal in found.pending:
         show_signal(run, signal)

@@ -180,3 +180,18 @@ def test_deleted_data_does_not_come_back(first, remote):
 )
 def test_a_remote_is_the_same_however_it_is_written(url):
     assert plain_remote(url, "/") == "example.com/team/app"
+
+
+def test_a_merged_record_ties_no_file_to_the_wrong_lesson(remote):
+    first, second = clone(remote, "first"), clone(remote, "second")
+    first.init("--backend=builtin")
+    first.remember(named := f"The limit in {sample.PATH} is shared with the billing service.")
+    second.init("--backend=builtin", "--restore-from=none")
+    second.remember(LESSON)
+    sql = "SELECT content FROM mention JOIN lesson ON n = mention.lesson"
+    first.recall("limit")
+    assert [row["content"] for row in first.rows(sql)] == [named]
+
+    second.init("--restore-from", str(first.root))
+    second.recall("limit")
+    assert [row["content"] for row in second.rows(sql)] == [named]

@@ -21,6 +21,7 @@ _UNREADABLE = (sqlite3.DatabaseError, UnicodeError, ValueError, IndexError)
 _GAP_PER_BYTE = 1 / 400  # of the file: so many unreadable rows in a run, and a table is given up
 _REBUILT = ("term", "outbox")
 _OF_ONE_CLONE = ("lesson_file", "offer")  # a file that a new clone lacks was not deleted by the person
+_BY_LESSON_NUMBER = ("tag", "place", "mention")  # in another store that number is another lesson's
 
 
 @dataclass
@@ -138,7 +139,7 @@ def from_copy(folder: Path, store: Store, now: float) -> Salvaged:
 
 def add_the_rest(earlier: Store, store: Store) -> None:
     """After a merge of the record: the tables that no export has, such as answers that await a grader."""
-    merged = {*map(records.table_of, records.KINDS), "lesson", "tag", "place", "state"}
+    merged = {*map(records.table_of, records.KINDS), "lesson", "state", *_BY_LESSON_NUMBER}
     with store.writing():
         for table in filter(mirror.is_copied, durable_copy.tables(earlier).keys() - merged):
             for row in earlier.rows(f'SELECT * FROM "{table}"'):

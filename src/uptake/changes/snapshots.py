@@ -32,7 +32,7 @@ Taken = tuple[Snapshot, dict[str, str]]  # with the blobs that are new
 def _load_rules() -> None:
     """Import what a dirty tree needs. A hook that is waiting for git has time to spare."""
     import uptake.core.paths
-    import uptake.core.redaction  # noqa: F401
+    import uptake.core.redaction.assignments  # noqa: F401
 
 
 def take_snapshot(store: Store, worktree: str, ignore: Sequence[str]) -> Taken:

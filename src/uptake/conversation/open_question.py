@@ -183,7 +183,6 @@ def take_answer(turn: Turn, question: Question, typed: str) -> None:
     from uptake.conversation.grade_wait import expect_grade
     from uptake.core.options import BUILTIN
     from uptake.questions.answering import needs_model, record_answer, split_confidence
-    from uptake.questions.outcome import announce
     from uptake.questions.validity import is_review, key_in_doubt, refuse_if_disproved, retired_error
 
     store, backend = turn.store, turn.settings["model.backend"]
@@ -202,6 +201,8 @@ def take_answer(turn: Turn, question: Question, typed: str) -> None:
         expect_grade(turn, attempt.id)
         turn.reply.to_person.append(f"uptake {question.handle}: answer saved. Feedback follows.")
     else:
+        from uptake.questions.outcome import announce
+
         turn.reply.to_person.append(announce(store, question, attempt, turn.now))
 
 

@@ -54,7 +54,8 @@ def file_fingerprint(root: str, path: str) -> str | None:
 
 def decoded(data: bytes) -> str:
     """Not yet redacted."""
-    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    # Not the codec `utf-8-sig`: a hook would have to import it.
+    return data.decode(errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 def source_text(data: bytes | None) -> str | None:

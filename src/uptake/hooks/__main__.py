@@ -7,6 +7,9 @@ import sys
 gc.disable()  # the process is too brief to gain from a collection
 
 try:
+    from uptake.hooks.finder import OwnModules
+
+    sys.meta_path.insert(0, OwnModules())
     from uptake.hooks.run import run
 
     run(sys.argv[1:])

@@ -35,7 +35,7 @@ def run(args: list[str]) -> None:
     began = time.perf_counter() - time.process_time()
     client = adapter(args[0])
     try:
-        payload = json.loads(sys.stdin.buffer.read(MAX_INPUT_BYTES).decode("utf-8-sig", "replace"))
+        payload = json.loads(sys.stdin.buffer.read(MAX_INPUT_BYTES).decode(errors="replace").lstrip("\ufeff"))
         if payload.get("hook_event_name") == PROBE:
             print(json.dumps({PROBE: _probe(payload["cwd"])}), flush=True)
             return

@@ -126,6 +126,7 @@ class Mirror:
         self.lags = False  # a commit did not bring the copy up to date
         self.missing: list[tuple[str, str]] = []  # triggers that the latest statement needs
         self._watched: set[tuple[str, str]] = set()
+        self._is_marking = False
         self._changed: dict[str, set[tuple[Any, ...]]] = {}
         self._layouts: dict[str, tuple[list[str], list[str]]] = {}
         store.create_function("note_change", -1, self._note)
@@ -141,7 +142,7 @@ class Mirror:
         event = _EVENTS.get(action)
         if not event or not table or file != "main" or (table, event) in self._watched:
             return sqlite3.SQLITE_OK
-        if not is_copied(table) or column in _BUSY.get(table, ()):
+        if self._is_marking or not is_copied(table) or column in _BUSY.get(table, ()):
             return sqlite3.SQLITE_OK
         self.missing.append((table, event))
         return sqlite3.SQLITE_DENY
@@ -187,7 +188,7 @@ class Mirror:
                     copy.close()
                 copy = None
             if follows:
-                set_marks(store, follows, [mark])
+                self._set_marks(store, follows, mark)
             else:
                 fall_behind(store)
             store.commit()
@@ -203,6 +204,14 @@ class Mirror:
                 copy.close()
         if self.lags:
             note_lag(self.home)
+
+    def _set_marks(self, store: Store, mark: str, earlier: str) -> None:
+        """They are not copied, so this statement can do without a trigger."""
+        self._is_marking = True
+        try:
+            set_marks(store, mark, [earlier])
+        finally:
+            self._is_marking = False
 
     def _write(self, store: Store, copy: sqlite3.Connection, mark: str, earlier: list[str]) -> str | None:
         """Returns the copy's new mark, if it is current now. One that is behind gets the changes too."""

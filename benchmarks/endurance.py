@@ -270,6 +270,7 @@ def report(run: Run, seconds: float) -> bool:
     print("Model calls: " + ", ".join(f"{row['n']} {row['outcome']}" for row in outcomes) + ".")
     print(
         f"{len(ledger.seconds):,} hooks in {seconds:.0f} s, median {median:.2f} s. "
+        f"The slowest was a {ledger.slowest[1]}. "
         f"Full disk by {run.disk.name}. {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}."
     )
     if untried := [kind for kind in (ANSWER, SIGNAL, LESSON) if not kept[f"{kind}s acknowledged"]]:

@@ -43,6 +43,7 @@ class Ledger:
     questions: list[str] = field(default_factory=list)
     told: list[str] = field(default_factory=list)
     seconds: list[float] = field(default_factory=list)  # of each hook
+    slowest: tuple[float, str] = (0, "")  # with its event
     rude: list[str] = field(default_factory=list)  # hooks that failed, or would have blocked the agent
     turnstile: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(_AT_ONCE))
 
@@ -65,6 +66,7 @@ class Session(Conversation):
         [command] = installed_commands(self.repo, event, subject)
         done, seconds = self.run(command.removesuffix(" || true"), stdin=stdin)  # which would hide a failure
         self.ledger.seconds.append(seconds)
+        self.ledger.slowest = max(self.ledger.slowest, (seconds, event))
         if done.returncode or done.stderr or not _is_harmless(event, done.stdout):
             self.ledger.rude.append(f"{event} exited {done.returncode}: {done.stdout} {done.stderr}")
             return Told()

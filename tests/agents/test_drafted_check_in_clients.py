@@ -5,15 +5,37 @@ import pytest
 from support.mock_model import Reply
 from support.processes import wait_until
 from uptake.core.clients import CLIENTS
+from uptake.wrapup.candidates import GATES
 
 CORRECTION, LESSON = "No, never use npm in this project.", "Install packages with pnpm, and never with npm."
+# In full, since a client may hold a reply to its schema.
+PROPOSAL = {
+    "kind": "behaviour",
+    "title": "Installing packages",
+    "content": LESSON,
+    "category": "best_practices",
+    "tags": [],
+    "paths": [],
+    "any_project": False,
+    "most_sessions": True,
+    "gates": {name: {"reason": "It does.", "passes": True} for name in GATES},
+    **dict.fromkeys(("cause", "fix", "prevention", "repeats")),
+}
+DRAFT = {
+    "rule": 1,
+    "reason": "It runs npm.",
+    "command": ["npm"],
+    "adds": [],
+    "allowed": "pnpm install",
+    **dict.fromkeys(("without", "path", "in", "before", "run")),
+}
 
 
 @pytest.mark.parametrize("agent", CLIENTS)
 def test_a_corrected_mistake_is_refused_in_the_next_session(agent, repo, request):
     client = request.getfixturevalue(agent)
-    client.script("signals", {"signals": []})
-    client.script("checks", {"checks": [{"rule": 1, "command": ["npm"], "allowed": "pnpm install"}]})
+    client.script("signals", {"signals": [], "handover": {"summary": "", "next": ""}})
+    client.script("checks", {"checks": [DRAFT]})
     repo.write("tools/npm", "#!/bin/sh\necho >> ran\n").chmod(0o755)
     repo.commit({".gitignore": "ran\n"})
     repo.init()
@@ -29,8 +51,10 @@ def test_a_corrected_mistake_is_refused_in_the_next_session(agent, repo, request
     wait_until(lambda: repo.rows(said, CORRECTION), "the capture")
     repo.settle()
     signals = [row["handle"] for row in repo.rows(said, CORRECTION)]
-    client.script("proposals", {"proposals": [{"signals": signals, "kind": "behaviour", "content": LESSON}]})
-    [proposal] = repo.data("wrap-up", "--all")["proposals"]
+    client.script("proposals", {"hypotheses": [], "proposals": [PROPOSAL | {"signals": signals}]})
+    result = repo.json("wrap-up", "--all")
+    [proposal] = result["data"]["proposals"]
+    assert not result["warnings"] and LESSON in client.requests("checks")[0].text
     assert proposal["trial"]["commands"]["cases"] == ["tools/npm install"]
     repo.data("approve", proposal["id"])
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from uptake.actions.enforce import warn_if_idle
 from uptake.actions.follow_up import update_uncommitted
+from uptake.actions.lessons import revise
 from uptake.actions.signals import current_session, read_by_model
 from uptake.core.errors import UptakeError
 from uptake.lessons import edit
@@ -16,8 +17,9 @@ from uptake.store.lessons import Lesson, LessonStatus
 from uptake.store.signals import SignalState
 from uptake.wrapup import approval, pipeline
 from uptake.wrapup.approval import Review
-from uptake.wrapup.drafted_checks import deciding
+from uptake.wrapup.drafted_checks import deciding, drafting
 from uptake.wrapup.drafted_checks.deciding import Offer
+from uptake.wrapup.drafted_checks.past import Past
 from uptake.wrapup.routes import apply, remove
 from uptake.wrapup.signals import capture
 
@@ -129,6 +131,14 @@ def approve(
         on_each(approved[-1])
     edit.prepare_later(project, now)
     return approved
+
+
+def reword(project: Project, lesson: Lesson, text: str, now: float) -> None:
+    """Reword a proposal, and draft its check afresh if it had one."""
+    had_check = deciding.offer_for(project, lesson)
+    revise(project, lesson.id, now, content=text)
+    if had_check:
+        drafting.draft(Past(project), [edit.require(project, lesson.id)])
 
 
 def follow_check(project: Project, approved: Review | Offer, now: float) -> None:

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from uptake.actions.lessons import revise
 from uptake.actions.signals import AGENT
-from uptake.actions.wrap_up import follow_check
+from uptake.actions.wrap_up import follow_check, reword
 from uptake.cli.drafted_checks import offer_data, say_in_force, show_check
 from uptake.cli.framework import Data, Run
 from uptake.cli.lessons import lesson_data
@@ -182,7 +181,7 @@ def _act(run: Run, lesson: Lesson, choice: str, on_approval: Callable[[Review], 
         run.say("Rejected. It will not be proposed again.")
     elif choice == "edit":
         text = click.edit(lesson.content + "\n", extension=".md") or lesson.content
-        revise(project, lesson.id, time.time(), content=text)
+        reword(project, lesson, text, time.time())
     elif choice == "move":
         routes = click.Choice(approval.ROUTES, case_sensitive=False)
         approval.reroute(project, lesson, click.prompt("To", type=routes))

@@ -175,8 +175,10 @@ def approve(
                 found.offer = deciding.approve(project, found.offer, now, lesson)
                 found.lesson = edit.require(project, lesson.id)
             elif found.offer:
-                deciding.reject(project, found.offer)
+                deciding.reject(project, found.offer, lesson)
                 found.offer = None
+            elif with_check:
+                deciding.warn_if_outdated(project, repeated or lesson)
     return found
 
 

@@ -29,6 +29,15 @@ def test_the_lesson_can_be_kept_without_it(repo, session):
     [kept] = repo.data("approve", proposal["id"], "--no-check")["proposals"]
     assert (kept["status"], kept["check"]) == ("active", None)
     assert not refuses(repo) and repo.data("enforce", "--draft")["proposals"] == []
+    repo.data("undo")
+    assert session.wrap_up()["proposals"][0]["check"]["command"] == "npm"
+
+
+def test_a_draft_does_not_outlast_a_rewording(repo, session):
+    [proposal] = corrected(session).wrap_up()["proposals"]
+    repo.data("edit", proposal["id"], "Never run `yarn`.")
+    assert "was reworded" in repo.json("approve", proposal["id"])["warnings"][0] and not refuses(repo)
+    assert [each["check"]["command"] for each in repo.data("enforce", "--draft")["proposals"]] == ["yarn"]
 
 
 def test_undo_follows_the_order_of_lessons_and_checks(repo, session):

@@ -6,6 +6,6 @@ CREATE TABLE drafted_check (
   state TEXT NOT NULL,                -- declined (the rule allows none) | waiting | approved | rejected
   enforce TEXT NOT NULL,              -- JSON, as in `lesson`
   trial TEXT NOT NULL,                -- JSON: what it would have stopped
-  proposal TEXT,                      -- that it was approved with
+  proposal TEXT,                      -- that was approved with or without it
   follows INTEGER                     -- if it was approved alone: the rowid of the latest `approval` then
 );

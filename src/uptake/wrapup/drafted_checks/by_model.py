@@ -83,11 +83,13 @@ def drafts(project: Project, rules: Sequence[Lesson], session: str | None) -> di
 
 
 def _shown(number: int, rule: Lesson) -> str:
+    is_limited = any(anchor.get("glob") for anchor in rule.anchors)
+    scope = "It holds only here, and a check on a command would fire everywhere" if is_limited else "Files"
     about = {
         "From": rule.source_file,
         "Title": rule.title,
         "Context": rule.context and clip(rule.context, 200),
-        "Applies to": ", ".join(rule.places),
+        scope: ", ".join(rule.places),
     }
     lines = [f"{name}: {one_line(value)}" for name, value in about.items() if value]
     return "\n".join([f"## Rule {number}", *lines, f"> {clip(one_line(rule.content), _RULE_CHARS)}"])

@@ -38,8 +38,22 @@ class Offer:
 
 
 def offer_for(project: Project, lesson: Lesson) -> Offer | None:
+    """None once the lesson is reworded, since it may then mean something else."""
+    draft = _waiting_for(project, lesson)
+    return Offer(lesson, draft) if draft and draft.said == lesson.digest else None
+
+
+def warn_if_outdated(project: Project, lesson: Lesson) -> None:
+    if (draft := _waiting_for(project, lesson)) and draft.said != lesson.digest:
+        project.warn(
+            f"{lesson.handle} was reworded after its check was drafted, so it has none yet. "
+            "`uptake enforce --draft` drafts another."
+        )
+
+
+def _waiting_for(project: Project, lesson: Lesson) -> Draft | None:
     draft = None if lesson.enforce else drafted_checks.find(project.store, lesson.id)
-    return Offer(lesson, draft) if draft and draft.state == WAITING else None
+    return draft if draft and draft.state == WAITING else None
 
 
 def waiting(project: Project) -> list[Offer]:
@@ -57,8 +71,9 @@ def approve(project: Project, offer: Offer, now: float, proposal: Lesson | None 
     return Offer(lesson, offer.draft)
 
 
-def reject(project: Project, offer: Offer) -> None:
-    drafted_checks.put(project.store, offer.draft.but(state=REJECTED))
+def reject(project: Project, offer: Offer, proposal: Lesson | None = None) -> None:
+    """Undoing the `proposal` that was approved without it makes it wait again."""
+    drafted_checks.put(project.store, offer.draft.but(state=REJECTED, proposal=proposal and proposal.id))
 
 
 def take_back(project: Project, draft: Draft, now: float) -> Lesson | None:

@@ -18,7 +18,7 @@ DERIVED = """lesson card card_move tag place mention search term search_document
 # About one machine's running sessions, jobs, files and servers.
 CONTROL = """state job baseline touch blob subject offer candidate notice anchor_check held_delivery reading
     compaction outbox lesson_file file_stamp turn recap background_call foreign_purge
-    accepted_check passed_step followed handover past_session""".split()
+    accepted_check drafted_check passed_step followed handover past_session""".split()
 
 
 def records(repo):

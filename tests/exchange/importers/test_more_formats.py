@@ -102,6 +102,14 @@ def test_engrams_chunks_in_a_renamed_checkout(repo, named_by):
     assert listed(repo, "content") == [("New words.",)]
 
 
+def test_engram_goes_by_the_remote_once_init_has_named_the_project_after_its_folder(repo):
+    repo.git("remote", "add", "origin", "git@example.invalid:acme/shipping.git")
+    repo.init("--backend=builtin")
+    chunk(repo, "1", {"content": "Ours."}, {"content": "Another's.", "project": "other"})
+    repo.data("import")
+    assert listed(repo, "content") == [("Ours.",)]
+
+
 def test_an_anchored_lesson_comes_back_from_engram_once(repo, tmp_path):
     repo.commit({"lock.json": "{}\n"})
     repo.remember(LOCKFILE, "--file", "lock.json")

@@ -57,7 +57,7 @@ def _wanted(source: InputFile) -> list[str]:
     project, pinned = source.project, ""
     with suppress(ValueError):
         pinned = ForeignRecord(parse_json(read_bytes(project.root, _CONFIG) or b"")).text("project_name")
-    remote = "" if project.settings["project.name"] else git_remote.url(project.root).rstrip("/")
+    remote = git_remote.url(project.root).rstrip("/")
     return list(filter(None, (pinned, re.split("[/:]", remote)[-1].removesuffix(".git"), project.name)))
 
 

@@ -37,3 +37,18 @@ def test_teach_shows_the_commands_own(repo):
     repo.commit(FILES)
     repo.write("app/cli.py", FILES["app/cli.py"].replace("    Collection()", "    return Collection()"))
     assert [chunk["path"] for chunk in repo.data("teach")["tests"]] == ["tests/test_running.py"]
+
+
+def test_teach_guesses_at_no_more_tests_when_each_change_has_its_own(repo):
+    repo.commit(FILES)
+    for number in range(3):
+        changed = FILES["app/cli.py"] + f"\nLIMIT = {number}\n"
+        repo.commit({"app/cli.py": changed, "tests/test_logs.py": f"def test_logs():\n    assert {number}\n"})
+    repo.write("app/cli.py", changed.replace("    Collection()", "    return Collection()"))
+    assert [chunk["path"] for chunk in repo.data("teach")["tests"]] == ["tests/test_running.py"]
+
+
+def test_a_definition_is_found_behind_hundreds_of_nearer_uses(repo):
+    uses = {f"app/use_{number}.py": "print(settle())\n" for number in range(210)}
+    repo.commit({**uses, "lib/money.py": "def settle():\n    pass\n"})
+    assert References(str(repo.root), None, []).files_defining("settle", "app/use_0.py") == ["lib/money.py"]

@@ -25,7 +25,8 @@ from uptake.core.paths import FOLLOWED, may_read, role_of
 _FILES_READ = 12  # of code, and as many of tests
 _USES_IN_A_FILE = 12
 _SCANNED = 200  # files, that are read for a definition or named to git
-_KEYWORD = r"\b(?:def|fn|fun|func|function|class|struct|interface|enum|type|const|var) (?:\([^)]*\) )?"
+_KEYWORDS = "def|fn|fun|func|function|class|struct|interface|enum|type|const|var"
+_KEYWORD = rf"\b(?:{_KEYWORDS}) (?:\([^)]*\) )?"
 _CONSTRUCTORS = ("__init__", "__new__", "constructor", "initialize", "__construct")
 # Files, lists and maps have these too.
 _COMMON_METHODS = frozenset(
@@ -137,8 +138,11 @@ class References:
 
     def files_defining(self, name: str, near: str) -> list[str]:
         """A few files of code in the language of `near` that may define the name, nearest first."""
-        paths = [path for path in self._with_word(name, near) if self._may_read(path, ["code"])][:_SCANNED]
+        paths = [path for path in self._with_word(name, near) if self._may_read(path, ["code"])]
         word = re.escape(name)
+        if len(paths) > _SCANNED:  # too many to read, so those that git finds a definition in go first
+            declaring = self.search([rf"({_KEYWORDS}) (\([^)]*\) )?{word}"], paths)
+            paths = sorted(paths, key=lambda path: path not in declaring)[:_SCANNED]
         defines = re.compile(
             rf"{_KEYWORD}{word}\b|^[ \t]*(?:[\w<>*]+ )*{word}(?: +=|: .*=|\(.*[{{(]$)", re.MULTILINE
         )

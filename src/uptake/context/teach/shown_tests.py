@@ -8,7 +8,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from uptake.code.references import References
-from uptake.code.related_tests import Hint, holds_tests, related_tests, shared_among, subject_terms
+from uptake.code.related_tests import (
+    Hint,
+    holds_tests,
+    is_named_after,
+    related_tests,
+    shared_among,
+    subject_terms,
+)
 from uptake.code.source_text import cases_in, lines_of
 from uptake.code.symbol_diff import SymbolChange
 from uptake.code.symbols import symbols
@@ -54,9 +61,13 @@ def tests_of(
         *(Hint(test, 0.45 * fit, "shares its words") for test, fit in fits.items()),  # never enough alone
         *_named_in(said, tests),
     ]
+    related = related_tests(paths, tests, uses, others)
+    if changes and len(tested) == len(changes):  # a guess adds nothing where every change has its own test
+        sure = {test for test in related if test in calls or any(is_named_after(test, p) for p in paths)}
+        related = {test: reason for test, reason in related.items() if test in sure} or related
     return [
         block_at(path, text, _best_line(path, text, calls[path], weights, said), 0.9, reason)
-        for path, reason in list(related_tests(paths, tests, uses, others).items())[:_FILES]
+        for path, reason in list(related.items())[:_FILES]
         if (text := finder.text(path))
     ]
 

@@ -49,10 +49,10 @@ def cases_in(path: str, text: str) -> list[tuple[int, int, str]]:
 @lru_cache(maxsize=32)
 def bare_lines(path: str, text: str) -> Sequence[str]:
     """With comments and strings blanked."""
-    root = _parsed(path, text)
-    if root is None:
+    root, language = _parsed(path, text), language_of(path)
+    if root is None or language is None:
         return ["" if _COMMENT.match(line) else line for line in text.split("\n")]
-    data, pending = bytearray(text.encode(errors="replace")), [root]
+    data, pending = bytearray(language.mend(f"{text}\n".encode(errors="replace"))[:-1]), [root]
     while pending:
         node = pending.pop()
         if _PROSE.search(node.type):

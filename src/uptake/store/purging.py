@@ -15,6 +15,13 @@ from uptake.store.signals import SignalState
 
 _SENTENCE = re.compile(r"(?<=[.!?])\s+|\n+")
 _TELLING = 5  # words: a shorter piece of a text may well be about something else
+_NOTES = (  # with what takes the text's place
+    ("closing", "summary", "(erased)"),
+    ("closing", "learned", None),
+    ("closing", "next", None),
+    ("concern", "text", ""),
+    ("refusal", "text", ""),
+)
 
 
 def _plain(text: str) -> str:
@@ -75,10 +82,19 @@ class Traces:
                 if self.are_in(row["text"]):
                     store.run("DELETE FROM notice WHERE id = ?", row["id"])
             store.run("UPDATE turn SET request = ''")  # the prompt that called a lesson up paraphrases it
-            if typed := state.get(store, "slash_arguments"):
-                state.put(store, "slash_arguments", self._without(typed))
+            self._erase_in_notes()
         if store.changes:  # not a scratch copy
             kept_files.erase_words(Path(store.home), self._without)
+
+    def _erase_in_notes(self) -> None:
+        """What the person or a model wrote about other things, and may have quoted the lesson in."""
+        store = self.store
+        for table, column, blank in _NOTES:
+            for rowid, text in store.rows(f"SELECT rowid, {column} FROM {table} WHERE {column} != ''"):
+                if self.are_in(text):
+                    store.run(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", blank, rowid)
+        for key in store.column("SELECT key FROM state WHERE key = 'slash_arguments' OR key GLOB 'walk:*'"):
+            state.put(store, key, self._without(state.get(store, key)))
 
     def _erase_in_signal(self, id: str, text: str, quote: str, detail: str, hindsight: str | None) -> None:
         if id in self.signals or self.are_in(text) or self.are_in(quote):

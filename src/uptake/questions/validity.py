@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from uptake.core.errors import UptakeError
-from uptake.store import cards, concerns, jobs, key_basis, questions
+from uptake.store import cards, jobs, key_basis, questions
 from uptake.store.jobs import JobKind
 
 TYPE_CHECKING = False
@@ -83,6 +83,8 @@ def _older(root: str, paths: list[str], moment: float) -> bool:
 
 
 def refuse_if_disproved(store: Store, question: Question) -> None:
+    from uptake.store import concerns
+
     if concerns.is_disproved(store, question.id):
         message = f"{question.handle} is retired: what its key says did not reproduce."
         raise UptakeError("retired", message, "`uptake quiz` asks another.")

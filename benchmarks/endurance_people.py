@@ -117,6 +117,8 @@ class Person:
         chat.transcript().agent("I will install it with pip.").person(text)
         yield chat.prompt(text)
         self.limit += 1
+        # If a full disk drops the edit's hook, only this keeps the turn's end from waiting for a grade.
+        chat.transcript().edit(self.path)
         yield chat.edit(self.path, f"> {self.limit - 1}:", f"> {self.limit}:")
         for _ in range(self.chance.randint(0, 4)):
             command = self.chance.choice((f"touch {self.path}", "ls", "false", None))

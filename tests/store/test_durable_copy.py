@@ -9,7 +9,7 @@ import pytest
 
 from support import sample
 from uptake.project import copying, user_data_folder
-from uptake.store import database, durable_copy, lifecycle, mirror, state
+from uptake.store import concerns, database, durable_copy, lifecycle, mirror, state
 
 SECRET = "The staging quokka answers only on the marzipan port."
 RELEASED = Path(__file__).parents[1] / "compatibility" / "0.1.0" / "record.db"
@@ -136,11 +136,26 @@ def test_a_purge_reaches_the_copy_that_a_deleted_clone_left(repo):
     repo.commit_sample()
     repo.init("--backend=builtin")
     handle = repo.remember(SECRET)
+    repo.data("close", f"--summary=Found out. {SECRET}", f"--next={SECRET} Tell the team.")
     other = type(repo)(shutil.copytree(repo.root, repo.root.with_name("other")))
     other.data("status")
     shutil.rmtree(other.root)
     repo.data("forget", handle, "--purge")
     assert holders("quokka", user_data_folder()) == []
+
+
+def test_a_purge_reaches_the_notes_that_quote_the_lesson(chat, repo):
+    chat.turn()
+    handle = repo.remember(SECRET)
+    repo.data("close", "--summary=Moved the retries.", f"--next=Tell the team. {SECRET}")
+    repo.settle()
+    with closing(database.connect(str(repo.private / database.FILE))) as store:
+        concerns.add(store, store.value("SELECT id FROM question"), f"It breaks a rule. {SECRET}", 0, None)
+        state.put(store, "walk:chosen", {"digest": {"stops": [{"why": SECRET}]}})
+
+    repo.data("forget", handle, "--purge")
+    assert holders("quokka", repo.private, user_data_folder()) == []
+    assert repo.rows("SELECT summary, next FROM closing") == [{"summary": "Moved the retries.", "next": None}]
 
 
 def test_a_pointer_to_another_folder_is_not_followed(repo, tmp_path):

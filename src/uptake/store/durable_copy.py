@@ -208,6 +208,8 @@ def _erase_in_left_copy(store: Store, folder: Path) -> None:
                 copy.run("DELETE FROM revision WHERE lesson = ?", id)
                 copy.run("UPDATE closing SET learned = NULL, lesson = NULL WHERE lesson = ?", id)
                 copy.insert("tombstone", {"id": id, "at": at}, "IGNORE")
+            notes = store.rows("SELECT summary, learned, next, id FROM closing")
+            copy.executemany("UPDATE closing SET summary = ?, learned = ?, next = ? WHERE id = ?", notes)
             for signal in store.rows("SELECT * FROM signal WHERE text = ''"):
                 if copy.run("DELETE FROM signal WHERE id = ?", signal["id"]):
                     copy.insert("signal", dict(signal), "IGNORE")

@@ -5,6 +5,26 @@ from collections.abc import Iterator
 from uptake.code.languages import JUMPS, Dialect, Language, Patterns, types
 from uptake.code.naming import Import, Naming, Tree, folders_above, join
 
+_COMMENT_RUN = rb"(?m:^[ \t]*#.*\n(?:[ \t\r]*(?:#.*)?\n)*)"
+_STRING = (
+    rb"""(?s:\"\"\"(?:\\.|[^\\])*?\"\"\"|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')"""
+)
+_LONG_RUN = 100  # lines
+
+
+def _mend(source: bytes) -> bytes:
+    """Blank long runs of comments. At each comment, the grammar reads ahead to the end of its run."""
+
+    def is_long_run(text: bytes) -> bool:
+        return text.lstrip().startswith(b"#") and text.count(b"\n") > _LONG_RUN
+
+    def blanked(match: re.Match[bytes]) -> bytes:
+        return re.sub(rb"[^\n]", b" ", match[0]) if is_long_run(match[0]) else match[0]
+
+    if source.count(b"#") < _LONG_RUN or not any(map(is_long_run, re.findall(_COMMENT_RUN, source))):
+        return source
+    return re.sub(b"|".join([_COMMENT_RUN, _STRING, b"#.*"]), blanked, source)
+
 
 def _imported(text: str) -> Iterator[tuple[str, str, str]]:
     """The module after `from`, each name, and its alias."""
@@ -77,6 +97,7 @@ PYTHON = Language(
     extensions="py pyi pyw",
     stub_endings=(".pyi",),
     grammar="tree_sitter_python:language",
+    mend=_mend,
     functions=types("function_definition"),
     classes=types("class_definition type_alias_statement"),
     bindings={"assignment": "left"},

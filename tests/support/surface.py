@@ -28,10 +28,11 @@ _RUNS = """
     init; doctor; status; audit; config list; config set questions.per_hour 2; config get questions.per_hour
     config unset questions.per_hour; completion bash; redact; pause --for 2h; resume
     quiz --dry-run; quiz; answer {q} False; override {q} --grade 2; show {q}; review --ahead 400d; skip {q}
-    coverage; report --output out/report.html; metrics
+    walk --dry-run; walk; fix {q}; coverage; report --output out/report.html; metrics
     remember 'Always round per line.' --file retry.py::should_retry; remember 'Never round per line.'
     recall round; show {l}; edit {l} --tags money; confirm {l}; curate; settle {l} {m} --keep both
     merge {l} {m}; restore {m}; forget {m}; forget {m} --purge; close --summary Done --learned 'Cents add up.'
+    enforce {l} --adds 'breakpoint('; check; enforce {l} --off; scan --history --dry-run
     extract; deliveries; stats; timeline; note 'No, dates are stored in UTC.' --kind correction; scan
     wrap-up --dry-run --all; approve {p}; undo; reject {p}
     select --focus 'should retry' --debug; teach --task 'should retry'; teach; readme

@@ -38,6 +38,8 @@ class JobKind(StrEnum):
 
 
 GRADING = (JobKind.GRADE_ANSWER, JobKind.GRADE_POSSIBLE_ANSWERS)
+# Whether provider ?1 may run a job. The first checksum covers every variable, and version 1 stored no other.
+MAY_RUN = "substr(coalesce(provider, ?1), 1, 8) = substr(?1, 1, 8)"
 
 
 class Job(Record):
@@ -79,7 +81,7 @@ def cancel_all_but(store: Store, kind: JobKind) -> None:
 def next_job(store: Store, provider: str, now: float, within: float = 0) -> Job | None:
     """The most urgent job that `provider` may run now, or else the first that falls due `within` seconds."""
     row = store.row(
-        """SELECT * FROM job WHERE coalesce(provider, ?1) = ?1 AND due_at <= ?2 + ?3
+        f"""SELECT * FROM job WHERE {MAY_RUN} AND due_at <= ?2 + ?3
            ORDER BY max(due_at, ?2), priority, id LIMIT 1""",
         provider,
         now,
@@ -110,7 +112,7 @@ def pending(store: Store, *kinds: JobKind) -> int:
 
 def waiting_causes(store: Store, provider: str) -> dict[str, int]:
     return store.pairs(
-        """SELECT coalesce(cause, 'other_provider'), count(*) FROM job
-           WHERE cause IS NOT NULL OR provider != ? GROUP BY 1""",
+        f"""SELECT coalesce(cause, 'other_provider'), count(*) FROM job
+           WHERE cause IS NOT NULL OR NOT {MAY_RUN} GROUP BY 1""",
         provider,
     )

@@ -12,11 +12,12 @@ from typing import Any
 
 import msgspec
 
+from uptake.code.naming import folders_above
 from uptake.code.pool import Progress
 from uptake.context.chunks import CODE, Limits
 from uptake.context.lessons import lessons_for
 from uptake.context.readme.facts import Facts, LanguageShare, Learned
-from uptake.context.readme.graph import Graph, folders_above
+from uptake.context.readme.graph import Graph
 from uptake.context.readme.key_symbols import key_symbols
 from uptake.context.readme.manifests import read_manifests
 from uptake.context.readme.page import HEADER

@@ -9,24 +9,12 @@ from collections.abc import Iterable, Iterator
 from posixpath import basename, dirname
 
 from uptake.code.languages import family_of
+from uptake.code.naming import folders_above, join
 from uptake.context.readme.facts import Manifest
 from uptake.context.readme.source_files import SourceFile, is_aside
 
 _SCRIPT_ENDINGS = ("", ".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".vue", ".svelte")
 _BUILT = re.compile(r"^(?:\./)?(?:(?:dist|build|out|lib|esm|cjs)/)*")
-
-
-def join(*parts: str) -> str:
-    """The root is ""."""
-    path = posixpath.normpath(posixpath.join(*parts))
-    return "" if path == "." else path
-
-
-def folders_above(path: str) -> Iterator[str]:
-    """Nearest first, ending with the root."""
-    while path:
-        path = path.rpartition("/")[0]
-        yield path
 
 
 class Graph:

@@ -6,8 +6,8 @@ import re
 from posixpath import dirname
 from typing import Any, NamedTuple
 
+from uptake.code.naming import folders_above, join
 from uptake.context.readme.facts import Command, EntryPoint, Manifest
-from uptake.context.readme.graph import folders_above, join
 
 FOR_DEVELOPERS = re.compile(r"dev|test|lint|doc(?!ker|x|ument[^a])|typ(?!er)|bench|\bci\b", re.IGNORECASE)
 

@@ -13,9 +13,9 @@ from xml.etree import ElementTree
 
 import msgspec
 
+from uptake.code.naming import folders_above, join
 from uptake.context.readme import python_manifests
 from uptake.context.readme.facts import Command, EntryPoint, Manifest
-from uptake.context.readme.graph import folders_above, join
 from uptake.context.readme.manifest_parts import FOR_DEVELOPERS, File, commands, installed
 from uptake.context.select.scanning import Policy, Scanned, scan
 from uptake.core.files import read_bytes

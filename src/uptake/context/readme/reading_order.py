@@ -10,10 +10,11 @@ from itertools import takewhile
 from posixpath import basename, dirname
 from shlex import quote
 
+from uptake.code.naming import folders_above
 from uptake.code.related_tests import holds_tests, is_named_after, likeness, subject_of
 from uptake.context.markdown import code
 from uptake.context.readme.facts import EntryPoint, Manifest, ReadingStep
-from uptake.context.readme.graph import Graph, folders_above
+from uptake.context.readme.graph import Graph
 from uptake.context.readme.source_files import is_aside
 from uptake.core.plain_text import count
 

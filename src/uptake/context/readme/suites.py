@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from posixpath import basename
 
-from uptake.context.readme.graph import folders_above, join
+from uptake.code.naming import folders_above, join
 from uptake.context.readme.source_files import SourceFile
 from uptake.core.paths import role_of
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _MOST_BYTES = 32_000_000  # of a file that is about to be edited
 _LONGEST_PATH = 4096
-_ONLY_TALKS = "--help|--version|--dry-run|--collect-only"
+_INSTALLERS = ("pip", "npm", "yarn")  # a rule against one of these is not about how it is started
 
 
 class Call:
@@ -36,7 +36,7 @@ class Call:
             self.commands = commands_in(command)
         self._by_program: dict[str, list[int]] = {}
         for at, each in enumerate(self.commands):
-            self._by_program.setdefault(program_of(each.words[0]) if each.words else "", []).append(at)
+            self._by_program.setdefault(_family(each.words[0]) if each.words else "", []).append(at)
         self._words: dict[int, Words] = {}
         self._texts: dict[int, tuple[str, str]] = {}
         self._places: dict[str, list[str]] = {}
@@ -46,18 +46,22 @@ class Call:
         named = str(stated.get("command") or stated.get("before") or "")
         return bool(self._runs_of(named) if named else self.edits)
 
-    def breach(self, check: Check, has_passed: Callable[[str], bool] = lambda step: False) -> str | None:
-        """The command or path that breaks it. `has_passed` speaks for a step, as of this call's start."""
+    def breach(
+        self, check: Check, has_passed: Callable[[str], bool] = lambda step: False, rule: str = ""
+    ) -> str | None:
+        """The command or path that breaks it. `has_passed` speaks for a step, as of this call's start.
+
+        `rule` is the lesson's text, which can only excuse a call.
+        """
         if check.kind == PATH:
-            return next((path for _, path in self.edits if matching.covers(check, path)), None)
+            return next((path for edit, path in self.edits if self._covers(check, edit, path)), None)
         if check.kind == ADDS:
             return next((path for edit, path in self.edits if self._adds(check, edit, path)), None)
         if check.kind == BEFORE:
             found = self._unprepared(check, has_passed)
         else:
-            # A rule against bare `pytest` asks for `uv run pytest`.
-            direct = (at for at in self._runs_of(check.command) if not self.commands[at].launcher)
-            found = next((at for at in direct if matching.runs(check, self._read(at))), None)
+            runs = (at for at in self._runs_of(check.command) if matching.runs(check, self._read(at)))
+            found = next((at for at in runs if not self._is_excused(at, check, rule)), None)
         return None if found is None else " ".join(self.commands[found].words)
 
     def proves(self, step: str) -> bool:
@@ -76,25 +80,65 @@ class Call:
 
     def _runs_of(self, commands: str) -> list[int]:
         programs = {name for line in commands.split("\n") for name in line.partition(" ")[0].split("|")}
-        return [at for program in programs for at in self._by_program.get(program_of(program), ())]
+        return [at for program in programs for at in self._by_program.get(_family(program), ())]
 
     def _read(self, at: int) -> Words:
         if at not in self._words:
             self._words[at] = Words(self.commands[at].words)
         return self._words[at]
 
+    def _is_excused(self, at: int, check: Check, rule: str) -> bool:
+        words, launcher = self._read(at), self.commands[at].launcher
+        for command in filter(words.are, check.commands):
+            is_whole_program = " " not in command and not check.without
+            if is_whole_program:  # a rule against bare `pytest` asks for `uv run pytest`
+                is_fine = bool(launcher) and words.program not in _INSTALLERS
+            else:
+                is_asked_for = launcher.endswith((" run", "bundle exec")) and launcher in rule
+                is_fine = self._only_talks(at, command) or (
+                    is_asked_for and not check.without and words.program not in _INSTALLERS
+                )
+            if not is_fine:
+                return False
+        return True
+
+    def _only_talks(self, at: int, command: str) -> bool:
+        """In `uv run pytest --help` the flag is pytest's, and uv does all that it would do."""
+        this = self.commands[at]
+        starts_next = any(each.launcher and each.needs is this for each in self.commands[at + 1 : at + 2])
+        return not starts_next and self._read(at).only_talk(command)
+
+    def _covers(self, check: Check, edit: Edit, path: str) -> bool:
+        may_be_folder = bool(self.commands) and not os.path.isfile(edit.path)
+        return matching.covers(check, path + "/" if may_be_folder else path)
+
     def _steps(self, step: str) -> set[int]:
         return {at for at in self._runs_of(step) if self._is_step(at, step)}
 
     def _is_step(self, at: int, step: str) -> bool:
         words, folder = self._read(at), self._folder_of(self.commands[at])
-        is_rehearsal = words.have(_ONLY_TALKS) or (words.program == "make" and words.have("-n"))
-        if not words.are(step) or (is_rehearsal and Words(step.split()).flags != words.flags):
+        if (
+            not words.are(step)
+            or words.only_talk(step)
+            or (words.have("--version") and "--version" not in step)
+        ):
             return False
-        return folder is None or self.repo.relative(os.path.join(folder, "-")) is not None
+        # After a call, a client may report the folder in which it ended, so `cd ..` would count twice.
+        if folder is None or set((self.commands[at].folder or "").split(os.sep)) == {".."}:
+            return True
+        return self.repo.relative(os.path.join(folder, "-")) is not None
+
+    def _is_guarded(self, at: int, command: str) -> bool:
+        """This project's step says nothing of a commit in another repository."""
+        if not self._read(at).are(command) or self._only_talks(at, command):
+            return False
+        words, folder = self.commands[at].words, self._folder_of(self.commands[at])
+        if folder and program_of(words[0]) == "git" and words[1:2] == ["-C"] and words[2:]:
+            folder = os.path.join(folder, words[2])
+        return folder is None or bool(self._inside(os.path.join(folder, "-")))
 
     def _unprepared(self, check: Check, has_passed: Callable[[str], bool]) -> int | None:
-        guarded = {at for at in self._runs_of(check.before) if self._read(at).are(check.before)}
+        guarded = {at for at in self._runs_of(check.before) if self._is_guarded(at, check.before)}
         if not guarded:
             return None
         steps, last_edit = self._steps(check.run), -1
@@ -117,7 +161,8 @@ class Call:
         return {
             at
             for at, command in enumerate(self.commands)
-            if any(self._inside(edit.path) for edit in self._edits_by(command))
+            for edit in self._edits_by(command)
+            if any(not path.startswith(".git/") for path in self._inside(edit.path))
         }
 
     def _folder_of(self, command: Command) -> str | None:
@@ -158,6 +203,11 @@ class Call:
         if id(edit) not in self._texts:
             self._texts[id(edit)] = _before_and_after(edit)
         return bool(matching.added_lines(check, path, *self._texts[id(edit)]))
+
+
+def _family(word: str) -> str:
+    """`python3.12` is filed under `python`."""
+    return program_of(word).rstrip("0123456789.")
 
 
 def _before_and_after(edit: Edit) -> tuple[str, str]:

@@ -7,7 +7,10 @@ _LONGEST_PATH = 4096  # no file system takes more
 
 
 def matches(glob: str, path: str) -> bool:
-    """`path` starts at the repository's root. Whatever lies under a matching folder matches too."""
+    """`path` starts at the repository's root. Whatever lies under a matching folder matches too.
+
+    A path that is itself a folder ends with a slash.
+    """
     if len(path) > _LONGEST_PATH:
         return False
     if not (glob.isascii() and path.isascii()):  # macOS stores an accent apart from its letter
@@ -46,7 +49,7 @@ def _matches(glob: str, path: str) -> bool:
             depths = {depth + 1 for depth in depths if depth < len(names) and _fits(step, names[depth])}
         if not depths:
             return False
-    return True
+    return not glob.endswith("/") or min(depths) < len(names)
 
 
 def _fits(step: str, name: str) -> bool:

@@ -175,4 +175,5 @@ class Follower(Scanner):
 
 def known_paths(paths: list[str]) -> list[str]:
     """`out/$name` lies under `out`, but `$folder/name` could be anywhere."""
+    paths = [path.removeprefix("$PWD/").removeprefix("${PWD}/") for path in paths]
     return [path for path in paths if path and not path.startswith(("$", "/dev/"))]

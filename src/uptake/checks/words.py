@@ -14,11 +14,16 @@ _SPELLINGS = {
     "git commit": {"-a": "--all", "-n": "--no-verify", "-s": "--signoff", "-m": "--message"},
     "git push": {"-f": "--force", "-d": "--delete"},
     "git rebase": {"-i": "--interactive"},
-    "npm install": {"-g": "--global", "-D": "--save-dev"},
+    "npm install": {"-g": "--global", "-D": "--save-dev", "-E": "--save-exact"},
     "rm": {"-r": "--recursive", "-R": "--recursive", "-f": "--force"},
 }
 _SAME_PROGRAM = {"pip3": "pip"}
-_SAME_SUBCOMMAND = {("npm", "i"): "install"}
+_SAME_SUBCOMMAND = {(program, "i"): "install" for program in ("npm", "pnpm", "bun")} | {
+    ("npm", "add"): "install",
+    ("npm", "t"): "test",
+}
+# With pnpm and yarn, any other word is a script, whether or not `run` precedes it.
+_NOT_SCRIPTS = frozenset("add audit deploy install link pack publish remove run update version".split())
 _GIT_VALUES = frozenset("-C -c --git-dir --work-tree --namespace -m --message --grep".split())
 _NO_SUBCOMMANDS = frozenset("make just gradle gradlew mvn rake rm cat cp mv chmod kill pytest".split())
 _NO_CLUSTERS = frozenset("find go java javac terraform xcodebuild".split())  # `-delete` is one flag
@@ -43,7 +48,10 @@ class Words:
         for word in words[1:]:
             if self.program == "git" and previous in _GIT_VALUES:
                 previous = ""
+            elif self.program == "cargo" and word.startswith("+"):  # a toolchain
+                self.flags.add(word)
             elif word == "--" and not has_ended:
+                self.flags.add(word)
                 has_ended, previous = True, ""
             elif word.startswith("-") and word != "-" and not has_ended:
                 flags = self._flags_in(word)
@@ -62,19 +70,52 @@ class Words:
                     self.flags.add(f"{previous}={word}")
                 previous = ""
         subcommand = " ".join([self.program, *self.operands[: self.leading][-1:]])
+        if subcommand == "git push" and any(operand.startswith("+") for operand in self.operands):
+            self.flags.add("--force")
         self._spellings = _SPELLINGS.get(subcommand) or _SPELLINGS.get(self.program, {})
         self.flags |= {long for short, long in self._spellings.items() if short in self.flags}
 
     def are(self, command: str) -> bool:
         """It may have more flags and operands than `command`, but not another subcommand."""
         program, *rest = command.split()
-        if not any(map(self._is_program, program.split("|"))):
+        # `python` alone may be what a rule in favour of `python3` forbids.
+        is_python = program == "python" and bool(rest) and self.program.rstrip("0123456789.") == "python"
+        if not is_python and not any(map(self._is_program, program.split("|"))):
             return False
-        start, end = 0, self.leading
+        return any(map(self._go_on_with, self._script_spellings(rest)))
+
+    def only_talk(self, command: str) -> bool:
+        """Whether it asks for help, rehearses or lists, where `command` does not."""
+        named = Words(command.split())
+        asking = "--help|--dry-run|--collect-only" + ("|-n" if self._has_short_dry_run() else "")
+        if self.have(asking) and not self.have("--dry-run=false|--dry-run=none"):
+            return not named.have(asking)
+        lists = self.program == "git" and self.operands[:2] in (["stash", "list"], ["stash", "show"])
+        return lists and len(named.operands) < 2
+
+    def _has_short_dry_run(self) -> bool:
+        if self.program == "git":
+            return self.operands[:1] in (["add"], ["clean"], ["push"], ["rm"])
+        return self.program in ("make", "just")
+
+    def _script_spellings(self, rest: list[str]) -> list[list[str]]:
+        """`pnpm lint` is `pnpm run lint`."""
+        bare = rest[1:] if rest[:1] == ["run"] else rest
+        if self.program == "npm":
+            is_script = bare[:1] in (["test"], ["start"])
+        else:
+            is_script = self.program in ("pnpm", "yarn") and bool(bare) and bare[0] not in _NOT_SCRIPTS
+        return [bare, ["run", *bare]] if is_script and not bare[0].startswith("-") else [rest]
+
+    def _go_on_with(self, rest: list[str]) -> bool:
+        start, end, has_ended = 0, self.leading, False
         for word in rest:
-            if word.startswith("-"):
+            if word in self.flags and word.startswith("+"):
+                continue
+            if word.startswith("-") and word != "-" and not has_ended:
                 if not self.have(word):
                     return False
+                has_ended = word == "--"
                 continue
             wanted = {_plain(_SAME_SUBCOMMAND.get((self.program, each), each)) for each in word.split("|")}
             found = next((at for at in range(start, end) if self.operands[at] in wanted), None)

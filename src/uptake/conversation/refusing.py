@@ -65,10 +65,12 @@ def _breaches(turn: Turn) -> list[Breach]:
                 check = check_of(stated) if call.may_concern(stated) else None
             except UptakeError:  # `doctor` names it, and the others still apply
                 continue
-            if check and (what := call.breach(check, has_passed)):
+            if check and call.breach(check, has_passed):
                 from uptake.store import lessons
 
-                found += [(lesson, check, _shown(what)) for lesson in lessons.numbered(store, [number])]
+                for lesson in lessons.numbered(store, [number]):
+                    if what := call.breach(check, has_passed, lesson.content):
+                        found.append((lesson, check, _shown(what)))
     return found
 
 
@@ -151,5 +153,10 @@ def _reason(breach: Breach) -> str:
         way_out = "It is always refused. Do not work round it: follow the lesson, or ask the user."
     else:
         way_out = "Follow it. If it really does not apply, say why and repeat the call. The user is told."
+    if check.run:
+        way_out = (
+            f"Run `{check.run}` alone or before `&&`. With a pipe, `;` or `||` after it, "
+            f"its exit code is hidden and it does not count. {way_out}"
+        )
     head = f"uptake refused this call, and none of it ran. The user's check forbids {describe(check)}: {what}"
     return "\n".join([markup.quoted(head), note, way_out])

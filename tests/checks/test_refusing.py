@@ -50,6 +50,16 @@ def test_a_call_made_alongside_the_refused_one_is_no_override(chat, repo):
     assert not refusal(chat, "npm run build")
 
 
+def test_a_second_edit_of_the_file_in_one_batch_is_no_override(chat, repo):
+    def edit(old):
+        return reason(before(chat, "Edit", file_path="generated/a", old_string=old, new_string="x"))
+
+    enforced(repo, "--path", "generated/")
+    assert edit("a")
+    repo.rows("UPDATE refusal SET at = ?", time.time() + 60)
+    assert edit("b") and not edit("a")
+
+
 def test_block_always_refuses_and_a_loop_is_told(chat, repo):
     handle = enforced(repo, "--command", "npm", "--block")
     told = [before(chat, "Bash", command="npm ci") for _ in range(3)]
@@ -142,6 +152,7 @@ def test_a_step_must_have_passed_since_the_last_edit(chat, repo):
     ):
         chat.bash(no_proof)
         assert refusal(chat, "git commit"), no_proof
+    assert "exit code is hidden" in refusal(chat, "git commit")
     repo.write("new.py", "")
     chat.bash("make lint")
     repo.commit()

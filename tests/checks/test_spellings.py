@@ -38,6 +38,20 @@ CASES = [
     ({"command": "pytest", "without": "-x"}, ["uv run pytest"], ["uv run pytest -xq"]),
     ({"path": "build/"}, ["rm -r build", 'echo > "$PWD/build/a"'], ["sed -i s/a/b/ scripts/build"]),
     (
+        {"adds": "print(", "in": "*.py"},
+        ["sed -i 's/log(/print(/' a.py", "sed -i -e '3i print(x)' a.py", r"sed -i '/x/a\    print(x)' a.py"],
+        [
+            r"sed -i -E 's/print\((.*)\)/print(\1, y)/' a.py",
+            "sed -i '/print(/d' a.py",
+            "sed 's/a/print(/' a.py",
+        ],
+    ),
+    (
+        {"path": "/build/"},
+        ['cd "$(git rev-parse --show-toplevel)" && touch build/a', "touch $(pwd)/build/a"],
+        ['cd ../other && cd "$(git rev-parse --show-toplevel)" && touch build/a'],
+    ),
+    (
         {"before": "git commit", "run": "pnpm lint"},
         ["git commit", "git -C scripts commit", "cd $there && git commit", "pnpm lint --help && git commit"],
         [

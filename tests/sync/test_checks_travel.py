@@ -35,7 +35,7 @@ def team(request, clone):
     return a, b, {"git": by_git, "postgres": by_postgres, "export": by_export}[request.param]
 
 
-def test_a_new_or_changed_check_waits_to_be_accepted(team):
+def test_a_new_or_changed_check_waits_to_be_accepted(team, request):
     a, b, carry = team
     handle = enforced(a, "--command", "uv run", "--without", "--frozen", "--block")
     for command, change in (("uv run x", ["--command", "yarn"]), ("yarn", ["--off"])):
@@ -49,8 +49,12 @@ def test_a_new_or_changed_check_waits_to_be_accepted(team):
         b.settle()
         assert b.data("enforce", handle)["check"] == a.data("enforce", handle)["check"]
         assert refuses(b, command)
-        a.data("enforce", handle, *change)
+        warned = " ".join(a.json("enforce", handle, *change)["warnings"])
+    if request.node.callspec.id != "export":  # an export leaves no trace where it was made
+        assert "for everyone" in warned and "--command=yarn" in warned
     carry()
+    told = [Conversation(b).start().person for _ in range(2)]
+    assert [f"removed from {handle}" in each for each in told] == [True, False]
     assert not refuses(b, "yarn") and b.data("show", handle)["lesson"]["check"] is None
 
 

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from uptake.actions.follow_up import follow_up
 from uptake.actions.lesson_view import LessonView, checked_views
 from uptake.agents import is_agents_shell
-from uptake.checks.check import Check, check_of, describe
+from uptake.checks.check import OPTIONS, Check, check_of, describe
 from uptake.core.clients import CLIENTS
 from uptake.core.errors import UptakeError
 from uptake.install import before_tool
 from uptake.lessons import drafts, edit
 from uptake.project import Project
-from uptake.store import checks, state
-from uptake.store.lessons import Lesson, LessonStatus
+from uptake.store import checks, lesson_files, state
+from uptake.store.lessons import PERSONAL, Lesson, LessonStatus
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,25 @@ def enforce(
 
 
 def lift(project: Project, name: str, now: float) -> Enforced:
-    return _set(project, edit.require(project, name), None, now)
+    lesson = edit.require(project, name)
+    if lesson.enforce and _is_shared(project, lesson):
+        project.warn(
+            f"{lesson.handle} is shared, so its check goes for everyone once this change reaches them. "
+            f"To put it back, run `uptake enforce {lesson.handle} {_as_options(lesson.enforce)}`."
+        )
+    return _set(project, lesson, None, now)
+
+
+def _is_shared(project: Project, lesson: Lesson) -> bool:
+    if lesson.scope == PERSONAL:
+        return False
+    has_file = lesson.id in lesson_files.known(project.store, project.root)
+    return has_file or bool(lesson.arrived_at or project.settings["sync.postgres_url"])
+
+
+def _as_options(stored: Mapping[str, str]) -> str:
+    words = [f"--{name}={line}" for name in OPTIONS for line in str(stored.get(name, "")).splitlines()]
+    return shlex.join([*words, "--block"] if stored.get("block") == "true" else words)
 
 
 def _set(project: Project, lesson: Lesson, check: Check | None, now: float) -> Enforced:

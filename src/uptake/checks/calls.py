@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _MOST_BYTES = 32_000_000  # of a file that is about to be edited
 _LONGEST_PATH = 4096
+_MOST_SED_FILES = 20  # its scripts are read again for each
 _INSTALLERS = ("pip", "npm", "yarn")  # a rule against one of these is not about how it is started
 
 
@@ -33,7 +34,8 @@ class Call:
         if command:
             from uptake.checks.shell import commands_in
 
-            self.commands = commands_in(command)
+            here = find_repo(folder) if "--show-toplevel" in command else None
+            self.commands = commands_in(command, here.root if here else None)
         self._by_program: dict[str, list[int]] = {}
         for at, each in enumerate(self.commands):
             self._by_program.setdefault(_family(each.words[0]) if each.words else "", []).append(at)
@@ -173,12 +175,15 @@ class Call:
     def _edits_by(self, command: Command) -> list[Edit]:
         if not command.writes and not command.text:
             return []
-        from uptake.checks.shell_writes import PATCH_TOOLS
+        from uptake.checks.shell_writes import PATCH_TOOLS, swaps_by_sed
 
         folder = self._folder_of(command)
         if folder and command.words and program_of(command.words[0]) in PATCH_TOOLS:
             return edits_in_patch(folder, command.text or "".join(command.words[1:2]))
         paths = [os.path.join(folder or "", path) for path in command.writes]
+        is_sed = command.words[:1] == ["sed"] and len(paths) <= _MOST_SED_FILES
+        if is_sed and (swaps := swaps_by_sed(command.words[1:])):
+            return [Edit(path=path, swaps=swaps) for path in paths if os.path.isabs(path)]
         if command.appends or not command.text:
             return [Edit(path=path, swaps=[("", command.text)]) for path in paths if os.path.isabs(path)]
         return [Edit(path=path, whole=command.text) for path in paths if os.path.isabs(path)]
@@ -200,8 +205,11 @@ class Call:
     def _adds(self, check: Check, edit: Edit, path: str) -> bool:
         if not matching.watches(check, path):
             return False
+        # One command may edit a large file thousands of times.
+        if self.commands and not any(text in _new_text(edit) for text in check.texts):
+            return False
         if id(edit) not in self._texts:
-            self._texts[id(edit)] = _before_and_after(edit)
+            self._texts[id(edit)] = _before_and_after(edit, is_alone=len(self.edits) == 1)
         return bool(matching.added_lines(check, path, *self._texts[id(edit)]))
 
 
@@ -210,14 +218,19 @@ def _family(word: str) -> str:
     return program_of(word).rstrip("0123456789.")
 
 
-def _before_and_after(edit: Edit) -> tuple[str, str]:
+def _new_text(edit: Edit) -> str:
+    return "\n".join(new for _, new in edit.swaps) if edit.whole is None else edit.whole
+
+
+def _before_and_after(edit: Edit, is_alone: bool) -> tuple[str, str]:
     if edit.whole is not None:
         return _text_of(edit.path), edit.whole
-    if len(edit.swaps) == 1 and edit.swaps[0][0]:  # it may change a part of a name, so its neighbours count
+    # It may change a part of a name, so its neighbours count.
+    if is_alone and len(edit.swaps) == 1 and edit.swaps[0][0]:
         [(old, new)], before = edit.swaps, _text_of(edit.path)
         if old in before:
             return before, before.replace(old, new, 1)
-    return "\n".join(old for old, _ in edit.swaps), "\n".join(new for _, new in edit.swaps)
+    return "\n".join(old for old, _ in edit.swaps), _new_text(edit)
 
 
 def _text_of(path: str) -> str:

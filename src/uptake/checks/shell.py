@@ -17,17 +17,21 @@ _CLOSERS = frozenset({"}", "then", "elif", "else", "fi", "do", "done", "esac"})
 _DECLARERS = frozenset({"export", "declare", "local", "readonly", "typeset"})
 
 
-def commands_in(text: str) -> list[Command]:
-    """In the order in which they would start. There are none if the script cannot be read."""
+def commands_in(text: str, root: str | None = None) -> list[Command]:
+    """In the order in which they would start. There are none if the script cannot be read.
+
+    `root` is that of the work tree in which it starts.
+    """
     try:
-        return read(text)
+        return read(text, root)
     except UnreadableError:
         return []
 
 
-def read(text: str) -> list[Command]:
+def read(text: str, root: str | None = None) -> list[Command]:
     """Raises UnreadableError."""
     reader = _Reader(text, Allowance(len(text)))
+    reader.root = root
     proof = reader.script(None)
     if not any(_may_leave_early(command.words) for command in reader.commands[:-1]):
         while proof:
@@ -45,13 +49,15 @@ class _Reader(Follower):
     It returns its proof: the last of the chain of commands that have succeeded if it does.
     """
 
+    root: str | None = None
+
     def script(self, needs: Command | None) -> Command | None:
         proof = self._list(needs, is_whole=True)
         if self.peek() or (self.documents and self.documents[0] < len(self.text)):
             raise UnreadableError
         return proof
 
-    def substitution(self, script: str | None = None) -> None:
+    def substitution(self, script: str | None = None) -> str:
         state, needs, start = self._state(), self.needs, len(self.commands)
         if script is None:
             self._list(needs)
@@ -61,6 +67,10 @@ class _Reader(Follower):
         self._restore(state)
         self.needs = needs
         self._take_output(start)
+        words = self.commands[-1].words if len(self.commands) == start + 1 else []
+        if words == ["git", "rev-parse", "--show-toplevel"] and self.root and self.folder == "":
+            return self.root
+        return "$PWD" if words == ["pwd"] else UNKNOWN
 
     def _keyword(self) -> str:
         self.peek()

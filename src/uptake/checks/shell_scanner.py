@@ -53,8 +53,8 @@ class Scanner:
         # Here-documents are read ahead: the line break that they follow, and where they end.
         self.documents: tuple[int, int] | None = None
 
-    def substitution(self, script: str | None = None) -> None:
-        """Read the commands of `script`, or those up to the closing parenthesis."""
+    def substitution(self, script: str | None = None) -> str:
+        """Read the commands of `script`, or those up to the closing parenthesis. Returns what they print."""
         raise NotImplementedError
 
     def peek(self) -> str:
@@ -203,8 +203,7 @@ class Scanner:
         text = self.text
         if text[self.at] == "`":
             script = self._until("`", self.at + 1, escapes=True)
-            self.substitution(re.sub(r"\\([$`\\])", r"\1", script))
-            return UNKNOWN
+            return self.substitution(re.sub(r"\\([$`\\])", r"\1", script))
         self.at += 1
         if name := _NAME.match(text, self.at):
             self.at = name.end()
@@ -219,7 +218,7 @@ class Scanner:
             return "$"
         elif not self.arithmetic():
             self.at += 1
-            self.substitution()
+            return self.substitution()
         return UNKNOWN
 
     def _parameter(self, *, is_quoted: bool) -> None:

@@ -111,6 +111,23 @@ def _copied(program: str, arguments: list[str]) -> list[str]:
     return sources + targets if program == "mv" else targets
 
 
+def swaps_by_sed(arguments: list[str]) -> list[tuple[str, str]]:
+    """The old and new text of each script that starts by substituting or inserting."""
+    address = r"(?:\d++(?:,[\d$]++)?|\$|/[^/]*+/)"
+    swaps = []
+    for script in arguments:
+        if found := re.match(
+            rf"{address}?s([/|#])((?:(?!\1)[^\\]|\\.)*+)\1((?:(?!\1)[^\\]|\\.)*+)\1", script
+        ):
+            old, new = found[2], found[3]
+        elif found := re.match(rf"(?s){address} ?[ai][ \\](.+)", script):
+            old, new = "", found[1]
+        else:
+            continue
+        swaps.append((unescaped(old).replace("\\", ""), unescaped(new).replace("\\", "")))
+    return swaps
+
+
 def _sed(arguments: list[str]) -> list[str]:
     # What follows `-i` is a suffix, not more options. On macOS it is a word of its own.
     words = [re.sub(r"^(-[nErsuz]*i).+", r"\1", word) for word in arguments if word not in ("", ".bak")]

@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from uptake.agents.turn import Turn
 
-_TOLD = "checks_told"
+_TOLD, _TOLD_GONE = "checks_told", "checks_gone"
 
 
 def keep_up(turn: Turn) -> None:
@@ -42,11 +42,26 @@ def _note_steps(turn: Turn) -> None:
             checks.drop_pass(turn.store, root, step)
 
 
+def _tell_withdrawn(turn: Turn) -> None:
+    """The person may be relying on a check that somebody else has removed."""
+    gone = [handle for store in turn.stores for handle in checks.withdrawn(store)]
+    if not turn.someone_there or gone == (told := state.get(turn.store, _TOLD_GONE, [])):
+        return
+    from uptake.core.plain_text import first_few
+
+    with turn.store.writing():
+        state.put(turn.store, _TOLD_GONE, gone)
+        if news := [handle for handle in gone if handle not in told]:
+            text = f"uptake: a check that you accepted has been removed from {first_few(news, 10)}."
+            state.tell(turn.store, turn.session, text, turn.now)
+
+
 def _look_over(turn: Turn) -> None:
     waiting: dict[str, str] = {}
     for store in turn.stores:
         checks.mark_if_needed(store)
         waiting |= checks.waiting(store)
+    _tell_withdrawn(turn)
     if not waiting or not turn.someone_there:
         return
     from uptake.core.ids import fingerprint

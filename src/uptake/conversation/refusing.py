@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 LOOP = 3  # refusals by one lesson in one context, after each of which the person is told
 _AT_ONCE = 1  # seconds within which another call was made before the agent could read the refusal
 _ANCHOR_SECONDS = 5
+_EDITS, _KEPT_EDITS = "breaching_edits", 20
 _KEPT_CHARS, _READ_CHARS, _LESSON_CHARS, _MOST_REASONS = 200, 5000, 2000, 4
 
 
@@ -38,7 +39,9 @@ def check_call(turn: Turn) -> None:
             lesson.id: refusals.in_context(turn.store, lesson.id, turn.session, context)
             for lesson, _, _ in found
         }
-        refused = [each for each in found if _refuses(each, earlier[each[0].id], turn.now)][:_MOST_REASONS]
+        is_new_edit = _is_new_edit(turn)
+        refused = [each for each in found if _refuses(each, earlier[each[0].id], turn.now, is_new_edit)]
+        del refused[_MOST_REASONS:]
         for breach in refused or found:
             outcome = refusals.REFUSED if refused else refusals.OVERRIDDEN
             _record(turn, breach, context, outcome)
@@ -98,11 +101,27 @@ def _holds(turn: Turn, lesson: Lesson) -> bool:
     return verdict is not None and verdict.state == AnchorState.HOLDS
 
 
-def _refuses(breach: Breach, earlier: list[Refusal], now: float) -> bool:
+def _is_new_edit(turn: Turn) -> bool:
+    """Two edits of one file share a path, though neither repeats the other."""
+    if not turn.event.planned:
+        return False
+    from uptake.core.ids import fingerprint
+    from uptake.store import state
+
+    mark, seen = fingerprint(ascii(turn.event.planned).encode()), state.get(turn.store, _EDITS, [])
+    state.put(turn.store, _EDITS, [*seen[-_KEPT_EDITS:], mark])
+    return mark not in seen
+
+
+def _refuses(breach: Breach, earlier: list[Refusal], now: float, is_new_edit: bool) -> bool:
+    from uptake.store.refusals import REFUSED
+
     _, check, what = breach
     if check.block or not earlier:
         return True
-    return now - earlier[0].at < _AT_ONCE and all(each.text != what for each in earlier)
+    # A client works through a batch one call at a time, so each refusal extends the wait.
+    is_in_batch = now - earlier[-1].at < _AT_ONCE and all(each.outcome == REFUSED for each in earlier)
+    return is_in_batch and (is_new_edit or all(each.text != what for each in earlier))
 
 
 def _record(turn: Turn, breach: Breach, context: str, outcome: str) -> None:

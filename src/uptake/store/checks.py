@@ -37,6 +37,13 @@ def waiting(store: Store) -> dict[str, str]:
     return {handle: stated for handle, stated, accepted in rows if not _is_same(stated, accepted or "{}")}
 
 
+def withdrawn(store: Store) -> list[str]:
+    """The handles of active lessons that have lost a check which this person accepted and did not remove."""
+    sql = """SELECT handle FROM accepted_check AS accepted CROSS JOIN lesson ON lesson.id = accepted.lesson
+             WHERE status = 'active' AND lesson.enforce = '{}' ORDER BY handle"""
+    return store.column(sql)
+
+
 def _is_same(stated: str, accepted: str) -> bool:
     """A server may hand the keys back in another order."""
     return stated == accepted or _read(stated) == _read(accepted)

@@ -53,7 +53,7 @@ def check_import(make_repo, tmp_path):
             path.write_bytes(data)
             with dry_run_of(empty) as project:
                 try:
-                    account = bring_in(project, path, None, False, NOW, lambda *_: None)
+                    account = bring_in(project, [path], None, False, NOW, lambda *_: None)
                 except UptakeError as error:
                     assert error.code in ("unknown_format", "export_too_new")
                     return
@@ -64,7 +64,7 @@ def check_import(make_repo, tmp_path):
                     for each in lessons.every(store, None)
                 ]
                 assert account.taken["lesson"] == len(stored)
-                assert not +bring_in(project, path, None, False, NOW + 60, lambda *_: None).taken
+                assert not +bring_in(project, [path], None, False, NOW + 60, lambda *_: None).taken
                 assert all(json.loads(line) for _, line in jsonl.lines(project, NOW))
 
         yield check

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -47,11 +47,11 @@ def extract(project: Project, dry_run: bool, now: float) -> ExtractionSummary:
 
 
 def bring_in(
-    project: Project, path: Path | None, name: str | None, dry_run: bool, now: float, progress: Progress
+    project: Project, paths: Sequence[Path], name: str | None, dry_run: bool, now: float, progress: Progress
 ) -> ImportSummary:
     from uptake.exchange.importers import load
 
-    summary = load.bring_in(project, path, name, dry_run, now, progress)
+    summary = load.bring_in(project, paths, name, dry_run, now, progress)
     if summary.taken["lesson"] and not dry_run:
         prepare_later(project, now)
     return summary

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 _MAIN = ("lesson", "question", "signal")
 _NOUNS = {
     "attempt": ("answer or skip", "answers or skips"),
+    "delivery": ("delivery", "deliveries"),
+    "key_basis": ("piece of code behind a key", "pieces of code behind keys"),
     "evidence": ("piece of evidence", "pieces of evidence"),
     "showing": ("time a question was shown", "times a question was shown"),
 }
@@ -28,13 +31,14 @@ _LISTED, _NAMED = 20, 5
 
 
 @command("import")
-@click.argument("path", required=False, type=click.Path(path_type=Path))
-@click.option("--project", metavar="NAME", help="Whose rows to take from Engram. Default: project.name.")
+@click.argument("path", nargs=-1, type=click.Path(path_type=Path))
+@click.option("--project", metavar="NAME", help="Whose rows to take from Engram. Default: this project's.")
 @click.option("--dry-run", is_flag=True, help="Count what would be imported, and change nothing.")
-def import_command(run: Run, path: Path | None, project: str | None, dry_run: bool) -> Data:
+def import_command(run: Run, path: tuple[Path, ...], project: str | None, dry_run: bool) -> Data:
     """Bring in what another tool kept, an export, or JSON Lines of lessons.
 
-    PATH is a file, a tool's folder, a repository, or "-" for stdin. With none, it looks in the usual places.
+    Each PATH is a file, a tool's folder, a repository, or "-" for stdin. With none, it looks in the usual
+    places.
     """
     return _import(run, path, project, dry_run)
 
@@ -42,19 +46,19 @@ def import_command(run: Run, path: Path | None, project: str | None, dry_run: bo
 def offer_import(run: Run) -> bool:
     """Of the usual places, at a terminal. False if the person declines."""
     with progress_bar(run, "Counting") as progress:
-        taken = +bring_in(run.project, None, None, True, run.now, progress).taken
+        taken = +bring_in(run.project, [], None, True, run.now, progress).taken
     if not taken:
         run.say("There is nothing new in it to bring in.")
         return True
     what = ", ".join(count(taken[kind], kind) for kind in _MAIN if taken[kind]) or "it"
     if agreed := click.confirm(f"Bring in {what}?", default=True):
-        _import(run, None, None, False)
+        _import(run, [], None, False)
     return agreed
 
 
-def _import(run: Run, path: Path | None, project: str | None, dry_run: bool) -> Data:
+def _import(run: Run, paths: Sequence[Path], project: str | None, dry_run: bool) -> Data:
     with progress_bar(run, "Importing") as progress:
-        summary = bring_in(run.project, path, project, dry_run, run.now, progress)
+        summary = bring_in(run.project, paths, project, dry_run, run.now, progress)
     others = {kind: number for kind, number in (+summary.taken).items() if kind not in _MAIN}
     if summary.sources:
         _describe(run, summary, others, dry_run)

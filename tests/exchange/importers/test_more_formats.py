@@ -110,6 +110,17 @@ def test_engram_goes_by_the_remote_once_init_has_named_the_project_after_its_fol
     assert listed(repo, "content") == [("Ours.",)]
 
 
+def test_several_paths_come_in_together_and_a_bad_one_stops_no_other(repo):
+    repo.commit({"AGENTS.md": "- Keep prices as integer cents.\n", "GEMINI.md": "- Never push to main.\n"})
+    repo.write("sheet.csv", "content\nStaging resets at night.\n")
+    repo.write("empty/picture.png", b"\x89PNG")
+    done = repo.json("import", "AGENTS.md", "missing.csv", "sheet.csv", "empty", "GEMINI.md")
+    assert done["data"]["imported"]["lessons"] == len(listed(repo, "content")) == 3
+    missing, empty = done["warnings"]
+    assert "missing.csv" in missing and "empty holds nothing" in empty
+    assert repo.json("import", "missing.csv", "empty")["status"] == "error"
+
+
 def test_an_anchored_lesson_comes_back_from_engram_once(repo, tmp_path):
     repo.commit({"lock.json": "{}\n"})
     repo.remember(LOCKFILE, "--file", "lock.json")

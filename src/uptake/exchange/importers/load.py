@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from contextlib import ExitStack, nullcontext
 from functools import cache
 from itertools import islice
@@ -33,22 +34,25 @@ _BATCH, _LARGEST_BATCH = 500, 1500  # in one transaction, so that no hook is loc
 
 
 def bring_in(
-    project: Project, path: Path | None, name: str | None, dry_run: bool, now: float, progress: Progress
+    project: Project, paths: Sequence[Path], name: str | None, dry_run: bool, now: float, progress: Progress
 ) -> ImportSummary:
-    """From a file, a folder, or with no `path` the usual places. `name` is the project wanted from Engram."""
+    """From files and folders, or with none the usual places. `name` is the project wanted from Engram.
+
+    A path that cannot be imported stops no other, and is an error only if none can be.
+    """
     with dry_run_of(project) if dry_run else nullcontext(project) as target:
-        loader = _Loader(target, name, dry_run, now, progress)
-        if path and (str(path) == "-" or not path.is_dir()):
-            loader.read(path)
-        else:
-            for file in usual_files.files_in(path) if path else usual_files.usual_files(project.repo):
-                if not path and usual_files.is_another_projects(file, project.repo):
-                    project.warn(f"{file} is from a session in another folder. To import it, name it.")
-                else:
-                    loader.read_found(file, path)
-        loader.follow(path)
-        if path and path.is_dir() and not any(tally.format for tally in loader.summary.sources):
-            raise UptakeError("unknown_format", f"{path} holds nothing to import.", formats.KNOWN)
+        loader, failures = _Loader(target, name, dry_run, now, progress), []
+        if not paths:
+            loader.read_usual()
+        for path in paths:
+            try:
+                loader.read_named(path)
+            except (UptakeError, OSError) as error:
+                failures.append(file_error(error) if isinstance(error, OSError) else error)
+                if failures[-1].code.startswith("store_") or len(failures) == len(paths):
+                    raise
+        for failure in failures:
+            project.warn(failure.message)
         loader.finish()
     return loader.summary
 
@@ -60,6 +64,27 @@ class _Loader:
         self.summary, self.restoring = ImportSummary(), Restoring(project, now)
         self.bulk = cache(Bulk)
         self.to_follow: list[str] = []  # files of this repository, which are read last and all together
+
+    def read_usual(self) -> None:
+        repo = self.project.repo
+        for file in usual_files.usual_files(repo):
+            if usual_files.is_another_projects(file, repo):
+                self.project.warn(f"{file} is from a session in another folder. To import it, name it.")
+            else:
+                self.read_found(file, None)
+        self.follow(None)
+
+    def read_named(self, path: Path) -> None:
+        self.to_follow, earlier = [], len(self.summary.sources)
+        is_folder = str(path) != "-" and path.is_dir()
+        if is_folder:
+            for file in usual_files.files_in(path):
+                self.read_found(file, path)
+        else:
+            self.read(path)
+        self.follow(path)
+        if is_folder and not any(tally.format for tally in self.summary.sources[earlier:]):
+            raise UptakeError("unknown_format", f"{path} holds nothing to import.", formats.KNOWN)
 
     def read_found(self, path: Path, within: Path | None) -> None:
         """The person did not name this file, so the privacy rules hold, and its faults stop no other."""

@@ -32,7 +32,8 @@ def test_a_dry_run_changes_nothing_and_a_rerun_adds_nothing(everything, home):
 def test_init_mentions_what_it_finds(everything):
     said = everything.uptake("init", "--backend", "builtin").stdout
     assert (
-        "LCS, learning-moments, solokit, Compound Engineering, Engram, learning-loop. `uptake import`" in said
+        "LCS, learning-moments, solokit, Compound Engineering, Engram, learning-loop.\n`uptake import`"
+        in said
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from uptake.store import state
-from uptake.store.jobs import GRADING, Job, JobKind
+from uptake.store.jobs import GRADING, MAY_RUN, Job, JobKind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ _LATE = "grader_is_late"
 
 def next_due(store: Store, provider: str, now: float) -> Job | None:
     """Whatever more urgent jobs there are."""
-    sql = """SELECT * FROM job WHERE coalesce(provider, ?1) = ?1 AND due_at <= ?2 AND kind IN (?3, ?4)
+    sql = f"""SELECT * FROM job WHERE {MAY_RUN} AND due_at <= ?2 AND kind IN (?3, ?4)
              ORDER BY priority, id LIMIT 1"""
     row = store.row(sql, provider, now, *GRADING)
     return (

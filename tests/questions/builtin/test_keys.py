@@ -188,6 +188,15 @@ CANNOT_FAIL = {
 }
 
 QUIET = {
+    "handler that logs and raises": (
+        "a.py",
+        "def f():\n« load()¦ try: load()\n except OSError:\n  log()\n  raise»",
+    ),
+    "handler that retries": (
+        "a.py",
+        "def f():\n try: load()\n except «OSError¦Exception» as e:\n  last = e\n  wait()",
+    ),
+    "tuned amount": ("a.py", "def f(x):\n if x: return «2¦1»\n a()"),
     "new guard": ("a.py", "def f(x):\n«¦ if not x: raise E()\n» a(x)"),
     "new function": ("a.py", "«¦def f(x):\n if x: raise E()\n a(x)»"),
     "call that can no longer fail": (
@@ -293,6 +302,18 @@ def test_a_change_in_a_callback_is_put_down_to_the_callback():
     )
     assert draft.question.startswith("In the `get('/a')` callback in `a.js`, the condition")
     assert draft.line == 2
+
+
+@pytest.mark.parametrize(
+    "template", ["def f(a, b=«1¦2»): return a + b", "def f(a, «¦c=0, »b=1): return a + b"]
+)
+def test_a_parameter_that_every_caller_names_gets_no_question(template):
+    def called_with(arguments):
+        [caller] = changes("b.py", f"«¦def g():\n    return f(\n        {arguments},\n    )\n»")
+        return lambda change: [Reference("b.py", 2, "return f(", caller.symbol, False)]
+
+    assert drafts("a.py", template, called_with("1, b=3")) == []
+    assert drafts("a.py", template, called_with("1")) != []
 
 
 def test_callers_are_reported_as_matches_of_a_name():

@@ -30,7 +30,7 @@ def handlers(edit: Edit, around: Surroundings) -> Iterator[QuestionDraft]:
     for was, now in sole_pairs(
         lost, gained, lambda h: old.key(handler_body(h)), lambda h: new.key(handler_body(h))
     ):
-        if _twins(new, now, old):
+        if _twins(new, now, old) and _is_short(new, now):
             yield edit.draft(
                 "handler-changed",
                 "debug",
@@ -68,7 +68,14 @@ def handlers(edit: Edit, around: Surroundings) -> Iterator[QuestionDraft]:
 def _stands_alone(flow: Flow, handler: Node, other: Flow) -> bool:
     """Whether the other version makes the very same calls, under no handler at all."""
     twins = _twins(flow, handler, other)
-    return bool(twins) and not any(map(other.is_tried, twins)) and not _only_passes_on(flow, handler)
+    is_alone = bool(twins) and not any(map(other.is_tried, twins))
+    return is_alone and _is_short(flow, handler) and not _passes_on(flow, handler)
+
+
+def _is_short(flow: Flow, handler: Node) -> bool:
+    """Whether a key can say all that it does. The step left out would be the retry or the fallback."""
+    steps = flow.statements(handler_body(handler))
+    return len([step for step in steps if bare(step).id not in flow.exits]) <= 1
 
 
 def handler_print(handler: Node) -> tuple[str, ...]:
@@ -97,9 +104,10 @@ def _guarded(flow: Flow, handler: Node) -> str:
     return quote(first) + (" and the calls after it" if later else "")
 
 
-def _only_passes_on(flow: Flow, handler: Node) -> bool:
+def _passes_on(flow: Flow, handler: Node) -> bool:
+    """The caller gets the same error with or without it."""
     steps = flow.statements(handler_body(handler))
-    way_out = flow.exits.get(bare(steps[0]).id) if len(steps) == 1 else None
+    way_out = flow.exits.get(bare(steps[-1]).id) if steps else None
     return way_out is not None and way_out.kind == "raise" and "(" not in way_out.value
 
 
@@ -107,7 +115,7 @@ def _response(flow: Flow, handler: Node) -> str:
     steps = flow.statements(handler_body(handler))
     exits = [way_out for way_out in flow.exits.values() if contains(handler, way_out.node)]
     if len(exits) == 1 and bare(steps[-1]) == exits[0].node:
-        lead = f"run {heading(steps[0])}{' and more' if len(steps) > 2 else ''}, then " if steps[1:] else ""
+        lead = f"run {heading(steps[0])}, then " if steps[1:] else ""
         return (
             lead
             + flow.action(exits[0])
@@ -117,8 +125,7 @@ def _response(flow: Flow, handler: Node) -> str:
         return listing((f"{flow.action(e, 60)} {_inner_case(flow, e.node)}".strip() for e in exits), 2)
     if not steps or steps[0].type == "pass_statement":
         return "ignore the error, so the caller never hears of it"
-    more = " and more" if steps[1:] else ""
-    return f"run {heading(steps[0])}{more}, and not {_verb(flow)} the error again itself"
+    return f"run {heading(steps[0])}, and not {_verb(flow)} the error again itself"
 
 
 def _verb(flow: Flow) -> str:

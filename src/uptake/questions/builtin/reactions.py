@@ -78,6 +78,8 @@ def _reaction_changed(edit: Edit, was: Exit, now: Exit) -> Iterator[QuestionDraf
             return  # a factory or a variable hides the type
         effect = "Code that catches only the old type will miss it, unless the new type derives from it."
     elif was.kind == now.kind or {was.kind, now.kind} == {"return", "error"}:
+        if number(was.value) is not None and number(now.value) is not None:
+            return  # an amount was tuned, or a code renumbered
         plain = all(e.value in BOOLEANS | NULLS or number(e.value) is not None for e in (was, now))
         # Beside an error, any value but a literal or `Ok` may be an error too.
         other = (now if was.fails else was).value.rpartition(", ")[2]

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _COMMENT = re.compile(r"\s*(//|/?\*+ |#)")
 _SECRET = re.compile(r"key|secret|token|passw|pwd|credential|salt|auth|dsn", re.IGNORECASE)
 _BY_POSITION = 3  # the last place at which callers are likely to pass a value without its name
+_CALL_LINES = 12  # over which one call may be spread
 _CONSTRUCTORS = types("__init__ constructor initialize __construct")
 
 
@@ -59,13 +60,24 @@ def _callers(edit: Edit, around: Surroundings) -> list[Reference]:
     return [found for found in references if call.search(found.text) and not _COMMENT.match(found.text)]
 
 
+def _all_name(callers: list[Reference], parameter: Parameter) -> bool:
+    """Whether every known call passes it by name, so that no default or order affects one."""
+    by_name = re.compile(rf"\b{re.escape(parameter.name.lstrip('$'))} ?[=:](?!=)")
+
+    def names_it(caller: Reference) -> bool:
+        lines = caller.symbol.own_lines
+        return any(by_name.search(text) for number, text in lines if 0 <= number - caller.line < _CALL_LINES)
+
+    return bool(callers) and all(map(names_it, callers))
+
+
 def _default_changed(
     edit: Edit, around: Surroundings, was: Parameter, now: Parameter
 ) -> Iterator[QuestionDraft]:
     before, after = was.default, now.default
     if before is None or edit.old.key(before) == edit.new.key(after):
         return
-    if not _is_quotable(now.name, before, after or before):
+    if not _is_quotable(now.name, before, after or before) or _all_name(_callers(edit, around), now):
         return
     if after is None:
         if now.is_optional or not edit.new.dialect.missing_argument:
@@ -148,6 +160,8 @@ def _takes_a_place(
     place = every.index(parameter)
     pushed = every[place + 1] if place + 1 < len(every) else None
     if not pushed or not pushed.is_positional or not parameter.default or place > _BY_POSITION:
+        return
+    if _all_name(_callers(edit, around), pushed):
         return
     if not edit.change.symbol.text.lstrip().startswith("@"):  # a decorator may be the only caller
         yield edit.draft(

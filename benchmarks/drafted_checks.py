@@ -66,7 +66,8 @@ def outcome(project: Project, rule: Rule, check: Check | None) -> Rule:
     if "file_path" in breach:
         edits = [Edit(path=os.path.join(project.root, breach["file_path"]), whole=breach["content"])]
     call = Call(project.repo, project.root, breach.get("command", ""), edits)
-    return rule | {"check": check and check.stored(), "stopped": bool(check and call.breach(check))}
+    stopped = bool(check and call.breach(check, rule=rule["text"]))
+    return rule | {"check": check and check.stored(), "stopped": stopped}
 
 
 def report(name: str, results: list[Rule]) -> None:

@@ -17,9 +17,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from uptake.checks import matching
+from uptake.checks.calls import Call
 from uptake.checks.check import Check, check_of
-from uptake.checks.shell import Command, commands_in
-from uptake.checks.words import Words
+from uptake.checks.shell import commands_in
+from uptake.core.repo import find_repo
 
 CHECKS = [
     {"command": "npm"},
@@ -55,10 +56,11 @@ def commands_of(folder: Path) -> Iterator[str]:
                     yield command
 
 
-def breaks(check: Check, command: Command) -> bool:
-    if any(matching.covers(check, path) for path in command.writes):
-        return True
-    return not command.launcher and matching.runs(check, Words(command.words))
+def breaks(check: Check, call: Call) -> bool:
+    """The sessions' repositories are not here, so a path is taken as it is written, and may be a folder."""
+    if check.path:
+        return any(matching.covers(check, f"{path}/") for each in call.commands for path in each.writes)
+    return bool(call.breach(check))
 
 
 def seconds_for(text: str) -> float:
@@ -72,10 +74,12 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--show", action="store_true")
     given = parser.parse_args()
-    read = [(text, commands_in(text)) for text in commands_of(given.folder)]
+    if not (repo := find_repo(str(Path(__file__).parent))):
+        parser.error("Run it from a clone of uptake.")
+    read = [(text, Call(repo, repo.root, text)) for text in commands_of(given.folder)]
     if not read:
         parser.error(f"{given.folder} has no transcript with a command.")
-    unread = [text for text, commands in read if not commands]
+    unread = [text for text, call in read if not call.commands]
     median = statistics.median(seconds_for(text) for text, _ in read)
     print(f"{len(read) - len(unread)} of {len(read)} commands read, in a median of {median * 1000:.2f} ms")
     for text in unread if given.show else ():
@@ -83,7 +87,7 @@ def main() -> None:
     for options in CHECKS:
         check = check_of(options)
         peer = re.compile(rf"\b{check.command}\b" if check.command else re.escape(check.path.strip("*")))
-        refused = [text for text, commands in read if any(breaks(check, each) for each in commands)]
+        refused = [text for text, call in read if breaks(check, call)]
         mentions = [text for text, _ in read if peer.search(text) and text not in refused]
         print(f"{options}: {len(refused)} refused, {len(mentions)} other mentions let through")
         for label, texts in (("refused", refused), ("let through", mentions)):

@@ -14,8 +14,8 @@ def backend():
 
 @pytest.fixture
 def trial(repo, model, begin):
-    def tried(check, **how):
-        repo.remember("A rule.")
+    def tried(check, rule="A rule.", **how):
+        repo.remember(rule)
         model.script("checks", {"checks": [{"rule": 1, **check}]})
         [proposal] = repo.data("enforce", "--draft", **how)["proposals"]
         return proposal["trial"]
@@ -30,6 +30,12 @@ def test_commands_are_counted_and_shown_redacted(session, trial):
     assert found["summary"] == "This would have stopped 2 of 4 commands in your sessions."
     assert len(found["commands"]["cases"]) == 2 and not found["flagged"]
     assert TOKEN not in str(found) and "\x1b" not in "".join(found["commands"]["cases"])
+
+
+def test_the_launcher_that_the_rule_asks_for_is_not_counted(session, trial):
+    session.command("uv run ruff check").command("ruff check")
+    found = trial({"command": ["ruff check"], "allowed": "uv run ruff check"}, "Lint with `uv run`.")
+    assert found["commands"]["cases"] == ["ruff check"]
 
 
 def test_what_people_do_all_the_time_is_flagged(repo, session, trial):

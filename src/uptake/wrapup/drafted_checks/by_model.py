@@ -77,8 +77,9 @@ def drafts(project: Project, rules: Sequence[Lesson], session: str | None) -> di
         with suppress(ValueError, UptakeError):
             draft = msgspec.convert(item, _Draft, strict=False)
             check = _check_of(draft)
-            if 1 <= draft.rule <= len(rules) and not refuses(project, check, draft.allowed or ""):
-                found.setdefault(rules[draft.rule - 1].id, check)
+            rule = rules[draft.rule - 1] if 1 <= draft.rule <= len(rules) else None
+            if rule and not refuses(project, check, rule.content, draft.allowed or ""):
+                found.setdefault(rule.id, check)
     return found
 
 

@@ -43,7 +43,7 @@ def draft(past: Past, rule: Lesson) -> Check | None:
         check = check_of({option: thing}) if is_plain else None
     except UptakeError:
         return None
-    return None if check and refuses(past.project, check, instead) else check
+    return None if check and refuses(past.project, check, rule.content, instead) else check
 
 
 def _is_path(past: Past, thing: str) -> bool:

@@ -30,9 +30,8 @@ def draft(
     unique = {rule.id: rule for rule in given}
     for known in drafted_checks.waiting(project.store):
         if known.lesson in unique:  # there is more of a past than when it was drafted
-            drafted_checks.set_trial(
-                project.store, known.lesson, try_out(past, check_of(known.enforce)).public()
-            )
+            trial = try_out(past, check_of(known.enforce), unique[known.lesson].content)
+            drafted_checks.set_trial(project.store, known.lesson, trial.public())
     rules = [each for each in unique.values() if _is_due(project, each)]
     batches = _batches(project, rules) if project.backend != BUILTIN else []
     if later := sum(map(len, batches[MOST_CALLS:])):
@@ -87,7 +86,7 @@ def _keep(past: Past, results: Sequence[tuple[Lesson, Check | None]], was_model:
         if known and known.state == REJECTED and stored in ({}, known.enforce):
             new = known.but(said=rule.digest)
         elif check and cleaned({"enforce": stored})["enforce"] == stored:  # a secret is never stored
-            new = new.but(state=WAITING, enforce=stored, trial=try_out(past, check).public())
+            new = new.but(state=WAITING, enforce=stored, trial=try_out(past, check, rule.content).public())
         drafts.append(new)
     with store.writing():
         for each in drafts:

@@ -41,10 +41,10 @@ class Trial(msgspec.Struct):
         return dict(msgspec.to_builtins(self))
 
 
-def try_out(past: Past, check: Check) -> Trial:
+def try_out(past: Past, check: Check, rule: str) -> Trial:
     trial, parts = Trial(), []
     if check.kind != ADDS:  # a transcript's steps do not hold the text of an edit
-        trial.commands = _on_sessions(past, check)
+        trial.commands = _on_sessions(past, check, rule)
     if check.kind in (PATH, ADDS):
         try:
             trial.commits = _on_commits(past, check)
@@ -64,10 +64,10 @@ def try_out(past: Past, check: Check) -> Trial:
     return trial
 
 
-def _on_sessions(past: Past, check: Check) -> Tally:
+def _on_sessions(past: Past, check: Check, rule: str) -> Tally:
     tried, stopped, cases = 0, 0, []
     for calls, may_quote in past.sessions:
-        found = list(_breaches(calls, check))
+        found = list(_breaches(calls, check, rule))
         tried += sum(each.is_command or check.kind == PATH for each in calls)
         stopped += len(found)
         if may_quote:
@@ -75,10 +75,10 @@ def _on_sessions(past: Past, check: Check) -> Tally:
     return Tally(tried, stopped, _shown(cases))
 
 
-def _breaches(calls: list[PastCall], check: Check) -> Iterator[str]:
+def _breaches(calls: list[PastCall], check: Check, rule: str) -> Iterator[str]:
     stated, passed = check.stored(), set[str]()
     for each in calls:
-        if each.call.may_concern(stated) and (case := each.call.breach(check, passed.__contains__)):
+        if each.call.may_concern(stated) and (case := each.call.breach(check, passed.__contains__, rule)):
             yield case
         if check.kind == BEFORE:
             if each.has_passed and each.call.proves(check.run):

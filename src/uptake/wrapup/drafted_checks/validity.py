@@ -8,8 +8,9 @@ from uptake.checks.check import ADDS, COMMAND, WITHOUT, Check
 from uptake.project import Project
 
 
-def refuses(project: Project, check: Check, example: str) -> bool:
+def refuses(project: Project, check: Check, rule: str, example: str) -> bool:
     """Whether it would stop this command or line."""
     if check.kind == ADDS:
         return bool(matching.added_lines(check.but(within=""), "", "", example))
-    return check.kind in (COMMAND, WITHOUT) and bool(Call(project.repo, project.root, example).breach(check))
+    call = Call(project.repo, project.root, example)
+    return check.kind in (COMMAND, WITHOUT) and bool(call.breach(check, rule=rule))

@@ -16,6 +16,7 @@ from benchmarks.endurance_faults import SizeLimit, SmallDisk
 from support import sample
 from support.conversation import Conversation, Told, installed_commands
 from support.repository import Repository
+from uptake.agents.event import VOUCHING
 
 ANSWER, SIGNAL, LESSON = "answer", "signal", "lesson"
 _AT_ONCE = 8  # hooks and commands
@@ -136,7 +137,7 @@ class Person:
         mark = self._mark()
         lead = self.chance.choice(("", "/uptake:answer ", f"/uptake:answer {question} "))
         told = self.chat.prompt(f"{lead}{sample.ANSWER} {mark}")
-        if _SAVED.search(told.person) or "uptake grades it in the background" in told.agent:
+        if _SAVED.search(told.person) or VOUCHING in told.agent:
             self.ledger.promises.append(Promise(ANSWER, mark, question=question))
         elif lead:
             (self.ledger.refused if told.person else self.ledger.unanswered).append(mark)

@@ -4,6 +4,7 @@ import shutil
 from contextlib import closing
 from pathlib import Path
 
+from uptake.core.provider import current_provider, is_reached_from_here
 from uptake.store import database, jobs, lessons, lifecycle, outbox, records
 from uptake.store.jobs import JobKind
 from uptake.worker.tasks import HANDLERS
@@ -39,6 +40,19 @@ def rows(store, table):
 
 def test_every_kind_of_job_has_a_handler():
     assert list(HANDLERS) == list(JobKind)
+
+
+def test_an_earlier_session_is_not_taken_for_one_of_the_default_endpoint(tmp_path, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", "http://127.0.0.1:9")
+    shutil.copyfile(RELEASED, tmp_path / database.FILE)
+    with closing(database.connect(str(tmp_path / database.FILE))) as old:
+        old.run("UPDATE session SET provider = ?", current_provider().partition("-")[0])
+
+    with closing(lifecycle.open_store(tmp_path)) as store:
+        provider = store.value("SELECT provider FROM session")
+    assert is_reached_from_here(provider)
+    monkeypatch.delenv("ANTHROPIC_BASE_URL")
+    assert not is_reached_from_here(provider)
 
 
 def test_jobs_rows_and_the_outbox_come_through(tmp_path, monkeypatch):

@@ -11,7 +11,7 @@ from uptake.store import concerns, proofs, question_queue, questions, sessions, 
 from uptake.store.concerns import ConcernState
 from uptake.store.lessons import Lesson
 from uptake.store.proofs import NAMED as NAMED
-from uptake.store.questions import Attempt, Question
+from uptake.store.questions import Attempt, Question, is_disproved
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def show(project: Project, id: str, now: float) -> QuestionRecord | Lesson | Sig
         from uptake.review.deck import card_state
 
         question, due, retired = card_state(project, question, now)
-        retired = retired or concerns.is_disproved(store, question.id)
+        retired = retired or is_disproved(store, question.id)
         attempts = questions.attempts(store, question.id)
         if retired:  # a model's feedback repeats the key
             attempts = [

@@ -6,6 +6,7 @@ from uptake.core.record import Record
 from uptake.questions.labels import SCALE, grade_text, is_worth_a_lesson
 from uptake.questions.suspicion import suspicion_text
 from uptake.store import cards, concerns, key_basis, questions, state, turns
+from uptake.store.questions import is_disproved
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ def is_key_retired(store: Store, question: Question) -> bool:
     """The code has moved on from it, or never did as it says, so it would mislead whoever is told it now."""
     card, check = cards.find(store, question.id), key_basis.last_check(store, question.id)
     gave_way = bool((card and card.retired) or (check and check.ever_held and not check.holds))
-    return gave_way or concerns.is_disproved(store, question.id)
+    return gave_way or is_disproved(store, question.id)
 
 
 def announce(

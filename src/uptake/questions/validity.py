@@ -83,9 +83,9 @@ def _older(root: str, paths: list[str], moment: float) -> bool:
 
 
 def refuse_if_disproved(store: Store, question: Question) -> None:
-    from uptake.store import concerns
+    from uptake.store.questions import is_disproved
 
-    if concerns.is_disproved(store, question.id):
+    if is_disproved(store, question.id):
         message = f"{question.handle} is retired: what its key says did not reproduce."
         raise UptakeError("retired", message, "`uptake quiz` asks another.")
 

@@ -16,8 +16,8 @@ from uptake.questions.validity import (
     untouched_since_shown,
 )
 from uptake.review.deck import Deck
-from uptake.store import concerns, question_queue, questions, sessions, state
-from uptake.store.questions import Question
+from uptake.store import question_queue, questions, sessions, state
+from uptake.store.questions import Question, is_disproved
 
 
 def answerable(project: Project, question: Question, now: float) -> Question:
@@ -62,7 +62,7 @@ def _turned_away(project: Project, question: Question, session_id: str | None, n
     session = sessions.find(store, session_id or "")
     root = session.worktree if session and os.path.isdir(session.worktree) else project.root
     in_doubt = is_review(store, question, now) or basis_touched(store, question, root, now)
-    if not in_doubt and not concerns.is_disproved(store, question.id):
+    if not in_doubt and not is_disproved(store, question.id):
         return False
     try:
         answerable(project.in_worktree(root), question, now)

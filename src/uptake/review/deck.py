@@ -12,9 +12,9 @@ from uptake.core.paths import FOLLOWED, is_private, may_read
 from uptake.project import Project
 from uptake.questions.key_basis import Bases
 from uptake.review import scheduling
-from uptake.store import cards, concerns, lessons, questions
+from uptake.store import cards, lessons, questions
 from uptake.store.lessons import LessonStatus
-from uptake.store.questions import Question
+from uptake.store.questions import Question, is_disproved
 
 if TYPE_CHECKING:
     from uptake.code.symbol_index import SymbolIndex
@@ -51,7 +51,7 @@ class Deck:
 
     def current(self, question: Question) -> Question | None:
         """The question, placed where its code now is. None, and retired, if its key may no longer be true."""
-        if concerns.is_disproved(self.project.store, question.id):
+        if is_disproved(self.project.store, question.id):
             cards.retire(self.project.store, question.id, _GONE)
             return None
         gaps = self._gaps()

@@ -49,11 +49,6 @@ def suspicion(store: Store, question: str) -> str | None:
     return concern.text if concern and concern.text and concern.state == ConcernState.OPEN else None
 
 
-def is_disproved(store: Store, question: str) -> bool:
-    concern = find(store, question)
-    return bool(concern and concern.state == ConcernState.NOT_REPRODUCED)
-
-
 def disproved_handles(store: Store) -> list[str]:
     return store.column(f"SELECT handle FROM question WHERE id IN {DISPROVED}")
 

@@ -8,7 +8,6 @@ from uptake.core.plain_text import clean, one_line
 from uptake.core.record import Record
 from uptake.store.database import Store
 
-TESTS = "tests"  # the source of such a question, and the grader of its answers
 NAMED = 5  # failed tests in a key
 _MAX_NAMES, _MAX_NAME_CHARS = 5000, 300
 

@@ -9,6 +9,7 @@ from uptake.core.ids import id_after, new_id
 from uptake.core.plain_text import clean, storable
 from uptake.core.record import Record
 from uptake.store import jobs
+from uptake.store.concerns import ConcernState
 from uptake.store.jobs import JobKind
 
 TYPE_CHECKING = False
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from uptake.store.database import Store
 
 PERSON = "person"
+TESTS = "tests"  # the source of a question whose key is a test run, and the grader of its answers
 MAX_ANSWER_CHARS = 20_000
 # The questions whose keys have turned out false.
 DISPROVED = "(SELECT question FROM concern WHERE state = 'not_reproduced')"
@@ -50,8 +52,6 @@ class Question(Record):
     @property
     def is_proved(self) -> bool:
         """Its key is what the tests did, so it is graded with no model."""
-        from uptake.store.proofs import TESTS
-
         return self.source == TESTS
 
 
@@ -263,3 +263,8 @@ def is_answer(store: Store, session: str, text: str) -> bool:
     sql = """SELECT 1 FROM attempt WHERE rowid > (SELECT max(rowid) - 200 FROM attempt)
              AND (session = ? OR session IS NULL) AND instr(answer, ?)"""
     return bool(store.row(sql, session, text[:60]))
+
+
+def is_disproved(store: Store, question: str) -> bool:
+    concern = find(store, question)
+    return bool(concern and concern.state == ConcernState.NOT_REPRODUCED)

@@ -20,7 +20,7 @@ def check(store: Store, question: Question, attempt: Attempt, now: float) -> Non
     is_repeat = any(each.outcome == "answered" for each in earlier)
     if proof and (found := judge(proof, question.text, attempt.answer or "", is_repeat)):
         attempt.grade, attempt.feedback = found
-        questions.add_grade(store, attempt.id, found[0], proofs.TESTS, found[1], now)
+        questions.add_grade(store, attempt.id, found[0], questions.TESTS, found[1], now)
 
 
 def judge(proof: Proof, question: str, answer: str, is_repeat: bool = False) -> tuple[int, str] | None:

@@ -25,7 +25,7 @@ from uptake.questions.mutation.sandbox import sandbox_for
 from uptake.questions.mutation.work_copy import Copy
 from uptake.store import proofs
 from uptake.store.proofs import Proof, ProofOutcome
-from uptake.store.questions import Question
+from uptake.store.questions import TESTS, Question
 
 _SETBACKS = 5  # files that are not run and faults that do not build, after which we give up
 # A faulty run hangs once it is silent for this many times a whole run, plus these seconds. Its total time
@@ -189,7 +189,7 @@ class _Trials:
         choice = ModelQuestion(change, "test", phrasing.question(fault), phrasing.key(proof, now), fault.line)
         chooser = Chooser(self.project, [change], [change], self.plan.title, self.plan.commit, None)
         with self.project.store.writing():
-            question = chooser.keep(choice, proofs.TESTS, now)
+            question = chooser.keep(choice, TESTS, now)
             proofs.add(self.project.store, question.id, proof)
         Bases(self.project).holds(question)  # records the tests on which the key rests
         return question

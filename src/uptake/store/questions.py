@@ -9,7 +9,6 @@ from uptake.core.ids import id_after, new_id
 from uptake.core.plain_text import clean, storable
 from uptake.core.record import Record
 from uptake.store import jobs
-from uptake.store.concerns import ConcernState
 from uptake.store.jobs import JobKind
 
 TYPE_CHECKING = False
@@ -266,5 +265,5 @@ def is_answer(store: Store, session: str, text: str) -> bool:
 
 
 def is_disproved(store: Store, question: str) -> bool:
-    concern = find(store, question)
-    return bool(concern and concern.state == ConcernState.NOT_REPRODUCED)
+    """Whether its concern did not reproduce, which makes its key false."""
+    return bool(store.value(f"SELECT ? IN {DISPROVED}", question))

@@ -19,6 +19,7 @@ from support import surface
 from support.repository import Repository
 from support.rich_record import make_rich_record
 
+ROOT = Path(__file__).resolve().parent.parent
 SETTINGS = {
     "local": {"questions.per_hour": "3", "tests.command": "pytest -q", "scan.allow_sensitive": "fixtures/"},
     "project": {"privacy.ignore": "vendor/,*.dump", "curation.auto": "false"},
@@ -36,7 +37,12 @@ def copy_store(source, target, sandbox_folder):
                 "SELECT name FROM pragma_table_info(?) WHERE type = 'TEXT'", [table]
             ).fetchall()
             for (column,) in columns * (not table.startswith("sqlite_")):
-                for path in (sys.prefix, str(sandbox_folder), re.sub(r"\W", "-", str(sandbox_folder))):
+                for path in (
+                    sys.prefix,
+                    str(ROOT),
+                    str(sandbox_folder),
+                    re.sub(r"\W", "-", str(sandbox_folder)),
+                ):
                     copy.execute(
                         f'UPDATE {table} SET "{column}" = replace("{column}", ?, ?)', [path, "/gone"]
                     )

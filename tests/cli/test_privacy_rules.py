@@ -86,6 +86,8 @@ def test_a_mistake_that_hides_no_rule_stops_no_reading(firm, mistake):
 def test_hooks_and_jobs_wait_and_lose_nothing(firm, model):
     firm.init()
     lesson = firm.remember("Retry only on server errors.", "--file", sample.PATH)
+    firm.settle()
+    before = model.calls()  # for the lesson's cues
     firm.write(SHARED, BROKEN["syntax"])
     chat = Conversation(firm)
     assert "reads no file" in chat.start().person
@@ -93,7 +95,7 @@ def test_hooks_and_jobs_wait_and_lose_nothing(firm, model):
     chat.write("clients/new.py", HIDDEN)
     chat.edit()
     assert not chat.finish().handle
-    assert not model.calls() and b"quokka" not in (firm.private / "record.db").read_bytes()
+    assert model.calls() == before and b"quokka" not in (firm.private / "record.db").read_bytes()
     firm.write(SHARED, RULE)
     chat.prompt()
     chat.finish()

@@ -107,6 +107,7 @@ def test_the_end_of_a_shallow_clone_is_no_change_and_deepening_is_seen(origin):
     shallow.git("fetch", "-q", "--deepen=4")
     assert shallow.json("coverage")["degraded"]
     shallow.git("fetch", "-q", "--unshallow")
+    shallow.rows("DELETE FROM question")  # a request lists the recent ones
     assert seen(shallow) == seen(origin)
 
 
@@ -119,6 +120,7 @@ def test_a_lesson_on_a_file_renamed_before_a_shallow_clone_begins(origin):
     result = shallow.json("show", id)
     assert result["degraded"] and "cannot be checked" in result["data"]["lesson"]["withheld"]
     shallow.git("fetch", "-q", "--unshallow")
+    shallow.rows("DELETE FROM question")  # a request lists the recent ones
     assert not shallow.data("show", id)["lesson"]["withheld"]
 
 

@@ -91,6 +91,7 @@ def test_a_model_improves_the_gist_until_the_text_changes(repo, model, written, 
     (call,) = model.calls("preparing")
     assert ADVICE in str(call)  # though it comes late in the document
     assert (written if is_taken else ADVICE) in chat.prompt(PROMPT).agent
+    repo.configure({"model.backend": "builtin"})  # or the same reply might come again first
     edited = bring(repo, {PATH: document(advice="Ask the gateway first.")})[PATH]
     assert edited["gist"].startswith("Ask the gateway first.")
 

@@ -127,8 +127,8 @@ def test_a_second_answer_past_the_budget_waits_and_the_person_is_told(chat, repo
     assert len(model.calls("grading")) == 1
 
     repo.data("config", "set", "model.calls_per_hour", "3")
-    chat.prompt("/status")
-    assert sample.FEEDBACK in chat.finish().person
+    repo.settle()
+    assert sample.FEEDBACK in chat.prompt("/status").person
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 
 from support import sample
 from support.conversation import Conversation
-from support.lessons import LOCKFILE, LOCKFILE_PROMPT
+from support.lessons import LOCKFILE, LOCKFILE_PROMPT, questioned
 from support.processes import wait_until
 
 ONE, TWO = "Invoices are rounded per line.", "The staging queue drops jobs after an hour."
@@ -325,11 +325,16 @@ def test_a_lesson_given_to_the_project_leaves_its_personal_past_behind(pair, pos
     assert not any(text in on_server(postgres, database) for text in ("understood", "wrong", "late-night"))
 
 
-def test_only_ones_own_lessons_become_cards(pair, member):
+def test_only_ones_own_lessons_become_cards(pair, member, model):
     a, b = pair
     laptop = member("laptop", "first")
-    a.remember("Never retry a fifth time, because the carrier then bans the client.")
+    id = a.remember("Never retry a fifth time, because the carrier then bans the client.")
     sync(a, b, laptop)
+    questioned(model, id, "What does a fifth retry lead to?")
+    for each in (laptop, b):
+        each.init()
+        each.data("curate")
+        each.settle()
     assert [len(each.data("review", "--ahead=3d")["questions"]) for each in (laptop, b)] == [1, 0]
 
 

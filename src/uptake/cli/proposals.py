@@ -97,6 +97,8 @@ def show_proposal(run: Run, review: Review, place: str = "") -> None:
     run.say(lesson.handle, end="", fg="cyan", bold=True)
     run.say(f" · {proposal.kind} → {_heading(review)}")
     run.paragraph((review.repeated or lesson).content, "  ", bold=True)
+    if author := proposal.parts.get("author"):
+        run.paragraph(f"Written by {author}.", "  ", fg="yellow")
     if review.sessions > 1:
         run.paragraph(f"You corrected this in {review.sessions} sessions.", "  ", fg="yellow")
     if lesson.source == AGENT:  # it chose these too, and they decide when the lesson is delivered

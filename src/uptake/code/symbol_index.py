@@ -19,7 +19,7 @@ from uptake.core.git import work_tree_files
 from uptake.core.git_files import NOT_GENERATED, SPARSE
 from uptake.core.ids import fingerprint
 from uptake.core.paths import may_read
-from uptake.project import Project
+from uptake.project import Project, index_folder
 from uptake.store import symbol_cache
 
 _REBUILDS = 2
@@ -30,7 +30,7 @@ T = TypeVar("T")
 class SymbolIndex:
     def __init__(self, project: Project, progress: Progress | None = None) -> None:
         self.project, self.root, self.progress = project, project.root, progress
-        self._file = project.home / "index" / f"{fingerprint(os.fsencode(self.root))}-{symbol_cache.FILE}"
+        self._file = index_folder(project) / f"{fingerprint(os.fsencode(self.root))}-{symbol_cache.FILE}"
         self.view = RepoView(self.root, project.settings["privacy.ignore"])
         self.stamps = self._stamps()
         self._parser = parser_version()

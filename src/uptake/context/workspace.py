@@ -17,7 +17,7 @@ from uptake.core.ids import fingerprint
 from uptake.core.privacy_rules import is_covered
 from uptake.core.repo import find_repo
 from uptake.core.settings import RULES, Settings, load_settings, settings_files
-from uptake.project import Project, user_config_folder
+from uptake.project import Project, index_folder, user_config_folder
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -51,15 +51,7 @@ class Workspace:
 
     @property
     def index_file(self) -> Path:
-        """With the private record, or in the user's cache if there is none that can be written."""
-        name = f"{fingerprint(os.fsencode(self.root))}.db"
-        if self.project and self.project.home.is_dir():
-            file = self.project.home / "index" / name
-            if os.access(next(filter(os.path.exists, file.parents)), os.W_OK):
-                return file
-        from platformdirs import user_cache_dir
-
-        return Path(user_cache_dir("uptake", appauthor=False), "index", name)
+        return index_folder(self.project) / f"{fingerprint(os.fsencode(self.root))}.db"
 
     def paths(self, meanwhile: Callable[[], object] = lambda: None) -> list[str]:
         """Every file that is neither ignored nor out of scope. `meanwhile` may be called while git runs."""

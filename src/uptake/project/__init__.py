@@ -42,6 +42,17 @@ def _keep_marker(store: Store) -> None:
         checks.keep_marker(store)
 
 
+def index_folder(project: Project | None) -> Path:
+    """For what is derived from the code: with the record, or in the user's cache if none can be written."""
+    if project:
+        folder = Path(project.repo.private("index"))
+        if os.access(folder if folder.exists() else folder.parent, os.W_OK):
+            return folder
+    from platformdirs import user_cache_dir
+
+    return Path(user_cache_dir("uptake", appauthor=False), "index")
+
+
 class Project:
     """Use it in a `with`, which closes the store and explains the store's failures."""
 

@@ -117,6 +117,11 @@ KEYS = {
         "func f() int { if u, err := get(); err == nil«¦ && u != nil» { return u.ID }; return 0 }",
         "That would trip on `u.ID`",
     ),
+    "null check before a comparison": (
+        "a.py",
+        "def f():\n if «¦most is not None and »spent > most: raise E()\n a()",
+        "before, it would go on to evaluate `spent > most`",
+    ),
     "no double negative": ("a.py", "def f():\n if a«¦ and b is not None»: c()", "and `b is None` holds"),
     "error named like a type": (
         "a.js",

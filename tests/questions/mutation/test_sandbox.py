@@ -1,5 +1,6 @@
 """What a run can reach. Every file, listener and process that is aimed at is the test's own."""
 
+import os
 import shlex
 import shutil
 import socket
@@ -34,6 +35,17 @@ def boxed(request, quick_shop, home):
 def program(home, script, name="bwrap"):
     (home / "bin" / name).write_text(f"#!/bin/sh\n{script}\n")
     (home / "bin" / name).chmod(0o755)
+
+
+@linux_only
+@pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid(), reason="only root sees into such a folder")
+def test_a_socket_in_another_users_private_folder_is_no_obstacle(boxed):
+    with tempfile.TemporaryDirectory(dir="/tmp") as outer, socket.socket(socket.AF_UNIX) as server:
+        folder = Path(outer, "theirs")
+        folder.mkdir(mode=0o700)
+        server.bind(str(folder / "server"))
+        os.chown(folder, 12345, 12345)
+        after_one_run(boxed, "true")
 
 
 def python(code):

@@ -108,10 +108,10 @@ def test_a_repository_with_no_commit_says_what_would_count(repo):
     assert "commits that an agent signed" in repo.uptake("coverage").stdout
 
 
-def test_a_damaged_cache_is_rebuilt(known):
+def test_a_damaged_cache_is_rebuilt(known, home):
     known.commit({"a.py": known.function("one")})
     before = known.states()
-    [cache] = (known.repo.private / "index").glob("*atlas*")
+    [cache] = home.rglob("index/*atlas*")  # there is no record for it to stand beside
     for damaged in (cache.read_bytes()[:4096] + b"\xff" * 20_000, b"not a database" * 100):
         cache.write_bytes(damaged)
         assert known.states() == before != {}

@@ -186,8 +186,10 @@ def _shielded(changed: list[Node], chain: list[Node]) -> Node | None:
     """The later term that a null check protects, as in `user && user.admin`."""
     inner, _ = without_not(changed[0])
     split = binary(inner)
-    value = split[0] if split and text_of(split[2]) in NULLS else inner
-    access = re.compile(rf"(?<![\w.>]){re.escape(text_of(value))}(\.|->|\[)")
+    if split and text_of(split[2]) in NULLS:  # then even a comparison with the value may fail
+        access = re.compile(rf"(?<![\w.>]){re.escape(text_of(split[0]))}(?!\w)")
+    else:
+        access = re.compile(rf"(?<![\w.>]){re.escape(text_of(inner))}(\.|->|\[)")
     later = chain[chain.index(changed[0]) + 1 :] if len(changed) == 1 else []
     return next((term for term in later if access.search(text_of(term))), None)
 

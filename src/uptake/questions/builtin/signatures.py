@@ -60,9 +60,9 @@ def _callers(edit: Edit, around: Surroundings) -> list[Reference]:
     return [found for found in references if call.search(found.text) and not _COMMENT.match(found.text)]
 
 
-def _all_name(callers: list[Reference], parameter: Parameter) -> bool:
-    """Whether every known call passes it by name, so that no default or order affects one."""
-    by_name = re.compile(rf"\b{re.escape(parameter.name.lstrip('$'))} ?[=:](?!=)")
+def _all_name(callers: list[Reference], *parameters: Parameter) -> bool:
+    """Whether every known call names one of these, so that no default or order takes one by surprise."""
+    by_name = re.compile("|".join(rf"\b{re.escape(each.name.lstrip('$'))}\b" for each in parameters))
 
     def names_it(caller: Reference) -> bool:
         lines = caller.symbol.own_lines
@@ -161,7 +161,7 @@ def _takes_a_place(
     pushed = every[place + 1] if place + 1 < len(every) else None
     if not pushed or not pushed.is_positional or not parameter.default or place > _BY_POSITION:
         return
-    if _all_name(_callers(edit, around), pushed):
+    if _all_name(_callers(edit, around), pushed, parameter):
         return
     if not edit.change.symbol.text.lstrip().startswith("@"):  # a decorator may be the only caller
         yield edit.draft(

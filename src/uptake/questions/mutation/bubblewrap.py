@@ -124,7 +124,7 @@ class Bubblewrap:
         covers |= {path: ["--ro-bind-try", path, path] for path in shown}
         covers |= overlays
         for socket in _sockets(os.path.dirname(folder) for folder in self.overlaid):
-            if _nearest(socket, covers) in (None, *shown):
+            if _nearest(socket, covers) in (None, *shown) and _is_in_reach(socket):
                 covers[socket] = ["--ro-bind", os.devnull, socket]
         for link in filter(os.path.islink, glob("/run/*")):  # such as NixOS's current-system
             covers[link] = ["--symlink", os.readlink(link), link]
@@ -191,6 +191,21 @@ def _sockets(folders: Iterable[str]) -> set[str]:
             real.add(os.path.realpath(place, strict=True))
     paths = (path for place in real for path in _entries(place) if not re.match(r"/dev/(?!shm/)", path))
     return set(filter(_is_channel, paths))
+
+
+def _is_in_reach(path: str) -> bool:
+    """Root sees into other users' private folders, but not from inside, where nothing there can be masked."""
+    if sys.platform == "win32":
+        return True
+    try:
+        folders = [folder.stat() for folder in Path(path).parents]
+    except OSError:
+        return False
+    user, groups = os.geteuid(), {os.getegid(), *os.getgroups()}
+    return user != 0 or all(
+        info.st_mode & (0o100 if info.st_uid == user else 0o010 if info.st_gid in groups else 0o001)
+        for info in folders
+    )
 
 
 def _is_channel(path: str) -> bool:

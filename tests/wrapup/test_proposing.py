@@ -45,7 +45,7 @@ def test_a_dry_run_keeps_nothing_and_its_ids_outlive_the_transcript(repo, sessio
     session.corrected(RULE).chat.end()
     repo.settle()
     session.path.unlink()
-    assert repo.data("status")["wrap_up"] == {"signals": 1, "proposals": 0, "notes": []}
+    assert repo.data("status")["wrap_up"] == {"signals": 1, "proposals": 0}
     [proposal] = repo.data("wrap-up", "--dry-run")["proposals"]
     assert proposal["evidence"][0]["quote"] == RULE and proposal["destination"] == "CLAUDE.md"
     assert repo.recall() == [] and repo.git("status", "--short") == ""

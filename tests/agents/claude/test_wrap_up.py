@@ -28,7 +28,9 @@ def runs(claude, name):
     def step():
         command = re.findall(rf"`([^`\n]*uptake[^`\n]* {name} [^`\n]*)`", latest(claude))
         handles = re.findall(r"(l-[0-9a-f]+) · behaviour", latest(claude))
-        command = next(each for each in reversed(command) if not re.search("--route|--include", each))
+        command = next(
+            each for each in reversed(command) if not re.search("--route|--include|--no-check", each)
+        )
         return Reply(tool="Bash", args={"command": command.replace("ID…", "".join(handles[-1:]))})
 
     return step

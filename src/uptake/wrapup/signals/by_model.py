@@ -49,7 +49,7 @@ _ITEM = object_of(
 _SCHEMA = object_of(
     signals={"type": "array", "items": _ITEM},
     handover=object_of(summary={"type": "string"}, next={"type": "string"}),
-)
+) | {"required": ["signals"]}  # a client would refuse the whole reply for a missing note
 
 
 class _Reply(msgspec.Struct):

@@ -10,7 +10,7 @@ import os
 from uptake.agents.event import COMPACTING, END, PROMPT, START, TOOL, TURN_END
 from uptake.core.plain_text import storable
 from uptake.core.repo import LESSONS_FOLDER
-from uptake.store import change_log, jobs, question_queue, sessions, state, turns
+from uptake.store import change_log, jobs, sessions, state, turns
 from uptake.store.jobs import JobKind
 
 TYPE_CHECKING = False
@@ -96,7 +96,11 @@ def _await_feedback(turn: Turn) -> None:
 
 
 def _outgrown(turn: Turn, taken: dict[str, Taken]) -> set[str]:
-    if turn.event.moment != TURN_END or not question_queue.waiting(turn.store, turn.session, turn.now):
+    if turn.event.moment != TURN_END:
+        return set()
+    from uptake.store import question_queue
+
+    if not question_queue.waiting(turn.store, turn.session, turn.now):
         return set()
     from uptake.conversation.unseen_work import outgrown_questions
 
@@ -240,6 +244,8 @@ def _keep_request(turn: Turn) -> None:
     if turn.is_mid_turn and (running := turns.latest(store, turn.session)):
         turns.add_prompt(store, running, text)
     elif is_request or event.slash:
+        from uptake.store import question_queue
+
         question_queue.drop_held(store, turn.session, turn.now)
         turns.begin(store, turn.session, text, turn.now)
 
@@ -275,6 +281,8 @@ def _turn_end(turn: Turn, outgrown: set[str]) -> None:
 
 def _end(turn: Turn) -> None:
     sessions.update(turn.store, turn.session, ended_at=turn.now, turn=None)
+    from uptake.store import question_queue
+
     question_queue.drop_held(turn.store, turn.session, turn.now)
     # The client may still be writing the transcript's last rows.
     jobs.enqueue(turn.store, JobKind.READ_TRANSCRIPT, turn.session, turn.now, delay=_SETTLE)

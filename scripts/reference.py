@@ -7,7 +7,8 @@ from pathlib import Path
 
 import click
 
-from uptake.cli.main import TASKS, uptake
+from uptake.cli.command_list import TASKS
+from uptake.cli.main import uptake
 from uptake.core.options import OPTIONS
 
 DOCS = Path(__file__).parent.parent / "docs"

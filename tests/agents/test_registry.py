@@ -23,7 +23,7 @@ MAY_NAME_CLIENTS = (
     "server/client_folder.py",  # MCP hosts, of which uptake sets none up
     "changes/agent_commits.py",  # how any tool signs its commits
     "exchange/importers/",  # other tools' files and settings
-    "cli/overview.py",  # an example
+    "cli/help.py",  # an example
 )
 
 

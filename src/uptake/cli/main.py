@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from uptake.cli.command_list import DAILY, MODULES, function_of, summary
 from uptake.cli.framework import Run, format_options
 from uptake.core.errors import UptakeError
 from uptake.core.plain_text import inert
@@ -19,79 +20,12 @@ from uptake.core.plain_text import inert
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-# Task -> command -> the module under `uptake.cli` that defines it.
-TASKS = {
-    "Set up": {
-        "init": "setup",
-        "doctor": "setup",
-        "config": "config",
-        "mcp": "mcp",
-        "completion": "completion",
-        "uninstall": "setup",
-    },
-    "Check your understanding": {
-        "quiz": "quiz",
-        "walk": "walk",
-        "answer": "answers",
-        "skip": "answers",
-        "override": "answers",
-        "fix": "concerns",
-        "show": "show",
-        "review": "review",
-        "coverage": "coverage",
-        "report": "report",
-    },
-    "Teach the agent": {
-        "remember": "remember",
-        "recall": "recall",
-        "edit": "remember",
-        "confirm": "remember",
-        "forget": "remember",
-        "restore": "remember",
-        "enforce": "enforce",
-        "check": "check",
-        "curate": "curate",
-        "merge": "curate",
-        "settle": "curate",
-        "close": "remember",
-        "extract": "extract",
-        "deliveries": "recall",
-        "stats": "stats",
-        "timeline": "stats",
-    },
-    "Wrap up a session": {
-        "note": "signals",
-        "scan": "signals",
-        "wrap-up": "wrap_up",
-        "approve": "wrap_up",
-        "reject": "wrap_up",
-        "undo": "wrap_up",
-    },
-    "Select context": {
-        "select": "select",
-        "teach": "teach",
-        "readme": "readme",
-        "ingest-security": "security",
-    },
-    "Move your record": {"import": "import_", "export": "export", "from-pr": "from_pr", "sync": "sync"},
-    "Stay in control": {
-        "status": "status",
-        "pause": "control",
-        "resume": "control",
-        "metrics": "metrics",
-        "audit": "audit",
-        "redact": "control",
-        "delete-data": "control",
-    },
-}
-_MODULES = {name: module for task in TASKS.values() for name, module in task.items()}
 _ALIASES = {"verify": "quiz"}
 # What people type from habit, or from another tool.
 _GUESSES = {
     **dict.fromkeys(("add", "learn", "learn-add", "save"), "remember"),
     **dict.fromkeys(("find", "search", "list", "lessons", "learn-search", "learn-show"), "recall"),
     **dict.fromkeys(("install", "setup"), "init"),
-    "help": "--help",
     "version": "--version",
     "grade": "override",
     "why": "deliveries",
@@ -100,25 +34,15 @@ _GUESSES = {
 }
 
 
-def _function_of(name: str) -> str:
-    return f"{name.replace('-', '_')}_command"
-
-
-def _summary(name: str) -> str:
-    from uptake.cli.overview import summary
-
-    return summary(_MODULES[name], _function_of(name))
-
-
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for task in TASKS.values() for name in task]
+        return list(MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = _ALIASES.get(cmd_name, cmd_name)
-        if name not in _MODULES:
+        if name not in MODULES:
             return None
-        command: click.Command = getattr(import_module(f"uptake.cli.{_MODULES[name]}"), _function_of(name))
+        command: click.Command = getattr(import_module(f"uptake.cli.{MODULES[name]}"), function_of(name))
         if ctx.resilient_parsing:
             from uptake.cli.completion import offer_values
 
@@ -137,26 +61,20 @@ class _Commands(click.Group):
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        from uptake.cli.overview import EXAMPLES
-
-        for task, names in TASKS.items():
-            with formatter.section(task):
-                formatter.write_dl([(name, _summary(name)) for name in names])
-                formatter.write_paragraph()
-                for example in EXAMPLES[task]:
-                    formatter.write(f"{'':{formatter.current_indent}}$ {example}\n")
+        with formatter.section("Every day"):
+            formatter.write_dl(list(DAILY.items()))
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         from click.shell_completion import CompletionItem
 
         names = [name for name in self.list_commands(ctx) if name.startswith(incomplete)]
         options = click.Command.shell_complete(self, ctx, incomplete)
-        return [CompletionItem(name, help=_summary(name)) for name in names] + options
+        return [CompletionItem(name, help=summary(name)) for name in names] + options
 
 
 @click.group(
     cls=_Commands,
-    epilog="`uptake COMMAND --help` lists a command's options.",
+    epilog="`uptake help` lists every command, and `uptake help COMMAND` its options.",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="uptake", message="uptake %(version)s")
@@ -164,9 +82,8 @@ class _Commands(click.Group):
 def uptake() -> None:
     """Keep up with your coding agent.
 
-    \b
-    uptake quiz    asks about your latest change, with no set-up
-    uptake init    has questions appear in your agent's conversation
+    Run `uptake` alone, from any folder, to go through what waits in all your projects. It takes about two
+    minutes.
     """
 
 

@@ -19,6 +19,7 @@ class Client(Record):
     folder: str  # of the person's own settings, from their home
     folder_variable: str = ""  # names another folder
     home_variable: str = ""  # names another home
+    parent_variable: str = ""  # names another folder for it to be in
     instruction_files: tuple[str, ...]  # in a project; the first is its own, which the user's folder has too
     override_file: str = ""  # loaded in place of them
     fallback_file: str = ""  # loaded if there is none of them
@@ -30,6 +31,7 @@ class Client(Record):
     rules_folder: str = ""  # of rules that are loaded with certain paths
     skills_folder: str = ""  # in the user's folder, if it does not read ~/.agents/skills
     has_memory: bool = False  # then `agents/NAME_config.py` finds it
+    has_database: bool = False  # in place of transcript files: `agents/NAME_database.py` reads it
     has_plugin: bool = False  # which can bring our hooks
     shares_hooks: bool = False  # whether the main work tree's are loaded in a linked one
     commented_settings: bool = False  # its JSON may have comments
@@ -41,7 +43,9 @@ class Client(Record):
 
     def user_folder(self) -> str:
         home = os.environ.get(self.home_variable) or os.path.expanduser("~")
-        return os.environ.get(self.folder_variable) or os.path.join(home, self.folder)
+        parent, name = os.path.split(os.path.join(home, self.folder))
+        usual = os.path.join(os.environ.get(self.parent_variable) or parent, name)
+        return os.environ.get(self.folder_variable) or usual
 
     def user_instructions(self) -> str:
         return os.path.join(self.user_folder(), self.instruction_files[0])

@@ -6,6 +6,8 @@ import math
 import re
 from collections.abc import Iterable
 
+from uptake.code.cells import is_cell
+from uptake.code.magics import sets_up
 from uptake.code.symbols import Line, Symbol, is_inline_test
 
 _BRANCH = r"\b(?:if|elif|elsif|unless|for|foreach|while|case|when|except|catch|rescue|and|or)\b|&&|\|\||\?\?"
@@ -16,7 +18,9 @@ _WRAPPER = re.compile(r"(#\[.*\]|((pub |unsafe |inline )*(impl|mod|namespace)\b[
 def has_behaviour(path: str, symbol: Symbol) -> bool:
     """Not a test kept beside the code, a declaration of types alone, or the braces round other symbols."""
     if symbol.kind == "module" and all(
-        _WRAPPER.fullmatch(text.strip()) for number, text in symbol.own_lines if number in symbol.code_lines
+        _WRAPPER.fullmatch(text.strip()) or (is_cell(symbol.name) and sets_up(text))
+        for number, text in symbol.own_lines
+        if number in symbol.code_lines
     ):
         return False
     is_stub = symbol.source is not None and path.endswith(symbol.source.language.stub_endings)

@@ -52,8 +52,8 @@ class _Place:
         return ".".join(filter(None, (self.prefix, name)))
 
 
-def outline(root: Node, language: Language) -> Outline:
-    return _Scanner(language).scan(root)
+def outline(root: Node, language: Language, is_cell: bool = False) -> Outline:
+    return _Scanner(language, is_cell).scan(root)
 
 
 def declared_name(node: Node | None) -> Node | None:
@@ -64,8 +64,8 @@ def declared_name(node: Node | None) -> Node | None:
 
 
 class _Scanner:
-    def __init__(self, language: Language) -> None:
-        self.language = language
+    def __init__(self, language: Language, is_cell: bool) -> None:
+        self.language, self.is_cell = language, is_cell
         self.definers = {*language.functions, *language.classes, *language.bindings, *language.wrappers}
         self.definers |= {*language.scopes, "object"}
         self.found = Outline()
@@ -181,7 +181,9 @@ class _Scanner:
             self._define(Definition(name, "", value, name_node, code, span), place)
             return True
         is_property = not name or "." in name or written.endswith(".prototype") or node.type in _MEMBERS
-        is_constant = not (place.owned or place.in_branch or is_property)
+        # A notebook sets its variables again and again, as steps. A lone capital, such as `X`, is data.
+        is_step = place.in_branch or (self.is_cell and not (name.isupper() and len(name) > 1))
+        is_constant = not (place.owned or is_step or is_property)
         if is_constant:
             constant = Definition(place.qualify(name), "constant", node, name_node, code, span)
             self.found.definitions.append(constant)

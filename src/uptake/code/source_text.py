@@ -8,8 +8,10 @@ from functools import lru_cache
 from textwrap import shorten
 from typing import TYPE_CHECKING
 
-from uptake.code.languages import language_of
+from uptake.code.cells import in_notebook
+from uptake.code.languages import Language, language_of
 from uptake.code.syntax import first_line, last_line
+from uptake.core.notebooks import is_notebook
 from uptake.core.paths import role_of
 
 if TYPE_CHECKING:
@@ -25,9 +27,14 @@ def lines_of(text: str | None) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
+def _language(path: str, text: str) -> Language | None:
+    language = language_of(path, text)
+    return in_notebook(language) if language and is_notebook(path) else language
+
+
 @lru_cache(maxsize=32)
 def _parsed(path: str, text: str) -> Node | None:
-    language = language_of(path)
+    language = _language(path, text)
     return language.parse(f"{text}\n".encode(errors="replace")) if language else None
 
 
@@ -49,7 +56,7 @@ def cases_in(path: str, text: str) -> list[tuple[int, int, str]]:
 @lru_cache(maxsize=32)
 def bare_lines(path: str, text: str) -> Sequence[str]:
     """With comments and strings blanked."""
-    root, language = _parsed(path, text), language_of(path)
+    root, language = _parsed(path, text), _language(path, text)
     if root is None or language is None:
         return ["" if _COMMENT.match(line) else line for line in text.split("\n")]
     data, pending = bytearray(language.mend(f"{text}\n".encode(errors="replace"))[:-1]), [root]

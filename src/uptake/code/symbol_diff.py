@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 
+from uptake.code.cells import is_cell
 from uptake.code.symbols import Line, Symbol, symbols
 
 # Aligning lines is quadratic at worst, so longer stretches use difflib's shortcut for common lines.
 _EXACT_ALIGNMENT_LINES = 1000
+_WORD = re.compile(r"\w+")
+_ALIKE = 0.5
 
 
 @dataclass(frozen=True)
@@ -137,11 +141,18 @@ def symbol_changes(files: Iterable[FileChange]) -> list[SymbolChange]:
     # Equal text needs no digest, but a Go constant also depends on its neighbours.
     pair(lambda i, s: (i, s.base_name, s.digest if s.kind == "constant" else s.text))
     pair(lambda i, s: (i, s.base_name, s.digest))
+    # A cell's name says little: it follows from its first line, and several may share one.
+    edited: list[tuple[int, Symbol | None, Symbol | None]] = []
+    for index, before, after in _edited_cells(old, new):
+        old.remove((index, before))
+        new.remove((index, after))
+        if before.digest != after.digest:
+            edited.append((index, before, after))
     # Overloads are told apart by their first line, since adding one renumbers the others. Where that
     # is the same, the longest goes with the longest, so that a stub is not taken for the implementation.
     for side in (old, new):
         side.sort(key=lambda item: item[1].start_line - item[1].end_line)
-    edited = pair(lambda i, s: (i, s.base_name, _heading(s)))
+    edited += pair(lambda i, s: (i, s.base_name, _heading(s)))
     edited += pair(lambda i, s: (i, s.base_name))
     if old and new:
         pair(lambda _, s: (s.short_name, s.body_digest))
@@ -151,6 +162,30 @@ def symbol_changes(files: Iterable[FileChange]) -> list[SymbolChange]:
     result = [(index, SymbolChange(changed[index], before, after)) for index, before, after in edited]
     result.sort(key=lambda item: (item[0], item[1].symbol.start_line))
     return [change for _, change in result]
+
+
+def _edited_cells(old: list[_Located], new: list[_Located]) -> list[tuple[int, Symbol, Symbol]]:
+    """In each notebook, the cells that have most of their words in common, the most alike first."""
+
+    def words_of(side: list[_Located]) -> dict[int, dict[Symbol, set[str]]]:
+        found: defaultdict[int, dict[Symbol, set[str]]] = defaultdict(dict)
+        for index, symbol in (item for item in side if is_cell(item[1].name)):
+            found[index][symbol] = {word for _, text in symbol.own_lines for word in _WORD.findall(text)}
+        return found
+
+    earlier, pairs = words_of(old), []
+    for index, later in words_of(new).items():
+        alike = [
+            (share, before, after)
+            for before, had in earlier[index].items()
+            for after, has in later.items()
+            if (share := len(had & has) / (len(had | has) or 1)) >= _ALIKE
+        ]
+        for _, before, after in sorted(alike, key=lambda each: -each[0]):
+            if before in earlier[index] and after in later:
+                del earlier[index][before], later[after]
+                pairs.append((index, before, after))
+    return pairs
 
 
 def _heading(symbol: Symbol) -> str:

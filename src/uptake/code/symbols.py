@@ -8,15 +8,17 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from uptake.code import cells
 from uptake.code.languages import Language, language_of
-from uptake.code.outline import Definition, outline
+from uptake.code.outline import Definition, Outline, outline
 from uptake.code.syntax import first_line, last_line, tokens
+from uptake.core.notebooks import is_notebook
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -25,7 +27,10 @@ MODULE = "<module>"
 
 Line = tuple[int, str]
 
-_PARSER = "languages/*.py outline.py syntax.py symbols.py source_text.py complexity.py"
+_PARSER = """
+    languages/*.py outline.py syntax.py symbols.py source_text.py complexity.py cells.py magics.py
+    ../core/notebooks.py
+"""
 _SUFFIX = re.compile(r"#\d+$")
 
 
@@ -146,7 +151,7 @@ class Symbol:
 
 def symbols(path: str, text: str) -> list[Symbol]:
     """The symbols of a file in source order. MODULE is first, if any code but imports is left over."""
-    return list(_symbols(language_of(path), text))
+    return list(_symbols(language_of(path, text), text, is_notebook(path)))
 
 
 @cache
@@ -176,30 +181,57 @@ def is_inline_test(path: str, symbol: Symbol) -> bool:
 
 
 @lru_cache(maxsize=64)
-def _symbols(language: Language | None, text: str) -> tuple[Symbol, ...]:
+def _symbols(language: Language | None, text: str, has_cells: bool = False) -> tuple[Symbol, ...]:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     if not text.strip():
         return ()
     lines = text.removesuffix("\n").split("\n")
+    if has_cells:
+        return _numbered(_of_cells(language and cells.in_notebook(language), lines))
     if language is None:
         return (Symbol(MODULE, "module", 1, len(lines), "\n".join(lines)),)
     # Some grammars want the last line ended.
     root = language.parse((text.removesuffix("\n") + "\n").encode(errors="replace"))
-    found = outline(root, language)
+    return _numbered(_of_tree(root, outline(root, language), language, lines, 1, len(lines)))
+
+
+def _of_tree(
+    root: Node, found: Outline, language: Language, lines: list[str], top: int, bottom: int
+) -> Iterator[Symbol]:
+    """`top` and `bottom` are the first and last lines of what was parsed."""
     spans = [definition.span for definition in found.definitions] + [(node,) for node in found.imports]
-    claimed = [(min(map(first_line, span)), min(max(map(last_line, span)), len(lines))) for span in spans]
+    claimed = [(min(map(first_line, span)), min(max(map(last_line, span)), bottom)) for span in spans]
     source = FileText(language, lines, frozenset(node.id for span in spans for node in span), claimed)
-    result = []
     if found.has_loose_code:
         module = Definition(MODULE, "module", root, None, (root,), (root,))
-        result.append(Symbol(MODULE, "module", 1, len(lines), "\n".join(lines), source, module))
-    seen: Counter[str] = Counter()
+        yield Symbol(MODULE, "module", top, bottom, "\n".join(lines[top - 1 : bottom]), source, module)
     for definition, (first, last) in zip(found.definitions, claimed, strict=False):
-        seen[definition.name] += 1
-        count = seen[definition.name]
-        name = definition.name if count == 1 else f"{definition.name}#{count}"
         own_text = "\n".join(lines[first - 1 : last])
-        result.append(Symbol(name, definition.kind, first, last, own_text, source, definition))
+        yield Symbol(definition.name, definition.kind, first, last, own_text, source, definition)
+
+
+def _of_cells(language: Language | None, lines: list[str]) -> Iterator[Symbol]:
+    """What is left over in a cell is a symbol of its own, as MODULE is in a file."""
+    for (top, bottom, _), root in cells.parsed(lines, language):
+        if language and root:
+            found = _of_tree(root, outline(root, language, is_cell=True), language, lines, top, bottom)
+        else:
+            found = iter([Symbol(MODULE, "module", top, bottom, "\n".join(lines[top - 1 : bottom]))])
+        for symbol in found:
+            if symbol.kind == "module":
+                code = (lines[number - 1] for number in sorted(symbol.code_lines))
+                yield replace(symbol, name=cells.name_of(code))
+            else:
+                yield symbol
+
+
+def _numbered(found: Iterable[Symbol]) -> tuple[Symbol, ...]:
+    result = []
+    seen: Counter[str] = Counter()
+    for symbol in found:
+        seen[symbol.name] += 1
+        count = seen[symbol.name]
+        result.append(symbol if count == 1 else replace(symbol, name=f"{symbol.name}#{count}"))
     return tuple(result)
 
 

@@ -8,6 +8,7 @@ import stat
 
 from uptake.core.errors import UptakeError
 from uptake.core.ids import fingerprint
+from uptake.core.notebooks import MAX_NOTEBOOK_BYTES, InvalidNotebook, is_notebook, script_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,18 +19,51 @@ DRAFT = ".uptake-draft"  # ends the name of a file that is being written
 
 
 def read_bytes(root: str, path: str) -> bytes | None:
-    """A regular file's bytes. None if it is missing, too large, or behind a symlink at any level."""
+    """A regular file's bytes, as `source_bytes` gives them. None too if it is missing or behind a symlink."""
+    found = plain_file(root, path)
+    if found is None or found[1].st_size > most_bytes(path):
+        return None
+    try:
+        with open(found[0], "rb") as file:
+            data = source_bytes(path, file.read())
+    except OSError:
+        return None
+    if _is_slow_to_read(path, found[1]):
+        from uptake.core.notebook_memo import remember
+
+        remember(*found, root, data)
+    return data
+
+
+def plain_file(root: str, path: str) -> tuple[str, os.stat_result] | None:
+    """The full path and status of a regular file under `root`, with no symlink at any level."""
     full = os.path.normpath(os.path.join(root, path))
     try:
         if os.path.realpath(full) != full or not full.startswith(os.path.join(root, "")):
             return None
         info = os.lstat(full)
-        if not stat.S_ISREG(info.st_mode) or info.st_size > MAX_SOURCE_BYTES:
-            return None
-        with open(full, "rb") as file:
-            return file.read()
     except (OSError, ValueError):
         return None
+    return (full, info) if stat.S_ISREG(info.st_mode) else None
+
+
+def most_bytes(path: str) -> int:
+    """The size of the largest such file that is opened."""
+    return MAX_NOTEBOOK_BYTES if is_notebook(path) else MAX_SOURCE_BYTES
+
+
+def source_bytes(path: str, data: bytes) -> bytes | None:
+    """All that uptake may know of a file or blob: of a notebook, its script. None if invalid or too large."""
+    if is_notebook(path):
+        try:
+            data = script_of(data)
+        except InvalidNotebook:
+            return None
+    return data if len(data) <= MAX_SOURCE_BYTES else None
+
+
+def _is_slow_to_read(path: str, info: os.stat_result) -> bool:
+    return is_notebook(path) and MAX_SOURCE_BYTES < info.st_size <= MAX_NOTEBOOK_BYTES
 
 
 def read_whole(path: str | os.PathLike[str]) -> bytes | None:
@@ -56,6 +90,17 @@ def decoded(data: bytes) -> str:
     """Not yet redacted."""
     # Not the codec `utf-8-sig`: a hook would have to import it.
     return data.decode(errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def quick_fingerprint(root: str, path: str) -> str | None:
+    """For a hook. Of a large notebook that has not been read since it was saved, one that matches nothing."""
+    found = plain_file(root, path) if is_notebook(path) else None
+    if found and _is_slow_to_read(path, found[1]):
+        from uptake.core.notebook_memo import recall
+
+        known = recall(*found, root)
+        return "unread" if known is None else known or None
+    return file_fingerprint(root, path)
 
 
 def source_text(data: bytes | None) -> str | None:

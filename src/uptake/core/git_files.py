@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
 from uptake.core import git_fetch, git_history
 from uptake.core.batching import batched
-from uptake.core.files import write_whole
+from uptake.core.files import MAX_SOURCE_BYTES, decoded, read_bytes, source_bytes, write_whole
 from uptake.core.git import LITERAL, Unreadable, git, split_z
 from uptake.core.git_fetch import Need, in_full
 from uptake.core.git_refs import cut_off
+from uptake.core.notebooks import ENDING, MAX_NOTEBOOK_BYTES, is_notebook
 from uptake.core.repo import is_sparse, require_repo
 
 _PATHS_PER_CALL = 100  # keeps a command line short
+_BYTES_PER_CALL = 20_000_000
 _SHA256_LENGTH = 64
 _REGULAR_FILE = ("100644", "100755")
 _GENERATED = ("linguist-generated", "linguist-vendored")
+_EXCLUDED = ":(exclude"
 _GREP = ("grep", "-z", "--no-color", "--no-recurse-submodules")
 
 SPARSE = "Files outside this sparse checkout are left out. `git sparse-checkout add` gets them."
@@ -71,7 +75,10 @@ def marked_generated(root: str, paths: Sequence[str]) -> set[str]:
 
 
 def bytes_at(root: str, commit: str, paths: Sequence[str], most: int) -> dict[str, bytes | None]:
-    """Of those `paths` that the commit has; None for a link, or over `most` bytes."""
+    """Of those `paths` that the commit has; None for a link, or over `most` bytes.
+
+    Of a notebook they are its script's, and None if it is invalid.
+    """
 
     def listed(*options: str) -> Iterator[tuple[str, list[str]]]:
         for batch in batched(paths, _PATHS_PER_CALL):
@@ -83,10 +90,13 @@ def bytes_at(root: str, commit: str, paths: Sequence[str], most: int) -> dict[st
         entries = dict(listed("-l"))
         files = {path: facts[2:] for path, facts in entries.items() if facts[0] in _REGULAR_FILE}
         # A blob that cannot be read has no size. It is asked for all the same, so that it fails.
-        wanted = {path: id for path, (id, size) in files.items() if not size.isdigit() or int(size) <= most}
+        sized = {path: (id, int(size) if size.isdigit() else 0) for path, (id, size) in files.items()}
+        plain = {path: id for path, (id, size) in sized.items() if size <= most and not is_notebook(path)}
+        scripts = _scripts(root, dict(each for path, each in sized.items() if is_notebook(path)))
         return {
             **dict.fromkeys(entries),
-            **dict(zip(wanted, _blobs(root, list(wanted.values())), strict=True)),
+            **dict(zip(plain, _blobs(root, list(plain.values())), strict=True)),
+            **{path: scripts[id] for path, (id, _) in sized.items() if is_notebook(path)},
         }
 
     def lacking() -> list[str]:
@@ -98,6 +108,33 @@ def bytes_at(root: str, commit: str, paths: Sequence[str], most: int) -> dict[st
 def blobs(root: str, ids: Sequence[str]) -> list[bytes]:
     """In the order given. Not redacted."""
     return in_full(root, partial(_blobs, root, ids), partial(git_fetch.not_here, root, ids))
+
+
+def notebook_scripts(root: str, ids: Sequence[str]) -> dict[str, bytes | None]:
+    """By the id of each notebook's blob. Not redacted, and None for one that is invalid or too large."""
+
+    def read() -> dict[str, bytes | None]:
+        asked = git_fetch.one_a_line(ids)
+        sizes = git(root, "cat-file", "--batch-check=%(objectsize)", stdin=asked).splitlines() if ids else []
+        pairs = zip(ids, sizes, strict=True)
+        return _scripts(root, {id: int(size) if size.isdigit() else 0 for id, size in pairs})
+
+    return in_full(root, read, partial(git_fetch.not_here, root, ids))
+
+
+def _scripts(root: str, sizes: Mapping[str, int]) -> dict[str, bytes | None]:
+    """A few at a time, so that the outputs of many are never in memory together."""
+    found: dict[str, bytes | None] = dict.fromkeys(sizes)
+    batches: list[list[str]] = [[]]
+    held = 0
+    for id in (id for id, size in sizes.items() if size <= MAX_NOTEBOOK_BYTES):
+        if (held := held + sizes[id]) > _BYTES_PER_CALL:
+            batches.append([])
+            held = sizes[id]
+        batches[-1].append(id)
+    for batch in batches:
+        found |= {id: source_bytes(ENDING, data) for id, data in zip(batch, _blobs(root, batch), strict=True)}
+    return found
 
 
 def _blobs(root: str, ids: Sequence[str]) -> list[bytes]:
@@ -134,10 +171,18 @@ def ids_now(root: str, paths: Sequence[str]) -> list[str]:
 
 def files_with_word(root: str, commit: str | None, word: str, pathspecs: Sequence[str]) -> list[str]:
     """In a commit, or with None in the work tree, with what a sparse checkout leaves out of it."""
-    hits = split_z(_search(root, commit, ("-l", "-w", "-F", "-e", word), pathspecs))
-    if commit:
-        return [hit.removeprefix(f"{commit}:") for hit in hits]
-    if absent := left_out(root):
+
+    def having(*args: str, among: Sequence[str]) -> list[str]:
+        hits = split_z(_search(root, commit, ("-l", "-F", "-e", word, *args), among))
+        return [hit.removeprefix(f"{commit}:") for hit in hits] if commit else hits
+
+    hits = having("-w", among=[*pathspecs, f":(exclude,icase)*{ENDING}"])
+    # In a notebook, git can only tell where to look: the word may be in an output, or follow a `\n`.
+    if notebooks := [each for each in pathspecs if is_notebook(each) and not each.startswith(_EXCLUDED)]:
+        likely = having(among=[*notebooks, *(each for each in pathspecs if each.startswith(_EXCLUDED))])
+        either = "|".join(map(re.escape, word.split("\n")))
+        hits += dict(_matches_in_notebooks(root, commit, either, likely))
+    if not commit and (absent := left_out(root)):
         hits += sorted(absent.intersection(files_with_word(root, "HEAD", word, pathspecs)))
     return hits
 
@@ -152,7 +197,8 @@ def word_matches(
 ) -> Iterator[tuple[str, str]]:
     """The path and text of each whole-word match of an extended regular expression."""
     args = ("-o", "-w", "-E", "--no-line-number", "--no-column", "-e", pattern)
-    for batch in batched(paths, _PATHS_PER_CALL):
+    yield from _matches_in_notebooks(root, commit, pattern, list(filter(is_notebook, paths)))
+    for batch in batched((path for path in paths if not is_notebook(path)), _PATHS_PER_CALL):
         output = _search(root, commit, args, [f":(literal){path}" for path in batch])
         for line in output.decode(errors="replace").split("\n"):
             place, _, match = line.partition("\0")
@@ -160,6 +206,18 @@ def word_matches(
                 yield path, match
     if not commit and (absent := left_out(root).intersection(paths)):
         yield from word_matches(root, "HEAD", pattern, sorted(absent))
+
+
+def _matches_in_notebooks(
+    root: str, commit: str | None, pattern: str, paths: Sequence[str]
+) -> Iterator[tuple[str, str]]:
+    scripts = {} if commit else {path: read_bytes(root, path) for path in paths}
+    if commit and paths:
+        with suppress(Unreadable):
+            scripts = bytes_at(root, commit, paths, MAX_SOURCE_BYTES)
+    for path, script in scripts.items():
+        for match in re.finditer(rf"(?<!\w)(?:{pattern})(?!\w)", decoded(script or b"")):
+            yield path, match[0]
 
 
 def _search(root: str, commit: str | None, args: Sequence[str], pathspecs: Sequence[str]) -> bytes:

@@ -20,7 +20,7 @@ _CODE = _set("""
     cljc c h cc cpp cxx c++ hh hpp hxx cu cuh m mm cs fs fsx vb swift dart rb rake erb php pl pm lua r jl ex
     exs erl hrl hs ml mli elm gleam zig nim cr d v sv vhd vhdl sol f f90 f95 pas adb ads lisp el scm rkt tcl
     vim asm s sh bash zsh fish ksh ps1 psm1 bat cmd awk sql proto graphql gql thrift prisma html htm css scss
-    sass less j2 jinja hbs ejs twig razor cshtml glsl hlsl wgsl coffee
+    sass less j2 jinja hbs ejs twig razor cshtml glsl hlsl wgsl coffee ipynb
 """)
 _CONFIG = _set("""
     json jsonc json5 yaml yml toml ini cfg conf config properties xml plist tf tfvars hcl nix gradle cmake mk
@@ -116,7 +116,7 @@ _LOCK_ENDINGS = (".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", ".l
 _GENERATED_FOLDERS = _set("""
     node_modules bower_components site-packages __pycache__ __snapshots__ __generated__ generated vendor
     _vendor vendored third_party third-party .venv .tox .next .nuxt .svelte-kit .yarn .gradle .terraform
-    .mypy_cache .pytest_cache .ruff_cache .dart_tool htmlcov _build _site
+    .mypy_cache .pytest_cache .ruff_cache .dart_tool htmlcov _build _site .ipynb_checkpoints
 """)
 # These are also ordinary words, so they count only where a build tool would write.
 _OUTPUT_FOLDERS = _set("build dist out target obj venv")

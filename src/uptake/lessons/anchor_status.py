@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from uptake.core.files import file_fingerprint
+from uptake.core.files import quick_fingerprint
 from uptake.core.repo import git_folder
 from uptake.store import anchor_checks
 from uptake.store.anchor_checks import AnchorState
@@ -26,7 +26,7 @@ def mark_of(root: str, path: str, by_bytes: bool) -> str | bool | None:
     """Cited code rests on its file's bytes. A file or folder only has to be there."""
     if path == anchor_checks.CHECKOUT:
         return _checkout(root)
-    return file_fingerprint(root, path) if by_bytes else os.path.lexists(os.path.join(root, path))
+    return quick_fingerprint(root, path) if by_bytes else os.path.lexists(os.path.join(root, path))
 
 
 def valid_check(store: Store, lesson: Lesson, root: str, now: float | None = None) -> AnchorCheck | None:

@@ -30,12 +30,12 @@ def is_review(store: Store, question: Question, now: float) -> bool:
 
 def ready_to_show(store: Store, offer: Offer, now: float) -> Question | None:
     """The waiting question, unless a file under its key has changed: then the worker looks at it first."""
-    from uptake.core.files import file_fingerprint
+    from uptake.core.files import quick_fingerprint
 
     question = questions.require(store, offer.question)
     check = key_basis.last_check(store, question.id)
     stamps = {**(check.files if check else {}), question.path: offer.fingerprint}
-    is_same = all(file_fingerprint(offer.worktree, path) == stamp for path, stamp in stamps.items())
+    is_same = all(quick_fingerprint(offer.worktree, path) == stamp for path, stamp in stamps.items())
     if is_same and (check is None or check.holds):
         return question
     jobs.enqueue(store, JobKind.RECHECK_QUESTIONS, offer.session, now)

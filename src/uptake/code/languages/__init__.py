@@ -12,6 +12,7 @@ from posixpath import splitext
 from typing import TYPE_CHECKING
 
 from uptake.code.naming import Naming
+from uptake.core.notebooks import is_notebook, language_named
 
 if TYPE_CHECKING:
     import tree_sitter
@@ -24,6 +25,18 @@ JUMPS = {
     "break_statement": "break",
     "throw_statement": "raise",
     "goto_statement": "goto",
+}
+# What kernels call their languages, where that is not the extension of their files.
+_KERNELS = {
+    "python": "py",
+    "javascript": "js",
+    "typescript": "ts",
+    "ruby": "rb",
+    "rust": "rs",
+    "kotlin": "kt",
+    "c#": "cs",
+    "csharp": "cs",
+    "shell": "sh",
 }
 
 
@@ -187,7 +200,11 @@ def _by_ending(with_embedded: bool) -> dict[str, Language]:
     }
 
 
-def language_of(path: str, *, or_embedded: bool = False) -> Language | None:
+def language_of(path: str, text: str = "", *, or_embedded: bool = False) -> Language | None:
+    """A notebook's is its kernel's, which its `text` names. Without that it counts as Python."""
+    if is_notebook(path):
+        name = language_named(text)
+        return _by_ending(False).get(f".{_KERNELS.get(name, name)}")
     return _by_ending(or_embedded).get(path[path.rfind(".") :].lower())
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from uptake.code.languages import Dialect, language_of, types
 from uptake.code.symbol_diff import SymbolChange
 from uptake.code.syntax import parts, text_of
+from uptake.core.notebooks import is_notebook
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -81,6 +82,8 @@ class Fault:
 
 
 def faults_in(change: SymbolChange) -> list[Fault]:
+    if is_notebook(change.path):  # its lines are not those of its file, and tests do not import it
+        return []
     symbol, language = change.symbol, language_of(change.path)
     lines = {n: text for n, text in change.added if len(text) <= _MAX_LINE_CHARS and not _INERT.search(text)}
     dialect = language.dialect if language else None

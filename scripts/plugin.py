@@ -4,6 +4,8 @@ import json
 import tomllib
 from pathlib import Path
 
+from uptake.agents.claude import MOMENTS
+from uptake.agents.event import BEFORE_TOOL
 from uptake.install import claude, command_files
 
 ROOT = Path(__file__).parent.parent
@@ -15,7 +17,8 @@ def files():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     about = {key: project[key] for key in ("name", "description")}
     maintainers = {"name": "The uptake maintainers"}
-    groups = claude.hook_groups(f"{RUN} hook || true", f"{RUN} hook before-tool || true")
+    lines = dict.fromkeys(MOMENTS.values(), f"{RUN} hook || true")
+    groups = claude.hook_groups(lines | {BEFORE_TOOL: f"{RUN} hook before-tool || true"})
     documents = {
         ROOT / ".claude-plugin/marketplace.json": about
         | {"owner": maintainers, "plugins": [about | {"source": f"./{PLUGIN.name}"}]},

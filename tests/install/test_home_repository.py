@@ -2,7 +2,7 @@
 
 import pytest
 
-from uptake.install.hook_settings import MARK
+from uptake.install.hook_commands import MARK
 
 FILES = {"codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
 

@@ -11,7 +11,8 @@ from support.fuzzing import damaged, json_values, mutated, text_of
 from uptake.core.errors import UptakeError
 from uptake.core.repo import Repo
 from uptake.install import commented_json, exclusions
-from uptake.install.hook_settings import HookSettings, hook_command
+from uptake.install.hook_commands import hook_command
+from uptake.install.hook_settings import HookSettings
 from uptake.install.plan import InstallPlan
 from uptake.store.lessons import Lesson
 from uptake.wrapup.routes import documents, managed_section

@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
+import os
 import re
-import shlex
+from collections.abc import Mapping
 from pathlib import Path
 
 from uptake.agents import claude
 from uptake.agents.claude_config import LOCAL_SETTINGS, SHARED_SETTINGS, user_file
 from uptake.agents.event import BEFORE_TOOL, TOOL
 from uptake.core.files import read_whole
-from uptake.install import command_files, plugin_note
+from uptake.install import command_files, plugin_note, shells, user_hook
 from uptake.install.command_files import SlashCommand, front_matter, quoted
-from uptake.install.hook_places import HookPlaces
-from uptake.install.hook_settings import HookSettings, hook_command, python, unless_idle, uptake_command
-from uptake.install.plan import InstallPlan
+from uptake.install.hook_commands import own_commands, python, uptake_command
+from uptake.install.hook_places import HookPlaces, UserHooks
+from uptake.install.hook_settings import HookSettings
+from uptake.install.plan import FilePlan, InstallPlan
+from uptake.install.shells import Shell
 
 NEXT_STEP = (
     "Start a new Claude Code session here, and work as usual. /uptake:quiz asks a question at any time."
 )
 
+_COMMANDS = "commands/uptake"
 _TIMEOUT_SECONDS = 15
 
 
@@ -54,7 +58,10 @@ def _plugin_is_enabled(plan: InstallPlan) -> bool:
 
 def _add_files(plan: InstallPlan) -> None:
     _places(plan).install(hook_groups)
-    folder = _commands_folder(plan)
+    _add_commands(plan, _commands_folder(plan))
+
+
+def _add_commands(plan: FilePlan, folder: Path) -> None:
     texts = {slash.name: command_file(slash, uptake_command()) for slash in command_files.load()}
     plan.own_folder(folder, ".md", texts)
     for path in plan.kept_in(folder):
@@ -69,19 +76,37 @@ def uninstall(plan: InstallPlan) -> None:
 
 def _remove_files(plan: InstallPlan) -> None:
     _places(plan).uninstall()
-    plan.own_folder(_commands_folder(plan), ".md", {})
+    folder = _commands_folder(plan)
+    if folder != user_file(_COMMANDS) or not user_hook.is_installed(claude.NAME):
+        plan.own_folder(folder, ".md", {})
+
+
+def install_for_user(plan: FilePlan) -> None:
+    _for_user().install(plan, hook_groups, launch_variable="CLAUDE_PROJECT_DIR")
+    _add_commands(plan, user_file(_COMMANDS))
+
+
+def uninstall_for_user(plan: FilePlan) -> None:
+    if _for_user().uninstall(plan):
+        plan.own_folder(user_file(_COMMANDS), ".md", {})
+
+
+def user_hooks() -> dict[str, list[str]]:
+    return _for_user().commands()
+
+
+def hook_shell() -> Shell:
+    """On Windows it is Git Bash, and PowerShell only without that."""
+    has_bash = os.environ.get("CLAUDE_CODE_GIT_BASH_PATH") or shells.git_bash()
+    return shells.POSIX if has_bash else shells.system_shell()
 
 
 def installed_hooks(plan: InstallPlan) -> dict[str, list[str]]:
     note = plugin_note.read(plan)
     if not note.by_plugin:
         return _places(plan).commands()
-    command = f"{shlex.quote(note.python)} -I{hook_command(claude.NAME).removeprefix(python())}"
-    idle = unless_idle(plan.repo)  # `plugin/run` does the same
-    return {
-        event: [idle + command if moment == BEFORE_TOOL else command]
-        for event, moment in claude.MOMENTS.items()
-    }
+    commands = own_commands(claude.NAME, plan.repo, shells.POSIX, interpreter=note.python)  # as `plugin/run`
+    return {event: [commands[moment]] for event, moment in claude.MOMENTS.items()}
 
 
 def obstacle(plan: InstallPlan) -> str | None:
@@ -101,26 +126,32 @@ def _settings_files(plan: InstallPlan) -> tuple[Path, ...]:
 
 
 def _places(plan: InstallPlan) -> HookPlaces:
-    return HookPlaces(plan, claude.NAME, Path(plan.repo.root, LOCAL_SETTINGS), user_file())
+    return HookPlaces(plan, claude.NAME, Path(plan.repo.root, LOCAL_SETTINGS), user_file(), hook_shell())
 
 
-def hook_groups(command: str, before_tool: str) -> dict[str, dict[str, object]]:
-    hook = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
-    tools = {"matcher": "|".join((claude.READ_TOOL, *claude.EDIT_TOOLS, *claude.SHELL_TOOLS, "mcp__.*"))}
+def _for_user() -> UserHooks:
+    return UserHooks(claude.NAME, user_file(), hook_shell())
+
+
+def hook_groups(commands: Mapping[str, str]) -> dict[str, dict[str, object]]:
+    tools = "|".join((claude.READ_TOOL, *claude.EDIT_TOOLS, *claude.SHELL_TOOLS, "mcp__.*"))
     checked = "|".join((*claude.EDIT_TOOLS, claude.NOTEBOOK_TOOL, *claude.SHELL_TOOLS))
-    groups: dict[str, dict[str, object]] = {
-        BEFORE_TOOL: {"matcher": checked, "hooks": [hook | {"command": before_tool}]},
-        TOOL: {**tools, "hooks": [hook]},
+    matchers = {BEFORE_TOOL: {"matcher": checked}, TOOL: {"matcher": tools}}
+    return {
+        event: {
+            **matchers.get(moment, {}),
+            "hooks": [{"type": "command", "command": commands[moment], "timeout": _TIMEOUT_SECONDS}],
+        }
+        for event, moment in claude.MOMENTS.items()
     }
-    return {event: groups.get(moment, {"hooks": [hook]}) for event, moment in claude.MOMENTS.items()}
 
 
 def _commands_folder(plan: InstallPlan) -> Path:
     folder = Path(plan.repo.root, ".claude", "commands", "uptake")
-    return user_file("commands/uptake") if plan.is_tracked(folder) else folder
+    return user_file(_COMMANDS) if plan.is_tracked(folder) else folder
 
 
-def _repoint(plan: InstallPlan, path: Path) -> None:
+def _repoint(plan: FilePlan, path: Path) -> None:
     """A command file keeps the person's edits, but must still call an interpreter that exists."""
     if path.is_symlink() or plan.is_tracked(path):
         return

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from uptake.agents import codex, codex_config
 from uptake.agents.codex_config import table
-from uptake.agents.event import BEFORE_TOOL, END, TOOL
+from uptake.agents.event import BEFORE_TOOL, END, TOOL, TURN_END
 from uptake.install import codex_server, codex_skills
-from uptake.install.hook_places import HookPlaces
+from uptake.install.hook_places import HookPlaces, UserHooks
 from uptake.install.hook_settings import HookSettings
-from uptake.install.plan import InstallPlan
+from uptake.install.plan import FilePlan, InstallPlan
+from uptake.install.shells import Shell, system_shell
 
 NEXT_STEP = (
     "Start Codex here, trust the folder, and trust uptake's hooks when it asks you to review them (or later, "
@@ -46,6 +48,28 @@ def installed_hooks(plan: InstallPlan) -> dict[str, list[str]]:
     return _places(plan).commands()
 
 
+def install_for_user(plan: FilePlan) -> None:
+    # Codex holds a session's start back until the first prompt, and the agent's work would bury an offer.
+    _for_user().install(plan, _groups, offer_at=TURN_END)
+    codex_skills.install(plan, _user_folder())
+    codex_server.install(plan, _user_folder())
+
+
+def uninstall_for_user(plan: FilePlan) -> None:
+    if _for_user().uninstall(plan):
+        codex_skills.remove(plan, _user_folder())
+        codex_server.remove(plan, _user_folder())
+
+
+def user_hooks() -> dict[str, list[str]]:
+    return _for_user().commands()
+
+
+def hook_shell() -> Shell:
+    """That of the session, which on Windows is PowerShell."""
+    return system_shell()
+
+
 def obstacle(plan: InstallPlan) -> str | None:
     for path in (_project_folder(plan) / codex_config.FILE, codex_config.user_file()):
         if (enabled := table(codex_config.read(path), "features").get("hooks")) is not None:
@@ -54,7 +78,8 @@ def obstacle(plan: InstallPlan) -> str | None:
 
 
 def distrust(plan: InstallPlan) -> str | None:
-    config, for_user = codex_config.read(codex_config.user_file()), _places(plan).has_user_hooks()
+    config = codex_config.read(codex_config.user_file())
+    for_user = _places(plan).has_user_hooks() or bool(user_hooks())
     if not for_user and plan.has_worktrees:
         return "Codex does not load them in a linked worktree until `uptake init` has moved them."
     projects = table(config, "projects")
@@ -64,7 +89,7 @@ def distrust(plan: InstallPlan) -> str | None:
     if not for_user and "trusted" not in levels:
         return "Codex does not trust this folder yet."
     path = (_user_folder() if for_user else _project_folder(plan)) / _HOOKS
-    ours, states = installed_hooks(plan), table(config, "hooks", "state")
+    ours, states = user_hooks() or installed_hooks(plan), table(config, "hooks", "state")
     # A review is kept under "FILE:event_name:GROUP:HOOK".
     reviews = {
         (os.path.realpath(file), place.replace("_", "")): table(states, key)
@@ -103,11 +128,14 @@ def _places(plan: InstallPlan) -> HookPlaces:
     return HookPlaces(plan, codex.NAME, _project_folder(plan) / _HOOKS, _user_folder() / _HOOKS)
 
 
-def _groups(command: str, before_tool: str) -> dict[str, dict[str, object]]:
+def _for_user() -> UserHooks:
+    return UserHooks(codex.NAME, _user_folder() / _HOOKS)
+
+
+def _groups(commands: Mapping[str, str]) -> dict[str, dict[str, object]]:
     def hook(moment: str) -> dict[str, object]:
         seconds = _END_SECONDS if moment == END else _TIMEOUT_SECONDS
-        line = before_tool if moment == BEFORE_TOOL else command
-        return {"type": "command", "command": line, "timeout": seconds}
+        return {"type": "command", "command": commands[moment], "timeout": seconds}
 
     checked = f"{codex.EDIT_TOOL}|{codex.SHELL_TOOL}"
     matchers = {BEFORE_TOOL: {"matcher": checked}, TOOL: {"matcher": f"{checked}|mcp__.*"}}

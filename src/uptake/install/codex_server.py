@@ -14,7 +14,7 @@ from uptake.agents import codex_config
 from uptake.core.clients import CLIENTS
 from uptake.core.errors import bad_client_settings
 from uptake.core.files import read_whole
-from uptake.install.plan import InstallPlan, mentions
+from uptake.install.plan import FilePlan, mentions
 
 NAME = "uptake_commands"
 
@@ -29,7 +29,7 @@ _VARIABLES = """
 """.split()
 
 
-def install(plan: InstallPlan, folder: Path) -> None:
+def install(plan: FilePlan, folder: Path) -> None:
     path = folder / codex_config.FILE
     earlier = codex_config.table(codex_config.read(path), _SERVERS, NAME)
     key = codex_config.provider(codex_config.read(codex_config.user_file())).get("env_key")
@@ -52,13 +52,13 @@ def install(plan: InstallPlan, folder: Path) -> None:
     plan.places.append(("Command server", plan.shown(path)))
 
 
-def remove(plan: InstallPlan, folder: Path) -> None:
+def remove(plan: FilePlan, folder: Path) -> None:
     path = folder / codex_config.FILE
     if mentions(path, _MODULE) and NAME in codex_config.table(codex_config.read(path), _SERVERS):
         _write(plan, path, None)
 
 
-def _write(plan: InstallPlan, path: Path, entry: dict[str, Any] | None) -> None:
+def _write(plan: FilePlan, path: Path, entry: dict[str, Any] | None) -> None:
     original = (read_whole(path) or b"").decode()
     before = original.removeprefix("\ufeff")
     try:

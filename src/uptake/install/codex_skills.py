@@ -9,8 +9,8 @@ from uptake.agents.event import RECEIPT
 from uptake.core.files import read_whole
 from uptake.install import codex_server, command_files
 from uptake.install.command_files import SlashCommand, front_matter
-from uptake.install.hook_settings import uptake_command
-from uptake.install.plan import InstallPlan
+from uptake.install.hook_commands import uptake_command
+from uptake.install.plan import FilePlan
 
 _PREFIX = codex.SLASH.removeprefix("$")
 _SKILL, _POLICY = "SKILL.md", "agents/openai.yaml"
@@ -32,19 +32,19 @@ def files(folder: Path) -> list[Path]:
     return sorted(folder.glob(f"skills/{_PREFIX}*/{_SKILL}"))
 
 
-def install(plan: InstallPlan, folder: Path) -> None:
+def install(plan: FilePlan, folder: Path) -> None:
     wanted = {folder / "skills" / f"{_PREFIX}{c.name}" / _SKILL: _skill(c) for c in command_files.load()}
     for path in sorted({*wanted, *files(folder)}):
         _put(plan, path, wanted.get(path))
     plan.places.append(("Commands", f"{plan.shown(folder)}/skills/{_PREFIX}*/"))
 
 
-def remove(plan: InstallPlan, folder: Path) -> None:
+def remove(plan: FilePlan, folder: Path) -> None:
     for path in files(folder):
         _put(plan, path, None)
 
 
-def _put(plan: InstallPlan, path: Path, text: str | None) -> None:
+def _put(plan: FilePlan, path: Path, text: str | None) -> None:
     plan.own_file(path, text)
     policy = path.parent / _POLICY
     if (read_whole(policy) or b"").replace(b"\r\n", b"\n") not in (b"", _POLICY_TEXT.encode()):

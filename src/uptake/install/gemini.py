@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,11 @@ from uptake.core.clients import CLIENTS
 from uptake.core.repo import find_repo
 from uptake.install import command_files
 from uptake.install.command_files import SlashCommand
-from uptake.install.hook_places import HookPlaces
-from uptake.install.hook_settings import HookSettings, uptake_command
-from uptake.install.plan import InstallPlan, mentions
+from uptake.install.hook_commands import uptake_command
+from uptake.install.hook_places import HookPlaces, UserHooks
+from uptake.install.hook_settings import HookSettings
+from uptake.install.plan import FilePlan, InstallPlan, mentions
+from uptake.install.shells import Shell, system_shell
 
 NEXT_STEP = (
     "Start Gemini CLI here, and trust the folder when it asks (or later, with /permissions): until then it "
@@ -56,6 +59,25 @@ def installed_hooks(plan: InstallPlan) -> dict[str, list[str]]:
     return _places(plan).commands()
 
 
+def install_for_user(plan: FilePlan) -> None:
+    _for_user().install(plan, _groups)
+    _put_commands(plan, _commands(_user_folder()), command_files.load())
+    plan.places.append(("Commands", f"{_commands(_user_folder())}/"))
+
+
+def uninstall_for_user(plan: FilePlan) -> None:
+    if _for_user().uninstall(plan):
+        _put_commands(plan, _commands(_user_folder()), [])
+
+
+def user_hooks() -> dict[str, list[str]]:
+    return _for_user().commands()
+
+
+def hook_shell() -> Shell:
+    return system_shell()
+
+
 def obstacle(plan: InstallPlan) -> str | None:
     for path, enabled in _stated(plan, "hooksConfig", "enabled")[:1]:
         if not enabled:
@@ -67,7 +89,7 @@ def obstacle(plan: InstallPlan) -> str | None:
 
 
 def distrust(plan: InstallPlan) -> str | None:
-    if _needs_user_folder(plan) and not _places(plan).has_user_hooks():
+    if _needs_user_folder(plan) and not _places(plan).has_user_hooks() and not user_hooks():
         return "Gemini CLI does not load them in a subfolder or worktree until `uptake init` has moved them."
     checks = _setting(_user_folder() / _SETTINGS, "security", "folderTrust", "enabled") is not False
     if not checks or os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
@@ -103,6 +125,10 @@ def _commands(folder: Path) -> Path:
 
 def _places(plan: InstallPlan) -> HookPlaces:
     return HookPlaces(plan, gemini.NAME, _project_folder(plan) / _SETTINGS, _user_folder() / _SETTINGS)
+
+
+def _for_user() -> UserHooks:
+    return UserHooks(gemini.NAME, _user_folder() / _SETTINGS)
 
 
 def _needs_user_folder(plan: InstallPlan) -> bool:
@@ -141,7 +167,7 @@ def _hides_key(plan: InstallPlan) -> bool:
     return any(enabled) and _KEY_VARIABLE not in str(allowed).upper() and not in_file
 
 
-def _groups(command: str, before_tool: str) -> dict[str, dict[str, object]]:
+def _groups(commands: Mapping[str, str]) -> dict[str, dict[str, object]]:
     tools = "|".join((gemini.READ_TOOL, *gemini.EDIT_TOOLS, gemini.SHELL_TOOL, "mcp_.*"))
     checked = "|".join((*gemini.EDIT_TOOLS, gemini.SHELL_TOOL))
     matchers = {
@@ -152,8 +178,7 @@ def _groups(command: str, before_tool: str) -> dict[str, dict[str, object]]:
 
     def hook(moment: str) -> dict[str, object]:
         timeout = _TIMEOUT_MS + (slash_output.MAX_SECONDS * 1000 if moment == PROMPT else 0)
-        line = before_tool if moment == BEFORE_TOOL else command
-        return {"name": _HOOK_NAME, "type": "command", "command": line, "timeout": timeout}
+        return {"name": _HOOK_NAME, "type": "command", "command": commands[moment], "timeout": timeout}
 
     return {
         event: {**matchers.get(moment, {}), "hooks": [hook(moment)]}
@@ -161,7 +186,7 @@ def _groups(command: str, before_tool: str) -> dict[str, dict[str, object]]:
     }
 
 
-def _put_commands(plan: InstallPlan, folder: Path, commands: list[SlashCommand]) -> None:
+def _put_commands(plan: FilePlan, folder: Path, commands: list[SlashCommand]) -> None:
     plan.own_folder(folder, ".toml", {slash.name: _command_file(slash) for slash in commands})
 
 

@@ -7,15 +7,52 @@ settings then serve the project, with a command that names it and does nothing i
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from uptake.install.hook_settings import MARK, HookSettings, hook_command, python, unless_idle
-from uptake.install.plan import InstallPlan, mentions
+from uptake.agents.event import START
+from uptake.install import user_hook
+from uptake.install.hook_commands import MARK, is_only_for, own_commands
+from uptake.install.hook_settings import HookSettings
+from uptake.install.plan import FilePlan, InstallPlan, mentions
+from uptake.install.shells import Shell, system_shell
 
-# The hook command, and that for the hook before a tool -> one group of hooks for each event.
-Groups = Callable[[str, str], Mapping[str, dict[str, Any]]]
+# The command for each moment -> one group of hooks for each event.
+Groups = Callable[[Mapping[str, str]], Mapping[str, dict[str, Any]]]
+
+
+@dataclass(frozen=True)
+class UserHooks:
+    """The hooks for every repository, in the user's own settings."""
+
+    agent: str
+    file: Path
+    shell: Shell = field(default_factory=system_shell)
+
+    def install(
+        self, plan: FilePlan, groups: Groups, offer_at: str = START, launch_variable: str = ""
+    ) -> None:
+        commands = user_hook.install(plan, self.agent, self.shell, offer_at, launch_variable)
+        plan.contents[self.file] = self._settings().with_hooks(groups(commands))
+        plan.places.append(("Hooks", plan.shown(self.file)))
+
+    def uninstall(self, plan: FilePlan) -> bool:
+        """Whether the commands can go too. They stay for a project whose own hooks are in this file."""
+        user_hook.uninstall(plan, self.agent)
+        if not self._is_mentioned():
+            return user_hook.is_installed(self.agent) and not mentions(self.file, MARK)
+        plan.contents[self.file] = rest = self._settings().with_hooks({})
+        return MARK.encode() not in (rest or b"")
+
+    def commands(self) -> dict[str, list[str]]:
+        return self._settings().commands() if self._is_mentioned() else {}
+
+    def _is_mentioned(self) -> bool:
+        return mentions(self.file, MARK) or mentions(self.file, user_hook.SCRIPT)
+
+    def _settings(self) -> HookSettings:
+        return HookSettings(self.file, user_hook.is_its_command)
 
 
 @dataclass(frozen=True)
@@ -24,6 +61,7 @@ class HookPlaces:
     agent: str
     project_file: Path
     user_file: Path
+    shell: Shell = field(default_factory=system_shell)
 
     @property
     def is_one_file(self) -> bool:
@@ -35,8 +73,8 @@ class HookPlaces:
         in_git = plan.is_tracked(self.project_file)
         for_user = for_user or in_git or self.is_one_file
         settings = self._user_settings() if for_user else HookSettings(self.project_file)
-        command = hook_command(self.agent, plan.repo.common if for_user else None)
-        plan.contents[settings.path] = settings.with_hooks(groups(command, unless_idle(plan.repo) + command))
+        commands = own_commands(self.agent, plan.repo, self.shell, only=for_user)
+        plan.contents[settings.path] = settings.with_hooks(groups(commands))
         plan.places.append(("Hooks", plan.shown(settings.path)))
         if self.is_one_file:
             plan.hide(self.project_file)
@@ -59,7 +97,8 @@ class HookPlaces:
             unused.append(self.project_file.parent)
         self._remove_user_hooks()
         changes = self.plan.changes()
-        if self.user_file in changes and MARK.encode() not in (changes[self.user_file] or b""):
+        is_last = self.user_file in changes and MARK.encode() not in (changes[self.user_file] or b"")
+        if is_last and not user_hook.is_installed(self.agent):
             unused.append(self.user_file.parent)
         return unused
 
@@ -82,11 +121,10 @@ class HookPlaces:
         """Event -> our commands. `doctor` runs them, so none comes from a file that git can bring."""
         is_own = not self.is_one_file and not self.plan.is_tracked(self.project_file)
         own = HookSettings(self.project_file).commands() if is_own else {}
-        return own or self._user_settings().commands()
+        return own or self._user_settings().commands() or UserHooks(self.agent, self.user_file).commands()
 
     def _user_settings(self) -> HookSettings:
-        ending = hook_command(self.agent, self.plan.repo.common).removeprefix(python())
-        return HookSettings(self.user_file, lambda command: command.endswith(ending))
+        return HookSettings(self.user_file, lambda command: is_only_for(command, self.agent, self.plan.repo))
 
     def _remove_project_hooks(self) -> None:
         if mentions(self.project_file, MARK):

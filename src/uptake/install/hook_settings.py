@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-import shlex
-import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,44 +12,10 @@ from uptake.core.clients import CLIENTS
 from uptake.core.errors import bad_client_settings
 from uptake.core.files import read_whole, saved_like
 from uptake.core.parsing import blanked, parse_json
-from uptake.core.repo import Repo
 from uptake.install import commented_json
-from uptake.project import user_data_folder
-from uptake.store import checks, database
+from uptake.install.hook_commands import MARK
 
-MARK = "-m uptake.hooks"
 _COMMENTED = [Path(client.folder).name for client in CLIENTS.values() if client.commented_settings]
-
-
-def python() -> str:
-    """This interpreter, for a shell. `-I` keeps the project's own files and PYTHONPATH out of its imports."""
-    return f"{shlex.quote(Path(sys.executable).as_posix())} -I"
-
-
-def uptake_command() -> str:
-    return f"{python()} -m uptake"
-
-
-def hook_command(agent: str, only: str | None = None) -> str:
-    # Without `|| true`, a removed executable blocks every prompt in some clients.
-    return f"{python()} {MARK} {agent}{f' --only {shlex.quote(only)}' if only else ''} || true"
-
-
-def personal_marker() -> str:
-    return Path(user_data_folder(), checks.MARKER).as_posix()
-
-
-def unless_idle(repo: Repo) -> str:
-    """What precedes the command of the hook before a tool, so that it starts Python only if there are checks.
-
-    A store that is not where it was has been moved with its clone, and may have some.
-    """
-    store, marker = (
-        shlex.quote(Path(repo.private(name)).as_posix()) for name in (database.FILE, checks.MARKER)
-    )
-    personal = shlex.quote(personal_marker())
-    # The event is read to its end, or the client would write to a closed pipe.
-    return f"[ -e {store} ] && [ ! -e {marker} ] && [ ! -e {personal} ] && exec cat >/dev/null; "
 
 
 class HookSettings:

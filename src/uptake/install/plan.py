@@ -14,15 +14,14 @@ from uptake.core.repo import Repo
 from uptake.project import Project, guidance
 
 
-@dataclass
-class InstallPlan:
-    repo: Repo  # seen from the main checkout
+@dataclass(kw_only=True)
+class FilePlan:
+    """As it stands, for the user's own folders and no repository."""
+
     contents: dict[Path, bytes | None] = field(default_factory=dict)  # None removes the file
-    hidden: list[str] = field(default_factory=list)  # from git
     kept: list[Path] = field(default_factory=list)  # once ours, now the person's
     places: list[tuple[object, ...]] = field(default_factory=list)  # what is where, to tell the person
     warnings: list[str] = field(default_factory=list)
-    by_plugin: bool | None = None  # whether a client's plugin brings the hooks; None keeps it as it is
 
     def own_file(self, path: Path, text: str | None) -> None:
         """Write or remove a file of ours, unless the person has made it theirs."""
@@ -43,6 +42,44 @@ class InstallPlan:
 
     def kept_in(self, folder: Path) -> list[Path]:
         return [path for path in self.kept if path.parent == folder]
+
+    def is_tracked(self, path: Path) -> bool:
+        return False
+
+    def hide(self, path: Path, folder: bool = False) -> None:
+        """From git."""
+
+    def shown(self, path: Path) -> str:
+        return str(path)
+
+    def changes(self) -> dict[Path, bytes | None]:
+        return {path: data for path, data in self.contents.items() if data != read_whole(path)}
+
+    def apply(self) -> list[str]:
+        """The files that changed."""
+        changes = self.changes()
+        for path, data in changes.items():
+            if data is not None:
+                write_whole(path, data)
+                continue
+            path.unlink()
+            if self._tidies_round(path):
+                with suppress(OSError):  # stops at the first folder that is not empty
+                    for folder in path.parents:
+                        os.rmdir(folder)
+        return [self.shown(path) for path in changes]
+
+    def _tidies_round(self, removed: Path) -> bool:
+        return any(folder.name.startswith("uptake") for folder in removed.parents[:2])
+
+
+@dataclass
+class InstallPlan(FilePlan):
+    """For one repository."""
+
+    repo: Repo  # seen from the main checkout
+    hidden: list[str] = field(default_factory=list)  # from git
+    by_plugin: bool | None = None  # whether a client's plugin brings the hooks; None keeps it as it is
 
     @property
     def has_worktrees(self) -> bool:
@@ -71,24 +108,8 @@ class InstallPlan:
             path.relative_to(self.repo.root).as_posix() if path.is_relative_to(self.repo.root) else str(path)
         )
 
-    def changes(self) -> dict[Path, bytes | None]:
-        return {path: data for path, data in self.contents.items() if data != read_whole(path)}
-
-    def apply(self) -> list[str]:
-        """The files that changed."""
-        changes = self.changes()
-        for path, data in changes.items():
-            if data is not None:
-                write_whole(path, data)
-                continue
-            path.unlink()
-            if path.is_relative_to(self.repo.root) or any(
-                p.name.startswith("uptake") for p in path.parents[:2]
-            ):
-                with suppress(OSError):  # stops at the first folder that is not empty
-                    for folder in path.parents:
-                        os.rmdir(folder)
-        return [self.shown(path) for path in changes]
+    def _tidies_round(self, removed: Path) -> bool:
+        return removed.is_relative_to(self.repo.root) or super()._tidies_round(removed)
 
 
 def new_plan(project: Project) -> InstallPlan:

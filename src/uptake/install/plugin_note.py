@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from uptake.core.files import read_whole
-from uptake.install.hook_settings import personal_marker
+from uptake.install.hook_commands import personal_marker
 from uptake.install.plan import InstallPlan
 
 FILE = "claude-plugin"

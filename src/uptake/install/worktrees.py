@@ -16,14 +16,17 @@ def unreached(repo: Repo) -> str | None:
     for client in CLIENTS.values():
         if client.shares_hooks or not os.path.isdir(os.path.join(repo.main_root, client.folder)):
             continue
-        from uptake.install.hook_settings import hook_command
+        from uptake.install.hook_commands import hook_command
         from uptake.install.installer import installer
         from uptake.install.plan import InstallPlan
 
         plan = InstallPlan(Repo(root=repo.main_root, common=repo.common))
         with suppress(UptakeError, OSError):  # `doctor` names a file that cannot be read
-            installed = installer(client.name).installed_hooks(plan) if plan.has_worktrees else {}
-            if any(hook_command(client.name) in commands for commands in installed.values()):
+            own = installer(client.name)
+            installed = own.installed_hooks(plan) if plan.has_worktrees and not own.user_hooks() else {}
+            if any(
+                hook_command(client.name, own.hook_shell()) in commands for commands in installed.values()
+            ):
                 titles.append(client.title)
     if not titles:
         return None

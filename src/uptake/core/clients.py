@@ -34,6 +34,8 @@ class Client(Record):
     has_database: bool = False  # in place of transcript files: `agents/NAME_database.py` reads it
     has_plugin: bool = False  # which can bring our hooks
     shares_hooks: bool = False  # whether the main work tree's are loaded in a linked one
+    expanded_commands: tuple[str, ...] = ()  # a project's folders of commands that reach a hook as if typed
+    tells_attended: bool = True  # or only Linux shows whether a person is there
     commented_settings: bool = False  # its JSON may have comments
     backend: str = ""  # if it can serve as one: `models/BACKEND.py`
     sends_to: str = ""  # where that back end's requests go
@@ -96,6 +98,8 @@ _ALL = (
         home_variable="GEMINI_CLI_HOME",
         instruction_files=("GEMINI.md",),
         instruction_names_setting=("settings.json", "fileName"),
+        expanded_commands=(".gemini/commands",),
+        tells_attended=False,
         commented_settings=True,
         backend="gemini",
         sends_to="Gemini, through your own `gemini` command and login",

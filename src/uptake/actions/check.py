@@ -34,6 +34,7 @@ class Breach:
     check: Check
     path: str
     line: int | None
+    cell: int | None = None  # in a notebook, where `line` counts from
 
 
 @dataclass
@@ -78,8 +79,8 @@ def _findings(project: Project, span: Span, stated: list[Stated], merging: str |
             places = [place for place in places if place.path in edited]
         elif theirs:
             places = list(set(places).intersection(theirs.breaches(each)))
-        breaches += [Breach(lesson, each, storable(path), line) for path, line in places]
-    breaches.sort(key=lambda breach: (breach.path, breach.line or 0))
+        breaches += [Breach(lesson, each, storable(path), line, cell) for path, line, cell in places]
+    breaches.sort(key=lambda breach: (breach.path, breach.cell or 0, breach.line or 0))
     unread = {storable(path): why for path, why in sorted(diff.unread.items())}
     return Findings(span.title, len(applied), len(diff.paths), breaches, unread)
 

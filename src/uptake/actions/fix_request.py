@@ -31,7 +31,8 @@ def fix_request(found: Finding, concern: str, saying: str) -> str:
     scenario = [f"{name}: {one_line(text)}" for name, text in facts.items()]
     if found.symbol:
         code = whole(found.symbol, 2 * _CODE_CHARS)
-        scenario += ["Code:", code if len(code) <= _CODE_CHARS else excerpt(found.symbol, question.line)]
+        line = question.listed_line + found.symbol.lines_above
+        scenario += ["Code:", code if len(code) <= _CODE_CHARS else excerpt(found.symbol, line)]
     steps = [
         "1. Read the code, and write a test of this scenario that expects the intended behaviour. Run it, "
         "and see it fail for this reason. Change no other code before that. If the intended behaviour is not "

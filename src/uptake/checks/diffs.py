@@ -16,15 +16,18 @@ from uptake.code.repo_view import RepoView
 from uptake.core import git_files, git_history
 from uptake.core.clients import CLIENTS, INSTRUCTION_FILES
 from uptake.core.files import MAX_SOURCE_BYTES, decoded
+from uptake.core.notebooks import cell_at, is_notebook
 from uptake.core.repo import LESSONS_FOLDER, SHARED_FOLDER
 
 PRIVATE, NOT_TEXT = "private", "too_large_or_not_text"
+INVALID_NOTEBOOK = "invalid_or_too_large_notebook"
 _OUR_BLOCK = re.compile(r"<!-- uptake:start -->(?:(?!<!-- uptake:).)*+<!-- uptake:end -->", re.DOTALL)
 
 
 class Place(NamedTuple):
     path: str
     line: int | None  # None for a file that is deleted, is not read, or has the same lines
+    cell: int | None = None  # in a notebook, where `line` counts from
 
 
 class Diff:
@@ -65,7 +68,7 @@ class Diff:
         for path in covered:
             before, after = self._sides[path] or ("", "")
             if path not in self._unchanged and not _only_our_block_differs(before, after):
-                places.append(Place(path, _first_difference(before, after)))
+                places.append(_place(path, _first_difference(before, after), after))
         return places
 
     def _additions(self, check: Check) -> list[Place]:
@@ -75,10 +78,11 @@ class Diff:
         removed: Counter[str] = Counter()
         for path in watched:
             if (sides := self._sides[path]) is None:
-                self.unread[path] = NOT_TEXT if self._view.may_read(path) else PRIVATE
+                unreadable = INVALID_NOTEBOOK if is_notebook(path) else NOT_TEXT
+                self.unread[path] = unreadable if self._view.may_read(path) else PRIVATE
             elif any(text in side for text in check.texts for side in sides):
                 before, after = map(_without_our_block, sides)
-                added += [(Place(path, n), line) for n, line in _gained(check, path, before, after)]
+                added += [(_place(path, n, after), line) for n, line in _gained(check, path, before, after)]
                 removed.update(line for _, line in _gained(check, path, after, before))
         places = []
         for place, line in added:
@@ -110,6 +114,13 @@ class Diff:
         view = self._view
         found = {path: view.data(path) for path in paths if os.path.lexists(os.path.join(view.root, path))}
         return found | self._committed("HEAD", [p for p in paths if p not in found and p in view.left_out])
+
+
+def _place(path: str, line: int | None, text: str) -> Place:
+    if line is None or not is_notebook(path):
+        return Place(path, line)
+    cell, line = cell_at(text, line)
+    return Place(path, line, cell)
 
 
 def _gained(check: Check, path: str, before: str, after: str) -> list[tuple[int, str]]:

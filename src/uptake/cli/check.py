@@ -9,12 +9,17 @@ import click
 from uptake.actions import check as action
 from uptake.actions.check import Breach, Findings
 from uptake.checks.check import describe
-from uptake.checks.diffs import NOT_TEXT, PRIVATE
+from uptake.checks.diffs import INVALID_NOTEBOOK, NOT_TEXT, PRIVATE
 from uptake.cli.framework import Data, Run, Shortfall, command
+from uptake.core.notebooks import place_in_cell
 from uptake.core.plain_text import clip, count, first_few, one_line
 
 _LESSON_CHARS, _NAMED = 240, 5
-_UNREAD = {PRIVATE: "private", NOT_TEXT: "too large, or not text"}
+_UNREAD = {
+    PRIVATE: "private",
+    NOT_TEXT: "too large, or not text",
+    INVALID_NOTEBOOK: "not a valid notebook, or too large",
+}
 
 
 @command("check")
@@ -56,6 +61,7 @@ def breach_data(breach: Breach) -> Data:
         "lesson": breach.lesson.name,
         "path": breach.path,
         "line": breach.line,
+        "cell": breach.cell,
         "content": breach.lesson.content,
         "check": breach.check.public(),
     }
@@ -70,7 +76,8 @@ def say_breaches(run: Run, breaches: Sequence[Breach], indent: str = "") -> None
         content = clip(one_line(group[0].lesson.content), _LESSON_CHARS)
         run.paragraph(f"{name} · {content}" if content else one_line(name), indent, bold=True)
         for breach in group:
-            place = one_line(breach.path) + (f":{breach.line}" if breach.line else "")
+            path = one_line(breach.path)
+            place = place_in_cell(path, breach.cell, breach.line) if breach.line else path
             run.say(f"{indent}  {place}: {describe(breach.check)}")
 
 

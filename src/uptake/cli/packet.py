@@ -77,7 +77,7 @@ def _blocks(taught: Taught, objective: str, for_agent: bool) -> Iterator[str]:
     packet, recall, exercise = taught.packet, taught.recall, taught.exercise
     lessons = [f"- {plain(chunk.content)} ({lesson.handle})" for lesson, chunk in recall.lessons]
     points = [
-        f"{number}. {code(f'{point.path}:{point.line}')}: {code(point.code)}  \n   {plain(point.question)}"
+        f"{number}. {code(point.place)}: {code(point.code)}  \n   {plain(point.question)}"
         for number, point in enumerate(exercise.points, 1)
     ]
     sections = {

@@ -30,7 +30,8 @@ def question_data(question: Question) -> Data:
         "question": question.text,
         "path": question.path,
         "symbol": question.symbol,
-        "line": question.line,
+        "line": question.listed_line,
+        "cell": question.cell,
         "source": question.source,
         "authorship": question.authorship,
         "revision": question.revision,
@@ -62,7 +63,7 @@ def show_question(run: Run, question: Question, with_code: bool = True, briefly:
         if briefly:
             run.say("\n".join(excerpt(question)))
         else:
-            show_code(run, question.path, question.code, question.line)
+            show_code(run, question.path, question.code, question.listed_line)
     run.say()
     run.paragraph(question.text, bold=True)
 
@@ -76,7 +77,7 @@ def show_code(run: Run, path: str, listing: str, at_line: int) -> None:
     code = "\n".join(text for _, _, text in rows)
     coloured = coloured_lines(path, code)
     # A long function is shown round that line.
-    centre = next((i for i, row in enumerate(rows) if row[0].strip() == str(at_line)), None)
+    centre = max((i for i, row in enumerate(rows) if row[0].strip() == str(at_line)), default=None)
     if centre is None:
         centre = next((i for i, row in enumerate(rows) if row[1] in ("+", "-")), 0)
     first = max(0, min(centre - _SCREEN_LINES // 2, len(rows) - _SCREEN_LINES))

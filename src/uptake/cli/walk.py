@@ -211,6 +211,7 @@ def _stop_data(walk: Walk, stop: Stop) -> Data:
         "path": stop.path,
         "symbol": stop.symbol,
         "line": stop.line,
+        "cell": stop.cell,
         "why": stop.why,
         "hunk": "\n".join(stop.hunk(_HUNK_ROWS)),
         "question": stop.question.handle if stop.question else None,

@@ -28,19 +28,25 @@ class Cell(NamedTuple):
     first: int  # lines of the script, inclusive and without the marker
     last: int
     is_code: bool
+    number: int  # from 1, as Jupyter counts
 
 
 def cells_in(lines: list[str]) -> list[Cell]:
     """An empty one ends before it starts."""
     markers = [number for number, line in enumerate(lines, 1) if is_marker(line)]
     return [
-        Cell(marker + 1, following - 1, lines[marker - 1] == CODE_MARKER)
-        for marker, following in pairwise([*markers, len(lines) + 1])
+        Cell(marker + 1, following - 1, lines[marker - 1] == CODE_MARKER, number)
+        for number, (marker, following) in enumerate(pairwise([*markers, len(lines) + 1]), 1)
     ]
 
 
 def is_cell(name: str) -> bool:
     return name.startswith(_PREFIX)
+
+
+def word_in(name: str) -> str:
+    """The part of a cell's name that stands in its code."""
+    return name.removeprefix(_PREFIX).strip(" >")
 
 
 def name_of(code: Iterable[str]) -> str:

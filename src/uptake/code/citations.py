@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from uptake.code.cells import is_cell
 from uptake.code.sighting import constants_of
-from uptake.code.symbols import Symbol, symbols, unnumbered
+from uptake.code.symbols import MODULE, Symbol, symbols, unnumbered
 from uptake.core.anchor import Anchor
 
 _SHORT = 8  # characters of a digest, where there may be many
@@ -48,7 +49,7 @@ def has_logic(anchor: Anchor, symbol: Symbol, others: list[Symbol]) -> bool:
 
 def could_be(anchor: Anchor, path: str, symbol: Symbol, others: list[Symbol]) -> bool:
     """False if the anchor rules out that `symbol` is the cited one, moved or renamed."""
-    if symbol.kind == "module" or symbol.base_name in anchor.get("twins", "").split("\n"):
+    if symbol.name == MODULE or symbol.base_name in anchor.get("twins", "").split("\n"):
         return False
     if symbol.base_name == base_name(anchor):
         return True
@@ -70,6 +71,8 @@ def is_in(anchor: Anchor, path: str, text: str | None) -> bool:
 
 def _members(symbol: Symbol, others: list[Symbol]) -> set[str]:
     """The rest of what its name stands for: a class's members, and overloads."""
+    if is_cell(symbol.name):  # cells that share a name have nothing else in common
+        return set()
     inside = f"{symbol.base_name}."
     return {
         s.body_digest[:_SHORT]

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from os.path import splitext
 
@@ -12,13 +10,15 @@ from uptake.code.moves import renamed_files
 from uptake.code.repo_view import RepoView
 from uptake.code.symbol_diff import FileChange
 from uptake.core.errors import UptakeError
-from uptake.core.files import MAX_SOURCE_BYTES, decoded
+from uptake.core.files import MAX_SOURCE_BYTES, plain_file
 from uptake.core.git_fetch import warn
 from uptake.core.git_files import marked_generated
 from uptake.core.git_history import Commit, log
 from uptake.core.git_refs import SHALLOW, commit_named, cut_off, merge_base
+from uptake.core.notebooks import is_notebook
+from uptake.core.passed_over import TOO_LARGE, passed_over
 from uptake.core.paths import FOLLOWED, looks_generated, may_read, role_of
-from uptake.core.plain_text import first_few
+from uptake.core.plain_text import first_few, one_line
 from uptake.core.redaction import redact
 
 MAX_CHANGED_FILES = 5000  # a command reads no more of one change, and says so
@@ -101,15 +101,16 @@ def file_changes(root: str, span: Span, ignore: Sequence[str]) -> list[FileChang
 
 
 def warn_of_large_files(root: str, paths: Iterable[str]) -> None:
-    """Of source that is too large to be read. A bundle is not missed."""
+    """Of source that is too large to be read, and of notebooks that are invalid. A bundle is not missed."""
     large = []
     for path in (path for path in paths if role_of(path) == "code"):
-        with suppress(FileNotFoundError, NotADirectoryError):
-            if os.lstat(full := os.path.join(root, path)).st_size > MAX_SOURCE_BYTES:
-                with open(full, "rb") as file:
-                    start = file.read(MAX_SOURCE_BYTES)
-                if b"\0" not in start and not looks_generated(decoded(start)):
-                    large.append(path)
+        found = plain_file(root, path)
+        is_doubtful = found and (is_notebook(path) or found[1].st_size > MAX_SOURCE_BYTES)
+        if is_doubtful and (unread := passed_over(root, path)):
+            if is_notebook(path):
+                warn(f"{one_line(path)} is not read. {unread.reason}")
+            elif unread.cause == TOO_LARGE:
+                large.append(path)
     if large:
         warn(f"Files over {MAX_SOURCE_BYTES:,} bytes are not read: {first_few(large, _NAMED)}.")
 

@@ -9,6 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from uptake.code import citations, moves
+from uptake.code.cells import is_cell
 from uptake.code.index_rows import Located, row_of
 from uptake.code.languages import language_of
 from uptake.code.symbols import Symbol, unnumbered
@@ -42,7 +43,7 @@ def locate(versions: Versions, anchor: Anchor) -> Location | None:
     namesakes = [s for s in here if s.base_name == citations.base_name(anchor)]
     if intact := next((s for s in namesakes if citations.has_logic(anchor, s, here)), None):
         return Location(home, intact)
-    if namesakes:
+    if namesakes and not is_cell(anchor["symbol"]):
         return Location(home, next((s for s in namesakes if s.name == anchor["symbol"]), namesakes[0]), False)
     base = view.known_commit(anchor.get("commit"))
     trace = Trace(home, anchor["symbol"], anchor["body_digest"], base, is_cited=True)
@@ -67,6 +68,8 @@ def follow(
         there = placed.get(trace[:2])
         if there is None or there.body_digest != trace.body_digest:
             there = intact.get((trace.path, unnumbered(trace.name), trace.body_digest), there)
+        if is_cell(trace.name) and (there is None or there.body_digest != trace.body_digest):
+            there = _edited_cell(versions, trace, beside[trace.path])
         if there:
             found[trace] = there
     lost = traces - found.keys()
@@ -85,6 +88,29 @@ def follow(
         reached = follow(versions, search, set(later.values()), passed.union(later))
         found |= {trace: reached[hop] for trace, hop in later.items() if hop in reached}
     return found
+
+
+def _edited_cell(versions: Versions, trace: Trace, beside: list[Located]) -> Located | None:
+    """Cells share names, and their numbers shift, so only its code tells which one it has become."""
+    cells = sorted(each for each in beside if is_cell(each.name))
+
+    def likeliest() -> int:
+        base = versions.last_seen_in(trace)
+        earlier = {s.body_digest for s in versions.view.symbols(trace.path, base).values()} if base else set()
+        new = [c for c in cells if trace.body_digest not in earlier or c.body_digest not in earlier]
+        namesakes = [each for each in new if unnumbered(each.name) == unnumbered(trace.name)]
+        then, shared = versions.similarity_then(trace), {}
+        for each in new if then else ():
+            now = versions.similarity_now(each.path, each.name)
+            if then and now and (then.survives_in(now) if each in namesakes else then.resembles(now)):
+                shared[each] = len(then.phrases & now.phrases), each in namesakes
+        if shared:
+            return cells.index(max(shared, key=shared.__getitem__))
+        return cells.index(namesakes[0]) if [each.name for each in namesakes] == [trace.name] else -1
+
+    stamp = digest_of([(each.name, each.body_digest) for each in cells])
+    found: int = versions.remembered("cell", digest_of(trace), likeliest, stamp) if cells else -1
+    return cells[found] if found >= 0 else None
 
 
 def _heir(versions: Versions, trace: Trace, candidates: list[Located]) -> int:

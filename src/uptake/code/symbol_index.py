@@ -18,11 +18,13 @@ from uptake.core.files import changed_at
 from uptake.core.git import work_tree_files
 from uptake.core.git_files import NOT_GENERATED, SPARSE
 from uptake.core.ids import fingerprint
+from uptake.core.passed_over import PassedOver, passed_over
 from uptake.core.paths import may_read
 from uptake.project import Project, index_folder
 from uptake.store import symbol_cache
 
 _REBUILDS = 2
+_PASSED_OVER = "passed-over"
 
 T = TypeVar("T")
 
@@ -62,6 +64,10 @@ class SymbolIndex:
     def named(self, names: Iterable[str]) -> list[Located]:
         return self.read(partial(self._with, "name", set(names)))
 
+    def passed_over(self) -> list[PassedOver]:
+        """The files of code that have no text, and so no symbols."""
+        return self.read(self._passed_over)
+
     def callers(self) -> Counter[str]:
         """Name -> how many other files call something of that name."""
         self.read(self._refresh)
@@ -81,6 +87,17 @@ class SymbolIndex:
         if outside:
             self.project.warn(SPARSE)
         return outside
+
+    def _passed_over(self) -> list[PassedOver]:
+        known = symbol_cache.memos(self.store, _PASSED_OVER)
+        changed = {
+            path: (stamp, passed_over(self.root, path))
+            for path, stamp in self.stamps.items()
+            if known.get(path, ("",))[0] != stamp
+        }
+        symbol_cache.put_memos(self.store, _PASSED_OVER, changed)
+        known |= changed
+        return sorted(PassedOver(*found) for path in self.stamps if (found := known[path][1]))
 
     def _alike(self, traces: set[Trace]) -> list[Located]:
         twins = self._with("body_digest", {trace.body_digest for trace in traces})

@@ -18,7 +18,7 @@ from uptake.code import cells
 from uptake.code.languages import Language, language_of
 from uptake.code.outline import Definition, Outline, outline
 from uptake.code.syntax import first_line, last_line, tokens
-from uptake.core.notebooks import is_notebook
+from uptake.core.notebooks import is_notebook, place_in_cell
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -54,6 +54,12 @@ class Symbol:
     # Both are None in a file that has no grammar.
     source: FileText | None = field(default=None, compare=False, repr=False)
     definition: Definition | None = field(default=None, compare=False, repr=False)
+    cell: cells.Cell | None = field(default=None, compare=False)  # in a notebook
+
+    @property
+    def lines_above(self) -> int:
+        """What to take from a line's number to show it: a person counts from the top of a cell."""
+        return self.cell.first - 1 if self.cell else 0
 
     @property
     def base_name(self) -> str:
@@ -174,6 +180,11 @@ def unnumbered(name: str) -> str:
     return _SUFFIX.sub("", name)
 
 
+def place_of(path: str, symbol: Symbol, line: int) -> str:
+    """Where a person finds one of its lines."""
+    return place_in_cell(path, symbol.cell and symbol.cell.number, line - symbol.lines_above)
+
+
 def is_inline_test(path: str, symbol: Symbol) -> bool:
     """Whether it is a test that is kept in the file that it tests, as in Rust."""
     language = language_of(path)
@@ -212,17 +223,17 @@ def _of_tree(
 
 def _of_cells(language: Language | None, lines: list[str]) -> Iterator[Symbol]:
     """What is left over in a cell is a symbol of its own, as MODULE is in a file."""
-    for (top, bottom, _), root in cells.parsed(lines, language):
+    for cell, root in cells.parsed(lines, language):
+        top, bottom = cell.first, cell.last
         if language and root:
             found = _of_tree(root, outline(root, language, is_cell=True), language, lines, top, bottom)
         else:
             found = iter([Symbol(MODULE, "module", top, bottom, "\n".join(lines[top - 1 : bottom]))])
         for symbol in found:
+            name = symbol.name
             if symbol.kind == "module":
-                code = (lines[number - 1] for number in sorted(symbol.code_lines))
-                yield replace(symbol, name=cells.name_of(code))
-            else:
-                yield symbol
+                name = cells.name_of(lines[number - 1] for number in sorted(symbol.code_lines))
+            yield replace(symbol, name=name, cell=cell)
 
 
 def _numbered(found: Iterable[Symbol]) -> tuple[Symbol, ...]:

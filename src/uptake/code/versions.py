@@ -8,6 +8,7 @@ from functools import partial
 from os.path import splitext
 from typing import Any, NamedTuple
 
+from uptake.code.cells import is_cell, word_in
 from uptake.code.repo_view import RepoView
 from uptake.code.similarity import Similarity
 from uptake.code.symbols import MODULE, Symbol, symbols, unnumbered
@@ -120,7 +121,7 @@ class Versions:
         found = next((each for each in commits if self._had(each.parent, trace)), None)
         if found or len(commits) < _DEPTH or trace.name == MODULE:
             return found
-        commits = self._commits(trace.path, containing=unnumbered(trace.name).rpartition(".")[2])
+        commits = self._commits(trace.path, containing=_word(unnumbered(trace.name)))
         return next((each for each in commits if self._had(each.parent, trace)), None)
 
     def _receivers(self, parent: str, commit: str, source: str, old: Symbol) -> list[str]:
@@ -141,8 +142,7 @@ class Versions:
         if trace.commit:
             yield from (s for s in view.symbols(trace.path, trace.commit).values() if s.base_name == name)
         at = change_log.last_recorded_at(self.record, trace.path, trace.name) or 0
-        word = name.rpartition(".")[2].replace(MODULE, "")
-        for text in change_log.blobs_with(self.record, word, at, _SNAPSHOTS):
+        for text in change_log.blobs_with(self.record, _word(name), at, _SNAPSHOTS):
             yield from (s for s in symbols(trace.path, text) if s.base_name == name)
         # The latest versions, and then those up to a day after the record.
         for until in (None, int(at + DAY)) if at else (None,):
@@ -161,3 +161,8 @@ class Versions:
         found = self.view.log(tips, paths=(path,), limit=_DEPTH, until=until, containing=containing)
         self.view.expect(path, (id for each in found for id in (each.id, each.parent) if id))
         return found
+
+
+def _word(name: str) -> str:
+    """What any text that has the symbol holds."""
+    return word_in(name) if is_cell(name) else name.rpartition(".")[2].replace(MODULE, "")

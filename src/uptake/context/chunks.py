@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+from uptake.core.notebooks import is_notebook, span
 from uptake.text.tokens import tokens
 
 CODE, TEST, DOC, CONFIG, LESSON = "code", "test", "doc", "config", "lesson"
@@ -21,10 +22,11 @@ class Chunk:
     symbol: str = ""  # or a heading
     score: float = 0  # from 0 to 1
     reasons: list[str] = field(default_factory=list)
+    place: str = ""  # from `place_of`
 
     @property
     def heading(self) -> str:
-        place = f"{self.path}:{self.start_line}-{self.end_line}"
+        place = self.place or f"{self.path}:{self.start_line}-{self.end_line}"
         return f"{place} {self.symbol}" if self.symbol else place
 
     @property
@@ -37,6 +39,11 @@ class Chunk:
         """With the heading and fence that it is printed in."""
         ticks = max(map(len, re.findall("`{3,}", self.content)), default=0)
         return tokens(self.content) + tokens(self.heading) + 8 + ticks
+
+
+def place_of(path: str, start: int, end: int, text: str) -> str:
+    """Only for a notebook, where a person needs the cell to find the lines."""
+    return span(path, start, end, text) if is_notebook(path) else ""
 
 
 @dataclass(frozen=True)

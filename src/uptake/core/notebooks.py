@@ -6,8 +6,8 @@
     # %%
     some = code()
 
-Wherever uptake keeps a line of a notebook, it is a line of this script. A marker has no number, so that a
-new cell changes no other line.
+Symbols and chunks have the lines of this script. A marker has no number, so that a new
+cell changes no other line.
 """
 
 from __future__ import annotations
@@ -83,8 +83,12 @@ def cell_at(script: str, line: int) -> tuple[int, int]:
 def place(path: str, line: int, script: str | None) -> str:
     """Where a person finds a line of any file. Only a notebook needs its text for that."""
     if not is_notebook(path):
-        return f"{path}:{line}"
-    return "{}, cell {}, line {}".format(path, *cell_at(script, line)) if script else path
+        return place_in_cell(path, None, line)
+    return place_in_cell(path, *cell_at(script, line)) if script else path
+
+
+def place_in_cell(path: str, cell: int | None, line: int) -> str:
+    return f"{path}, cell {cell}, line {line}" if cell else f"{path}:{line}"
 
 
 def span(path: str, first: int, last: int, script: str | None) -> str:

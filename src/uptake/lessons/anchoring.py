@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -11,18 +12,21 @@ from uptake.code.languages import language_of
 from uptake.code.locate import locate
 from uptake.code.other_branches import only_elsewhere
 from uptake.code.repo_view import RepoView
-from uptake.code.symbols import Symbol, symbols
+from uptake.code.symbols import MODULE, Symbol, symbols
 from uptake.code.versions import Versions
 from uptake.core.anchor import Anchor
 from uptake.core.errors import UptakeError
 from uptake.core.git import is_ignored
 from uptake.core.ids import fingerprint
+from uptake.core.notebooks import is_notebook
+from uptake.core.passed_over import passed_over
 from uptake.core.plain_text import storable
 from uptake.project import Project
 from uptake.store import lesson_queries
 from uptake.store.lessons import Lesson
 
 _MAX_SPEC_CHARS = 4096
+_CELL = re.compile(r"(?:cell ?)?([0-9]{1,9})", re.IGNORECASE)
 _CITE_THE_FILE = "Cite the whole file, without ::SYMBOL."
 
 
@@ -119,8 +123,11 @@ def _symbol(view: RepoView, path: str, typed: str) -> Symbol:
     if not view.may_read(path) or is_ignored(view.root, path):
         raise UptakeError("private", f"{path} is private or ignored, so it is not read.", _CITE_THE_FILE)
     if not language_of(path) or (text := view.text(path)) is None:
-        raise UptakeError("no_symbols", f"uptake cannot read the symbols of {path}.", _CITE_THE_FILE)
-    found = [symbol for symbol in symbols(path, text) if symbol.kind != "module"]
+        why = f" {unread.reason}" if (unread := passed_over(view.root, path)) else ""
+        raise UptakeError("no_symbols", f"uptake cannot read the symbols of {path}.{why}", _CITE_THE_FILE)
+    if is_notebook(path) and (number := _CELL.fullmatch(typed)):
+        return _cell(path, text, int(number[1]))
+    found = [symbol for symbol in symbols(path, text) if symbol.name != MODULE]
     name = typed.removesuffix("()").replace("::", ".")
     matches = [s for s in found if s.name == name] or [s for s in found if s.base_name.endswith(f".{name}")]
     if len({symbol.base_name for symbol in matches}) > 1:
@@ -131,6 +138,18 @@ def _symbol(view: RepoView, path: str, typed: str) -> Symbol:
         hint = _suggestion(names[near] for near in get_close_matches(name.casefold(), names))
         raise UptakeError("no_such_symbol", f"{path} has no {typed}.", hint or _CITE_THE_FILE)
     return matches[0]
+
+
+def _cell(path: str, text: str, number: int) -> Symbol:
+    """Its own steps, or else the one thing that it defines."""
+    inside = [s for s in symbols(path, text) if s.cell and s.cell.number == number and "." not in s.name]
+    if inside and (inside[0].kind == "module" or len(inside) == 1):
+        return inside[0]
+    if inside:
+        hint = _suggestion(symbol.base_name for symbol in inside)
+        raise UptakeError("ambiguous_symbol", f"Cell {number} of {path} defines several things.", hint)
+    hint = "Cells count from 1, with those of prose."
+    raise UptakeError("no_such_symbol", f"Cell {number} of {path} has no code to cite.", hint)
 
 
 def _suggestion(names: Iterable[str]) -> str:

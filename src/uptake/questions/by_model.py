@@ -186,7 +186,8 @@ def parse_choice(data: object, shown: Sequence[SymbolChange]) -> ModelQuestion |
         raise ValueError("its question gives away its key")
     change = change_named(reply.path or "", reply.symbol or "", shown)
     span = range(change.symbol.start_line, change.symbol.end_line + 1)
-    line = reply.line if type(reply.line) is int and reply.line in span else change.line
+    named = reply.line + change.symbol.lines_above if type(reply.line) is int else 0
+    line = named if named in span else change.line
     return ModelQuestion(change, kind, question, key, line, concern=_concern(reply.concern))
 
 

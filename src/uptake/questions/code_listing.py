@@ -23,13 +23,13 @@ _GAP: Row = ("…", None, "")
 def listing(change: SymbolChange, limit: int, constants: Sequence[Symbol] = ()) -> str:
     """The symbol with its changes marked, cut down to `limit` characters, below all of `constants`."""
     rows = _rows(change)
-    above = [row for constant in constants for row in (*_own_rows(constant), _GAP)]
-    is_module = change.symbol.kind == "module"
+    above = [row for constant in constants for row in (*_as_shown(_own_rows(constant), constant), _GAP)]
+    is_module = change.symbol.kind == "module" and not change.symbol.cell
     changed = [i for i, row in enumerate(rows) if row[0] in "+-"] or [0]
     # Top-level code far from a change has nothing to do with it.
     contexts = (10, 3) if is_module and len(rows) > _SHORT_LINES else (len(rows), *_CONTEXTS)
     for context in contexts:
-        text = _render([*above, *_around(rows, changed, context, change.symbol)])
+        text = _render([*above, *_as_shown(_around(rows, changed, context, change.symbol), change.symbol)])
         if len(text) <= limit:
             return text
     lines = text.split("\n")
@@ -44,17 +44,17 @@ def excerpt(symbol: Symbol, line: int | None = None) -> str:
     if len(rows) > _SHORT_LINES:
         context = _SHORT_LINES if centre is None else _SHORT_LINES // 4
         rows = _around(rows, [centre or 0], context, symbol)
-    return _render(rows)
+    return _render(_as_shown(rows, symbol))
 
 
 def whole(symbol: Symbol, limit: int, words: Collection[str] = ()) -> str:
     """A definition without its long comments. Past `limit`, its lines with one of `words`, or its opening."""
     rows = _brief(_own_rows(symbol), symbol)
-    text = _render(rows)
+    text = _render(_as_shown(rows, symbol))
     if len(text) > limit and words:
         firsts = ((i, _MEMBER.match(row[2])) for i, row in enumerate(rows))
         if named := [i for i, first in firsts if first and first[1] in words]:
-            text = _render(_around(rows, named, 1, symbol))
+            text = _render(_as_shown(_around(rows, named, 1, symbol), symbol))
     return text if len(text) <= limit else text[: limit - 2].rpartition("\n")[0] + "\n…"
 
 
@@ -109,6 +109,10 @@ def _around(rows: Sequence[Row], centres: Sequence[int], context: int, symbol: S
         if shown != _GAP or result[-1:] != [_GAP]:
             result.append(shown)
     return result
+
+
+def _as_shown(rows: Sequence[Row], symbol: Symbol) -> list[Row]:
+    return [(mark, number and number - symbol.lines_above, text) for mark, number, text in rows]
 
 
 def _render(rows: Sequence[Row]) -> str:

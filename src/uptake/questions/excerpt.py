@@ -20,10 +20,10 @@ def excerpt(question: Question, line: int | None = None) -> list[str]:
     """The rows round the question's line, numbered as they now are if that has moved to `line`."""
     rows = _own_rows(question)
     changed = next((i for i, row in enumerate(rows) if row[1] != " "), 0)
-    centre = next((i for i, row in enumerate(rows) if row[0] == question.line), changed)
+    centre = max((i for i, row in enumerate(rows) if row[0] == question.listed_line), default=changed)
     first = max(0, min(centre - MAX_LINES // 2, len(rows) - MAX_LINES))
     rows = rows[first : first + MAX_LINES]
-    shift = (line or question.line) - question.line
+    shift = 0 if question.cell else (line or question.line) - question.line
     width = len(str(max((number + shift for number, _, _ in rows if number), default=0)))
     indent = min((len(row[2]) - len(row[2].lstrip()) for row in rows if row != _GAP), default=0)
     shown = []

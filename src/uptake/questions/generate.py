@@ -114,7 +114,7 @@ class Chooser:
         return None
 
     def keep(self, choice: ModelQuestion, source: str, now: float) -> Question:
-        change = choice.change
+        change, cell = choice.change, choice.change.symbol.cell
         constants = constants_of(change.path, change.file.after or "", change.symbol)
         most_chars = min(_CODE_CHARS, self.project.settings["context.max_chars"])
         question = Question(
@@ -128,8 +128,8 @@ class Chooser:
             symbol=change.name,
             digest=change.symbol.digest,
             body_digest=change.symbol.body_digest,
-            start_line=change.symbol.start_line,
-            line=choice.line,
+            start_line=choice.line - change.symbol.lines_above if cell else change.symbol.start_line,
+            line=cell.number if cell else choice.line,
             code=listing(change, most_chars, constants),
             revision=self.revision,
             authorship=self.authorship(change),

@@ -66,4 +66,8 @@ def same_constants(question: Question, text: str, symbol: Symbol) -> bool:
 
 def current_line(question: Question, symbol: Symbol) -> int:
     """Where the question's line is, now that its symbol may have moved."""
+    if symbol.cell:
+        return symbol.cell.number
+    if question.cell:  # it has moved from a notebook to a file
+        return symbol.start_line
     return min(symbol.start_line + question.line - question.start_line, symbol.end_line)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from uptake.core.notebooks import place_in_cell
 from uptake.core.plain_text import one_line
 from uptake.store.cards import PASS
 
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
 
 GRADE_NAMES = ("missed", "not there yet", "mostly right", "right")
 SCALE = ", ".join(f"{score} {name}" for score, name in enumerate(GRADE_NAMES))
-_MODULE = "<module>"
+_UNNAMED = ("<module>", "<cell")
 
 
 def place(question: Question, line: int | None = None) -> str:
@@ -19,8 +20,12 @@ def place(question: Question, line: int | None = None) -> str:
         return "a lesson" if question.lesson else "earlier work"
     if question.is_imported:
         return f"{one_line(question.path)}, as it was when {one_line(question.source)} asked"
-    where = f"{one_line(question.path)}:{line or question.line}"
-    return where if question.symbol == _MODULE else f"{where} in {question.symbol.partition('#')[0]}"
+    if question.cell:
+        where = place_in_cell(one_line(question.path), line or question.cell, question.listed_line)
+    else:
+        where = f"{one_line(question.path)}:{line or question.line}"
+    is_named = not question.symbol.startswith(_UNNAMED)
+    return f"{where} in {question.symbol.partition('#')[0]}" if is_named else where
 
 
 def grade_text(score: int) -> str:

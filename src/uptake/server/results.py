@@ -78,6 +78,7 @@ class Chunk(_Shape):
     kind: str = Field(description="`code`, `test`, `doc`, `config` or `lesson`.")
     symbol: str
     content: str
+    place: str = Field(description="In a notebook, the cell that has these lines.")
     is_diff: bool = Field(description="Whether `content` marks added and removed lines.")
     reasons: list[str] = Field(description="Why it was chosen.")
 
@@ -110,6 +111,7 @@ class Question(_Shape):
     path: str
     symbol: str
     line: int
+    cell: int | None = Field(description="In a notebook, the cell that `line` counts in.")
     revision: str | None = Field(description="The commit that it is about, if any.")
 
 

@@ -244,8 +244,8 @@ def get_question(
 def _asked(question: Question | None) -> dict[str, object] | None:
     if question is None:
         return None
-    plain = {name: getattr(question, name) for name in ("kind", "path", "symbol", "line", "revision")}
-    return plain | {"id": question.handle, "question": question.text}
+    plain = {name: getattr(question, name) for name in ("kind", "path", "symbol", "cell", "revision")}
+    return plain | {"id": question.handle, "question": question.text, "line": question.listed_line}
 
 
 @_tool("Pass on the user's answer", repeatable=False, model=True)

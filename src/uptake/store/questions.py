@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from uptake.core.errors import UptakeError
 from uptake.core.ids import id_after, new_id
+from uptake.core.notebooks import is_notebook
 from uptake.core.plain_text import clean, storable
 from uptake.core.record import Record
 from uptake.store import jobs
@@ -36,12 +37,22 @@ class Question(Record):
     symbol: str
     digest: str
     body_digest: str
+    # A notebook has no lines to move. There `line` is the cell's number, and `start_line` the line in it.
     start_line: int
     line: int
     code: str
     revision: str | None = None
     authorship: str | None = None
     lesson: str | None = None
+
+    @property
+    def cell(self) -> int | None:
+        return self.line if is_notebook(self.path) and not self.is_imported else None
+
+    @property
+    def listed_line(self) -> int:
+        """Its line as a person counts it."""
+        return self.start_line if self.cell else self.line
 
     @property
     def is_imported(self) -> bool:

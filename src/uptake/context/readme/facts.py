@@ -47,6 +47,7 @@ class KeySymbol:
     name: str
     line: int
     doc: str
+    cell: int | None = None  # in a notebook, where `line` counts from
 
 
 @dataclass

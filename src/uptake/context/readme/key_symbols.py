@@ -53,7 +53,12 @@ def key_symbols(path: str, text: str, used: Counter[str], wanted: list[str]) -> 
     for symbol in sorted(telling or found, key=rank):
         best.setdefault(symbol.base_name, symbol)
     return [
-        KeySymbol(name, symbol.name_line or symbol.start_line, docs[symbol.name])
+        KeySymbol(
+            name,
+            (symbol.name_line or symbol.start_line) - symbol.lines_above,
+            docs[symbol.name],
+            symbol.cell and symbol.cell.number,
+        )
         for name, symbol in list(best.items())[:_PER_FILE]
     ]
 

@@ -8,7 +8,15 @@ from collections.abc import Iterator, Sequence
 from posixpath import dirname
 
 from uptake.context.markdown import code, plain
-from uptake.context.readme.facts import Command, Facts, LanguageShare, Learned, Manifest, ReadingStep
+from uptake.context.readme.facts import (
+    Command,
+    Facts,
+    KeySymbol,
+    LanguageShare,
+    Learned,
+    Manifest,
+    ReadingStep,
+)
 from uptake.core.plain_text import count
 
 # The scan skips a file that begins like this, so the page is never its own input.
@@ -42,6 +50,10 @@ def render(facts: Facts) -> str:
     ]
     blocks += [f"## {title}\n\n{body}" for title, body in sections.items() if body]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _where(symbol: KeySymbol) -> str:
+    return f"cell {symbol.cell}" if symbol.cell else f"line {symbol.line}"
 
 
 def _items(lines: Sequence[str], most: int = _ITEMS) -> str:
@@ -122,7 +134,7 @@ def _step(number: int, step: ReadingStep) -> str:
     marker = f"{number}. "
     lines = [f"{marker}{code(step.path)} ({count(step.lines, 'line')}). {plain(step.why)}{tested}"]
     lines += [
-        _described(f"{' ' * len(marker)}- {code(each.name)}, line {each.line}", plain(each.doc))
+        _described(f"{' ' * len(marker)}- {code(each.name)}, {_where(each)}", plain(each.doc))
         for each in step.symbols
     ]
     return "\n".join(lines)

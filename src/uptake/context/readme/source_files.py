@@ -15,6 +15,7 @@ from uptake.code.languages import Patterns, language_of
 from uptake.code.pool import Progress, process_pool
 from uptake.context.chunks import CODE, TEST
 from uptake.context.select.scanning import Policy, scan
+from uptake.core.notebooks import is_notebook
 from uptake.core.paths import role_of
 
 _WORTH_CORES = 400  # files
@@ -76,7 +77,7 @@ def _read(root: str, policy: Policy, path: str) -> SourceFile | None:
     scanned = scan(root, path, policy)
     if scanned.skipped or scanned.kind not in (CODE, TEST):
         return None
-    language, lines = language_of(path, or_embedded=True), len(scanned.text.splitlines())
+    language, lines = language_of(path, scanned.text, or_embedded=True), len(scanned.text.splitlines())
     name = _language_name(posixpath.splitext(path)[1].lower())
     source = SourceFile(path, name, language.family if language else "", lines, scanned.kind == TEST)
     if language:
@@ -103,6 +104,8 @@ def _find(pattern: str, text: str) -> list[str]:
 def _language_name(extension: str) -> str:
     from pygments.lexers import find_lexer_class_for_filename
 
+    if is_notebook(extension):
+        return "Jupyter notebooks"
     if language := language_of(extension):
         return language.title
     if extension in _NAMES:

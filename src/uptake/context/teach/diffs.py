@@ -9,7 +9,7 @@ from itertools import pairwise
 from uptake.code.moves import renamed_files
 from uptake.code.source_text import cases_in, lines_of
 from uptake.code.symbol_diff import FileChange, align
-from uptake.context.chunks import CODE, CONFIG, DOC, TEST, Chunk
+from uptake.context.chunks import CODE, CONFIG, DOC, TEST, Chunk, place_of
 from uptake.context.select.cutting import cut
 from uptake.context.teach.enclosing import kind_at
 from uptake.core.paths import role_of
@@ -24,6 +24,7 @@ _CONTEXT = 2  # lines, when a whole function is not shown
 class ChangedChunk(Chunk):
     added: set[int] = field(default_factory=set)
     removed: dict[int, list[str]] = field(default_factory=dict)  # by the line before which they stood
+    whole_text: str = field(default="", repr=False)  # of its file
 
     @property
     def diff(self) -> str:
@@ -57,6 +58,7 @@ class ChangedChunk(Chunk):
             start_line=start,
             end_line=end,
             content="\n".join(lines),
+            place=place_of(self.path, start, end, self.whole_text),
             added={number for number in self.added if start <= number <= end},
             removed={at: gone for at, gone in self.removed.items() if start <= at <= last},
         )
@@ -77,6 +79,7 @@ def chunks_of(file: FileChange) -> Iterator[ChangedChunk]:
     kind, lines = _KINDS.get(role_of(file.path), CONFIG), after or before
     reason = DELETED if not after else "new file" if file.before is None else "changed"
     whole = ChangedChunk(file.path, 1, len(lines), kind, "\n".join(lines), score=1, reasons=[reason])
+    whole.whole_text = text
     if after:
         _mark(whole, before, after)
     for (start, name), (following, _) in pairwise([*_starts(file.path, text), (len(lines) + 1, "")]):

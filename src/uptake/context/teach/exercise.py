@@ -11,6 +11,7 @@ from uptake.context.teach.guides import Guide, guides_for
 from uptake.context.teach.packet import Packet
 from uptake.context.teach.points import Point, points_in
 from uptake.core.errors import UptakeError
+from uptake.core.notebooks import place_in_cell
 from uptake.core.options import BUILTIN
 from uptake.project import Project
 from uptake.store.questions import Question
@@ -44,10 +45,10 @@ def exercise_for(
         except UptakeError as error:
             project.warn(f"There is no explanation. {error}")
     if question:  # a point about its line would repeat it, or give it away
+        asked_at = place_in_cell(question.path, question.cell, question.listed_line)
         points = [
             point
             for point in points
-            if point.path != question.path
-            or (point.line != question.line and point.code not in question.text)
+            if point.path != question.path or (point.place != asked_at and point.code not in question.text)
         ]
     return Exercise(guides, points[:_POINTS], question, explained)

@@ -15,6 +15,7 @@ from uptake.context.teach.diffs import DELETED, ChangedChunk
 from uptake.context.teach.enclosing import kind_at
 from uptake.context.teach.guides import Guide
 from uptake.context.teach.packet import Packet
+from uptake.core.notebooks import place
 
 _CONTRASTS = 3
 _ALIKE = 0.5
@@ -29,6 +30,7 @@ class Point:
     code: str
     question: str
     key: str  # never shown: the point may become the closing question
+    place: str
 
 
 def points_in(packet: Packet, guides: Sequence[Guide]) -> list[Point]:
@@ -72,7 +74,7 @@ def _contrast(packet: Packet, change: SymbolChange) -> Iterator[Point]:
             else "In which case does the outcome differ now, and how?"
         )
     if packet.shows(change.path, line):
-        yield Point(change.path, line, shown, question, key)
+        yield Point(change.path, line, shown, question, key, place(change.path, line, text))
 
 
 def _edits(change: SymbolChange, before: Symbol, after: Symbol) -> list[tuple[list[Line], list[Line]]]:
@@ -131,4 +133,5 @@ def _signs(packet: Packet, guides: Sequence[Guide]) -> Iterator[Point]:
             if line := next((at for at, bare in written if advice.sign.search(bare[:_LONGEST_LINE])), None):
                 pending.remove((guide, advice))
                 key = f"{advice.why} A good answer applies this to {code(_quoted(line))}.".strip()
-                yield Point(chunk.path, line[0], _quoted(line), advice.question, key)
+                where = place(chunk.path, line[0], packet.texts.get(chunk.path))
+                yield Point(chunk.path, line[0], _quoted(line), advice.question, key, where)

@@ -12,8 +12,10 @@ from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_for_filename, get_lexer_by_name
 from pygments.token import Comment, Punctuation, String, is_token_subtype
 
+from uptake.code.languages import language_of
 from uptake.code.sighting import symbol_at
-from uptake.code.symbols import Symbol, symbols
+from uptake.code.symbols import MODULE, Symbol, symbols
+from uptake.core.notebooks import is_notebook
 from uptake.core.paths import role_of
 from uptake.lessons.extraction.markers import Passage, passages
 
@@ -70,6 +72,9 @@ class _Remark:
 
 def lexer_for(path: str, text: str) -> Lexer | None:
     name = os.path.basename(path)
+    if is_notebook(path):
+        kernel = language_of(path, text)
+        return get_lexer_by_name(kernel.name if kernel else "python", stripnl=False)
     if alias := _LEXERS.get(name.rpartition(".")[2].lower()):
         return get_lexer_by_name(alias, stripnl=False)
     for spelling in (name, name.lower(), name.partition(".")[0]):
@@ -89,7 +94,7 @@ def in_comments(path: str, text: str, lexer: Lexer) -> Iterator[tuple[Passage, S
             heads = not (remark.trailing or remark.is_docstring)
             found = (s for s in symbols(path, text) if heads and s.start_line == below and s.kind != "module")
             symbol = next(found, None) or symbol_at(path, text, passage.line)
-            yield passage, None if symbol is None or symbol.kind == "module" else symbol
+            yield passage, None if symbol is None or symbol.name == MODULE else symbol
 
 
 def _remarks(text: str, lexer: Lexer) -> list[_Remark]:

@@ -8,7 +8,6 @@ from typing import Any
 from uptake.core import git_refs
 from uptake.core.batching import batched
 from uptake.core.errors import UptakeError
-from uptake.core.files import MAX_SOURCE_BYTES
 from uptake.core.plain_text import clean, count, first_few
 from uptake.lessons import edit, others_notes
 from uptake.lessons.anchoring import anchor_at, joined, view_of
@@ -142,8 +141,8 @@ class _Extraction:
                 continue
             if not new_text.has_signs(view, path):
                 self.files.pop(path, None)
-                if new_text.is_too_large(view, path):
-                    self.summary.skip(path, f"It is over {MAX_SOURCE_BYTES:,} bytes.")
+                if reason := new_text.why_unread(view, path):
+                    self.summary.skip(path, reason)
             elif self.rereads or self.files.get(path, {}).get("fingerprint") != view.fingerprint(path):
                 changed.append(path)
         generated = new_text.generated(view, changed)

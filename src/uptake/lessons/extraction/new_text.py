@@ -12,10 +12,11 @@ from uptake.code.history import pair_up
 from uptake.code.repo_view import RepoView
 from uptake.code.symbols import Symbol
 from uptake.core.errors import UptakeError
-from uptake.core.files import MAX_SOURCE_BYTES
 from uptake.core.git_files import files_mentioning
 from uptake.core.git_history import Commit, log
 from uptake.core.git_refs import commit_named
+from uptake.core.notebooks import place
+from uptake.core.passed_over import passed_over
 from uptake.core.paths import role_of
 from uptake.core.redaction import redact
 from uptake.lessons.extraction.markers import MARKS, Passage, passages
@@ -83,10 +84,12 @@ def has_signs(view: RepoView, path: str) -> bool:
     return any(sign.encode() in data for sign in _SIGNS)
 
 
-def is_too_large(view: RepoView, path: str) -> bool:
-    full = os.path.join(view.root, path)
-    is_text = role_of(path) in ("code", "test", "doc")
-    return is_text and os.path.isfile(full) and os.lstat(full).st_size > MAX_SOURCE_BYTES
+def why_unread(view: RepoView, path: str) -> str | None:
+    """Of a file of text that could not even be searched."""
+    if role_of(path) not in ("code", "test", "doc") or view.data(path) is not None:
+        return None
+    found = passed_over(view.root, path)
+    return found and found.reason
 
 
 def generated(view: RepoView, paths: Sequence[str]) -> set[str]:
@@ -109,7 +112,9 @@ def _in_text(path: str, text: str) -> list[WrittenLesson]:
 
     def note(passage: Passage, source: str, symbol: Symbol | None = None) -> WrittenLesson:
         line, last = passage.line, passage.last_line
-        return WrittenLesson(passage.text, source, f"{path}:{line}", path, symbol, line=line, last_line=last)
+        return WrittenLesson(
+            passage.text, source, place(path, line, text), path, symbol, line=line, last_line=last
+        )
 
     if path.lower().endswith(summaries.EXTENSIONS):
         tokens = summaries.parse(text)

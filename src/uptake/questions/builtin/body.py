@@ -26,12 +26,15 @@ _CLAUSES = HANDLERS | types("else ensure")
 
 
 class Body:
-    def __init__(self, root: Node, language: Language, holes: Container[int] = ()) -> None:
+    def __init__(
+        self, root: Node, language: Language, holes: Container[int] = (), lines_above: int = 0
+    ) -> None:
         assert language.dialect is not None
         self.root = root
         self.language = language
         self.dialect = language.dialect
         self.holes = holes
+        self.lines_above = lines_above  # its cell, in a notebook
         self.nodes: list[Node] = []  # in source order
         self.closures: list[Node] = []
         self._parents: dict[int, Node] = {}

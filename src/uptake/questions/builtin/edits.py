@@ -86,11 +86,13 @@ def flow_of(symbol: Symbol | None) -> Flow | None:
         if node.is_error or node.is_missing or depth > _MAX_DEPTH or count > _MAX_NODES:
             return None
         stack += [(child, depth + 1) for child in node.children if child.id not in holes]
-    return Flow(symbol.node, symbol.source.language, holes)
+    return Flow(symbol.node, symbol.source.language, holes, symbol.lines_above)
 
 
 def display_name(change: SymbolChange) -> str:
     symbol = change.symbol
+    if symbol.kind == "module" and symbol.cell:
+        return "this cell"
     if symbol.kind == "module" or symbol.name == "default":
         return quote(change.path.rpartition("/")[2])
     name = ".".join(symbol.base_name.split(".")[-2:])
@@ -121,13 +123,13 @@ def nested_flows(flow: Flow) -> Iterator[Flow]:
     while stack:
         current = stack.pop()
         yield current
-        stack += [Flow(node, current.language, current.holes) for node in current.closures]
+        stack += [current.inner(node) for node in current.closures]
 
 
 def _closures(flow: Flow) -> defaultdict[str, list[Flow]]:
     found = defaultdict(list)
     for node in flow.closures:
-        found[_closure_label(flow, node)].append(Flow(node, flow.language, flow.holes))
+        found[_closure_label(flow, node)].append(flow.inner(node))
     return found
 
 

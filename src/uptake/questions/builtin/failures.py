@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from uptake.code.symbol_diff import SymbolChange
-from uptake.code.syntax import first_line, parts
+from uptake.code.syntax import parts
 from uptake.questions.builtin.dialects import CALLS
 from uptake.questions.builtin.edits import QuestionDraft, display_name
 from uptake.questions.builtin.expressions import bare, callee
@@ -34,7 +34,7 @@ def failure_paths(change: SymbolChange, flow: Flow) -> Iterator[QuestionDraft]:
     if len(told) > 1:
         key = f"Any one of these is a good answer. It will {'; '.join(told[:_MOST_LISTED])}."
     if rest := own[_MOST_LISTED:]:
-        key += f" There is more at line {listing(str(first_line(e.node)) for e in rest)}."
+        key += f" There is more at line {listing(str(flow.line_of(e.node)) for e in rest)}."
     if sources := [flow.error_source(e.branch) for e in passed_on] + _question_marks(flow):
         key += f" It also passes on an error from {listing(map(quote, sources))}."
     verb = flow.dialect.error_verb if all(e.kind == "error" for e in own) else "fail"
@@ -57,7 +57,7 @@ def _case(flow: Flow, way_out: Exit) -> str:
     ]
     if 0 < len(tests) == len(earlier) <= 2:
         return "unless " + " or ".join(tests)
-    return f"if it reaches line {first_line(way_out.node)} without having left earlier"
+    return f"if it reaches line {flow.line_of(way_out.node)} without having left earlier"
 
 
 def _question_marks(flow: Flow) -> list[str]:

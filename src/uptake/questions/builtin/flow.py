@@ -52,6 +52,13 @@ class Exit:
 
 
 class Flow(Body):
+    def inner(self, closure: Node) -> Flow:
+        return Flow(closure, self.language, self.holes, self.lines_above)
+
+    def line_of(self, node: Node) -> int:
+        """As the person sees it numbered."""
+        return first_line(node) - self.lines_above
+
     @cached_property
     def branches(self) -> dict[int, Branch]:
         """By node id, in source order."""
@@ -248,7 +255,7 @@ class Flow(Body):
             elif parent.type in CASES and parent.type != "preproc_else":
                 clauses.append(f"it takes the branch {_case_label(parent)}")
             elif parent.type in ELSES and (self.parent(parent) or parent).id not in self.branches:
-                clauses.append(f"it reaches the `else` on line {first_line(parent)}")
+                clauses.append(f"it reaches the `else` on line {self.line_of(parent)}")
             elif parent.type == "let_declaration" and child == parent.child_by_field_name("alternative"):
                 pattern, value = parent.child_by_field_name("pattern"), parent.child_by_field_name("value")
                 clauses.append(f"{quote(value or '')} does not match {quote(pattern or '')}")
@@ -270,7 +277,7 @@ class Flow(Body):
         """ "when A and B", or nothing if no test encloses `node`."""
         clauses = self.situation(node)
         if len(clauses) > 3:
-            return f"when {clauses[-1]} (on the path that reaches line {first_line(node)})"
+            return f"when {clauses[-1]} (on the path that reaches line {self.line_of(node)})"
         return "when " + " and ".join(clauses) if clauses else ""
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from uptake.code.symbols import place_of
 from uptake.code.syntax import COMMENTS, text_of
 from uptake.questions.builtin.dialects import STRINGS
 
@@ -101,5 +102,7 @@ def sightings(references: Sequence[Reference]) -> str:
     if not references:
         return ""
     ordered = sorted(references, key=lambda reference: reference.is_test)
-    places = (f"{quote(found.text, 90)} ({found.path}:{found.line})" for found in ordered)
+    places = (
+        f"{quote(found.text, 90)} ({place_of(found.path, found.symbol, found.line)})" for found in ordered
+    )
     return f" A search for the name finds {listing(places, 2)}."

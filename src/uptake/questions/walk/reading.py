@@ -13,6 +13,7 @@ from uptake.code.history import Span
 from uptake.code.references import is_example
 from uptake.code.repo_view import RepoView
 from uptake.code.symbol_diff import SymbolChange, symbol_changes
+from uptake.core.notebooks import is_notebook
 from uptake.core.paths import FOLLOWED, role_of
 from uptake.core.plain_text import storable
 from uptake.questions.generate import is_askable
@@ -20,6 +21,7 @@ from uptake.questions.generate import is_askable
 # Of each role, the most changed files are read, up to these.
 MAX_FILES = {"code": 150, "test": 40, "config": 20}
 MAX_LINES = {"code": 30_000, "test": 5000, "config": 5000}
+_NOTEBOOK_LINES = 100
 _BYTES_IN_A_LINE = 40
 
 
@@ -97,6 +99,8 @@ def _most_changed(view: RepoView, span: Span, paths: list[str]) -> list[str]:
         with suppress(OSError):
             size = os.lstat(os.path.join(view.root, path)).st_size
             lines[path] = max(lines.get(path, 0), size / _BYTES_IN_A_LINE)
+    # Most of a notebook's lines are outputs, which change each time that it runs.
+    lines |= {path: min(lines[path], _NOTEBOOK_LINES) for path in lines if is_notebook(path)}
     ranked = sorted(paths, key=lambda path: -lines.get(path, 0))
     kept = set()
     for role, most in MAX_FILES.items():

@@ -10,7 +10,8 @@ from uptake.code.complexity import branches_in
 from uptake.code.dependencies import Dependencies
 from uptake.code.mentions import bare
 from uptake.code.symbol_diff import SymbolChange
-from uptake.code.symbols import MODULE, Symbol
+from uptake.code.symbols import Symbol
+from uptake.core.notebooks import place_in_cell
 from uptake.core.plain_text import count, first_few, one_line
 from uptake.questions.code_listing import listing
 from uptake.store.questions import Question
@@ -36,12 +37,19 @@ class Stop:
 
     @property
     def line(self) -> int:
-        return self.question.line if self.question else self.change.line
+        """As the listing numbers it."""
+        if self.question:
+            return self.question.listed_line
+        return self.change.line - self.change.symbol.lines_above
+
+    @property
+    def cell(self) -> int | None:
+        return self.change.symbol.cell and self.change.symbol.cell.number
 
     @property
     def place(self) -> str:
-        where = f"{one_line(self.path)}:{self.line}"
-        return where if self.symbol == MODULE else f"{where} in {one_line(self.change.symbol.base_name)}"
+        where, symbol = place_in_cell(one_line(self.path), self.cell, self.line), self.change.symbol
+        return where if symbol.kind == "module" else f"{where} in {one_line(symbol.base_name)}"
 
     @cached_property
     def code(self) -> str:

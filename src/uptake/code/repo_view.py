@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
-from uptake.core import git, git_fetch, git_files, git_history, git_refs
+from uptake.core import git, git_fetch, git_files, git_history, git_refs, submodules
 from uptake.core.files import MAX_SOURCE_BYTES, changed_at, read_bytes, source_text
 from uptake.core.ids import fingerprint
 from uptake.core.paths import may_read
@@ -43,6 +43,7 @@ class RepoView:
         self.ids_at = self._of_the_past(partial(git_files.ids_at, root))
         self._files_at = self._of_the_past(partial(git_files.files_at, root))
         self._files_now = cache(partial(git.work_tree_files, root))
+        self._files_of = cache(git.work_tree_files)
         self._fetch_versions = cache(partial(git_files.fetch_versions, root))
 
     def _of_the_past(self, ask: Callable[P, list[T]]) -> Callable[P, list[T]]:
@@ -139,6 +140,17 @@ class RepoView:
         """Every file, private ones too. In the work tree, those that are tracked or could be added."""
         return self.changed_paths(None, commit) if commit else self._files_now()
 
+    def paths_in_submodule(self, folder: str) -> list[str]:
+        """As `paths` has them for the work tree, and from this repository's root."""
+        return [folder + path for path in self._files_of(submodules.root_of(self.root, folder))]
+
+    def paths_with_submodules(self, commit: str | None = None) -> list[str]:
+        """A commit has none of their files."""
+        inner = (
+            path for folder in (() if commit else self.submodules) for path in self.paths_in_submodule(folder)
+        )
+        return [*self.paths(commit), *inner]
+
     def files_in(self, folder: str) -> list[str]:
         """Without those that git ignores: caches outlive the code that they came from."""
         listed = self._files_now(f":(literal){folder}") if is_inside(folder) else []
@@ -159,6 +171,10 @@ class RepoView:
     @cached_property
     def head(self) -> str | None:
         return self.commit_named("HEAD")
+
+    @cached_property
+    def submodules(self) -> list[str]:
+        return submodules.followed(self.root, self.ignore)
 
     @cached_property
     def left_out(self) -> set[str]:

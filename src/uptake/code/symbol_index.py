@@ -21,7 +21,7 @@ from uptake.core.ids import fingerprint
 from uptake.core.passed_over import PassedOver, passed_over
 from uptake.core.paths import may_read
 from uptake.project import Project, index_folder
-from uptake.store import symbol_cache
+from uptake.store import change_log, symbol_cache
 
 _REBUILDS = 2
 _PASSED_OVER = "passed-over"
@@ -115,7 +115,11 @@ class SymbolIndex:
 
     def _stamps(self) -> dict[str, str]:
         found = {}
-        for path in filter(self.is_code, work_tree_files(self.root, *NOT_GENERATED)):
+        paths = work_tree_files(self.root, *NOT_GENERATED)
+        for folder in self.view.submodules:  # one that no agent has worked in is not worth parsing
+            if change_log.any_under(self.project.store, folder):
+                paths += self.view.paths_in_submodule(folder)
+        for path in filter(self.is_code, paths):
             try:
                 info = os.lstat(f"{self.root}/{path}")
             except OSError:

@@ -174,6 +174,12 @@ def stood_by(store: Store, path: str, symbol: str, at: float) -> bool:
     return bool(store.row(sql, path, symbol, at))
 
 
+def any_under(store: Store, folder: str) -> bool:
+    """Whether a change was recorded in this folder/."""
+    sql = "SELECT 1 FROM change WHERE path > ?1 AND substr(path, 1, length(?1)) = ?1 LIMIT 1"
+    return bool(store.row(sql, folder))
+
+
 def times_changed(store: Store, path: str, symbol: str) -> int:
     return int(store.value("SELECT count(*) FROM change WHERE path = ? AND symbol = ?", path, symbol))
 

@@ -122,3 +122,16 @@ def _read_tool(event: Event, payload: dict[str, Any]) -> None:
         hunks = response.get("structuredPatch") or [] if isinstance(response, dict) else []
         lines = [line[1:] for hunk in hunks for line in hunk["lines"] if line.startswith(("+", "-"))]
         event.edits = {os.path.join(event.cwd, given["file_path"]): lines or None}
+    elif tool == NOTEBOOK_TOOL and given.get("notebook_path") and "error" not in payload:
+        event.edits = _edited_cell(event.cwd, given, payload.get("tool_response"))
+
+
+def _edited_cell(folder: str, given: dict[str, Any], response: object) -> dict[str, list[str] | None]:
+    """The tool reports a failure in its result. Older versions do not say what the cell held."""
+    result = response if isinstance(response, dict) else {}
+    if result.get("error"):
+        return {}
+    is_deleted = given.get("edit_mode") == "delete"
+    old = set(str(result.get("old_source") or "").splitlines())
+    new = set() if is_deleted else set(str(given.get("new_source") or "").splitlines())
+    return {os.path.join(folder, given["notebook_path"]): sorted(old ^ new) or None}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from uptake.agents import typed_ahead
-from uptake.agents.claude import EDIT_TOOLS, SHELL_TOOLS
+from uptake.agents.claude import EDIT_TOOLS, NOTEBOOK_TOOL, SHELL_TOOLS
 from uptake.agents.steps import COMMAND, EDIT, HELD, PROMPT, REPLY, RESULT, SLASH, Step, both_ends, dated
 
 KEPT_IN = ("projects/*/*.jsonl",)
@@ -153,7 +153,8 @@ def _from_agent(row: dict[str, Any], block: dict[str, Any]) -> list[Step]:
         return [Step(REPLY, _text(block["text"]))]
     if block["type"] == "tool_use" and block["name"] in SHELL_TOOLS:
         return [Step(COMMAND, str(block["input"]["command"]), str(block["id"]))]
-    if block["type"] == "tool_use" and block["name"] in EDIT_TOOLS:
-        path, folder = str(block["input"]["file_path"]), str(row.get("cwd") or "")
+    if block["type"] == "tool_use" and block["name"] in (*EDIT_TOOLS, NOTEBOOK_TOOL):
+        path = str(block["input"].get("notebook_path") or block["input"]["file_path"])
+        folder = str(row.get("cwd") or "")
         return [Step(EDIT, path if path.startswith("/") or not folder else f"{folder}/{path}")]
     return []

@@ -18,6 +18,7 @@ class Edit(Record):
     path: str  # in full
     whole: str | None = None  # the file's new text
     swaps: Sequence[tuple[str, str]] = ()  # each old text with its new one
+    cell: str | None = None  # with `swaps`, a notebook's cell whose text they replace. Empty for a new cell
 
 
 def edit_by_tool(folder: str, given: dict[str, Any]) -> list[Edit]:
@@ -26,6 +27,10 @@ def edit_by_tool(folder: str, given: dict[str, Any]) -> list[Edit]:
     if not isinstance(path, str) or not path:
         return []
     path = os.path.join(folder, os.path.expanduser(path))
+    if "new_source" in given:
+        mode, source = given.get("edit_mode"), str(given["new_source"])
+        cell = "" if mode == "insert" else str(given.get("cell_id") or "")
+        return [Edit(path=path, swaps=[("", "" if mode == "delete" else source)], cell=cell)]
     if "content" in given:
         return [Edit(path=path, whole=str(given["content"]))]
     parts = given.get("edits") or [given]

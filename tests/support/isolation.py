@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-CLIENTS = ("claude", "codex", "gemini")
+CLIENTS = ("claude", "codex", "gemini", "copilot", "opencode")
 MEMORY = "/dev/shm"  # for temporary files, where it has room
 # Variables that survive, by prefix: the test run's own, and what an interpreter may need to start.
 KEPT = ("PYTEST_", "UPTAKE_TEST_", "LD_LIBRARY_PATH", "SYSTEMROOT", "SYSTEMDRIVE", "PATHEXT", "COMSPEC")

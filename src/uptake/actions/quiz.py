@@ -32,19 +32,32 @@ def start(
     unchecked: bool = False,
     session: str | None = None,
     progress: Callable[[int, int], None] | None = None,
+    goal: bool = False,
 ) -> Quiz | None:
-    """None if unchecked code is asked for, by `unchecked` or `path`, and there is none."""
+    """None if unchecked code is asked for, by `unchecked`, `path` or `goal`, and there is none."""
     from uptake.questions.quiz import Quiz
     from uptake.review.scheduling import refresh
 
     quiz = Quiz(project, revision, session)
     refresh(project.store, now)  # what is checked follows from the cards
-    if not unchecked and not path:
+    if not (unchecked or path or goal):
         return quiz
     from uptake.actions.coverage import scope_of
+    from uptake.questions.named import last_tried
+    from uptake.review.coverage import UNDERSTOOD, coverage
+    from uptake.review.goal import by_risk, goal_of
 
-    quiz.scope, quiz.progress = scope_of(project, path, revision), progress
-    return quiz if quiz.unchecked else None
+    scope = quiz.scope = scope_of(project, path, revision)
+    listed = coverage(project, now, scope, progress)
+    if goal:
+        left = goal_of(project, listed, now).to_ask
+        quiz.chosen, quiz.unchecked = sorted(left, key=lambda each: last_tried(project.store, each)), []
+    else:
+        quiz.chosen = [
+            each for each in listed if each.symbol.name == scope.symbol and each.state != UNDERSTOOD
+        ]
+        quiz.unchecked = [each for each in by_risk(listed) if not each.latest_card]
+    return quiz if quiz.chosen or quiz.unchecked else None
 
 
 def by_tests(

@@ -27,13 +27,16 @@ if TYPE_CHECKING:
 @click.option(
     "--count", type=click.IntRange(1, 20), default=1, help="How many questions, at most. Default: 1."
 )
+@click.option("--goal", is_flag=True, help="Ask about what is left of the goal that `coverage` shows.")
 @click.option(
     "--unchecked",
     is_flag=True,
     help="Ask about the riskiest code that `coverage` lists as unchecked or changed.",
 )
 @click.option(
-    "--path", metavar="PATH[::SYMBOL]", help="Like --unchecked, within this folder, file or symbol."
+    "--path",
+    metavar="PATH[::SYMBOL]",
+    help="Like --unchecked, within this folder or file. A symbol is asked about until you understand it.",
 )
 @click.option(
     "--run-tests",
@@ -46,6 +49,7 @@ def quiz_command(
     run: Run,
     revision: str | None,
     count: int,
+    goal: bool,
     unchecked: bool,
     path: str | None,
     run_tests: bool,
@@ -60,6 +64,8 @@ def quiz_command(
     uptake quiz main..HEAD --count 3  a branch, before its pull request
     uptake quiz --path src/billing    what an agent wrote there
     """
+    if goal and (revision or unchecked or path or run_tests):
+        raise click.UsageError("--goal goes with none of REV, --unchecked, --path and --run-tests.")
     if run_tests:
         from uptake.cli.run_tests import quiz_by_tests
 
@@ -68,9 +74,12 @@ def quiz_command(
         return quiz_by_tests(run, revision, count, dry_run)
 
     with progress_bar(run, "Reading the code") as progress:
-        quiz = start(run.project, run.now, revision, path, unchecked, session, progress)
+        quiz = start(run.project, run.now, revision, path, unchecked, session, progress, goal)
     if quiz is None:
-        run.say("No agent-written code is unchecked here. `uptake coverage` shows what is known.")
+        done = (
+            "Nothing in your goal is left to ask about" if goal else "No agent-written code is unchecked here"
+        )
+        run.say(f"{done}. `uptake coverage` shows what is known.")
         return {"questions": [], "request": None} if dry_run else {"questions": []}
     if dry_run:
         return _dry_run(run, quiz)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -10,7 +10,6 @@ from itertools import chain
 from uptake.changes.agent_symbols import Scope, Written
 from uptake.code import history
 from uptake.code.history import Span
-from uptake.code.pool import Progress
 from uptake.code.symbol_diff import SymbolChange
 from uptake.core.errors import UptakeError
 from uptake.core.options import BUILTIN
@@ -18,7 +17,8 @@ from uptake.core.paths import FOLLOWED, may_read
 from uptake.models.backend import Request
 from uptake.models.call import outgoing
 from uptake.project import Project
-from uptake.questions import riskiest
+from uptake.questions import named, riskiest
+from uptake.questions.by_model import ModelQuestion
 from uptake.questions.generate import Chooser, asked_about, is_askable
 from uptake.questions.key_basis import Bases
 from uptake.questions.key_check import current_line, still_true
@@ -37,16 +37,18 @@ class Quiz:
     session: str | None = None
     source: Callable[[], Iterator[Chooser]] | None = None  # instead of the work tree and its commits
     scope: Scope | None = None  # instead of those, the unchecked code in it
-    progress: Progress | None = None
+    chosen: Sequence[Written] = ()  # first, and in this order, a question on each of these
     by_rules: bool = field(init=False)
     _given: set[str] = field(default_factory=set)
+    _covered: set[tuple[str, str]] = field(default_factory=set)  # the symbols of those
 
     def __post_init__(self) -> None:
         self.by_rules = self.project.backend == BUILTIN
 
     @cached_property
     def unchecked(self) -> list[Written]:
-        return riskiest.unchecked(self.project, self.scope or Scope(), self.progress)
+        """In the order in which to ask. Whoever sets `scope` sets this too."""
+        return riskiest.unchecked(self.project)
 
     @property
     def looked_at(self) -> str:
@@ -56,24 +58,76 @@ class Quiz:
         return self.revision or own or "your uncommitted work or the latest commits"
 
     def has_subjects(self) -> bool:
-        return next(chain.from_iterable(self._sources()), None) is not None
+        return self._first_chooser() is not None
 
     def request(self) -> Request | None:
         """What a model would be sent first."""
         self.by_rules = False
-        chooser = next(chain.from_iterable(self._sources()), None)
+        chooser = self._first_chooser()
         return outgoing(chooser.request()) if chooser else None
 
     def next_question(self, now: float) -> Question | None:
         """A question, marked as shown. One that is still unanswered comes before a new one is paid for."""
-        question = None if self.revision or self.source or self.scope else self._waiting()
-        found = (self._find(choosers, now) for choosers in self._sources())
-        question = question or next(filter(None, found), None)
+        question = next(filter(None, self._candidates(now)), None)
         if question is None:
             return None
         self._given.add(question.id)
+        self._covered.add((question.path, question.symbol))
         question_queue.show_on_request(self.project.store, question, self.session, self.project.root, now)
-        return question
+        return question.but(
+            text=questions.require(self.project.store, question.id).text
+        )  # it may be reworded
+
+    def _candidates(self, now: float) -> Iterator[Question | None]:
+        if not (self.revision or self.source or self.scope):
+            yield self._waiting()
+        yield self._on_one_of(self.chosen, now)
+        yield from (self._find(choosers, now) for choosers in self._sources())
+        if self.scope:  # they asked for this code, so even the plainest question is better than none
+            yield self._on_one_of(self.unchecked, now, may_call=False)
+
+    def _first_chooser(self) -> Chooser | None:
+        chosen = (chooser for _, chooser in self._one_by_one(self.chosen))
+        return next(chain(chosen, chain.from_iterable(self._sources())), None)
+
+    def _one_by_one(self, listed: Iterable[Written]) -> Iterator[tuple[Written, Chooser]]:
+        for each in listed:
+            place = each.symbol.path, each.symbol.name
+            if place not in self._covered and (change := riskiest.as_if_new(self.project.root, *place)):
+                chooser = Chooser(self.project, [change], [change], named.ABOUT, session=self.session)
+                chooser.risks, chooser.is_whole = {place: each.risk}, True
+                yield each, chooser
+
+    def _on_one_of(self, listed: Sequence[Written], now: float, may_call: bool = True) -> Question | None:
+        """On the first that the experiment does not hold, and on no other symbol."""
+        if not listed:
+            return None
+        held = named.Held(self.project.store, now)
+        found = next(self._one_by_one(each for each in listed if each.symbol not in held), None)
+        if found is None:
+            return None
+        each, chooser = found
+        [change] = chooser.subjects
+        standing = named.standing(self.project, each, change)
+        if by_a_model := [question for question in standing if question.source != BUILTIN]:
+            return by_a_model[0]
+        choice = self._by_model(chooser) if may_call and not each.latest_card else None
+        if choice and choice.change.name == change.name:
+            return chooser.keep(choice, self.project.backend, now)
+        if standing:
+            return standing[0]
+        return chooser.keep(chooser.by_rules() or named.explain_it(chooser), BUILTIN, now)
+
+    def _by_model(self, chooser: Chooser) -> ModelQuestion | None:
+        """None if it declines, and once it has failed."""
+        if self.by_rules:
+            return None
+        try:
+            return chooser.by_model()
+        except UptakeError as error:
+            self.project.warn(f"The built-in rules stand in for the model. {error}")
+            self.by_rules = True
+            return None
 
     def _waiting(self) -> Question | None:
         for question in questions.never_shown(self.project.store, _LATEST):
@@ -92,16 +146,11 @@ class Quiz:
         for chooser in choosers:
             if question := self._unanswered(chooser.subjects):
                 return question
-            choice = None
-            if not self.by_rules:
-                try:
-                    choice = chooser.by_model()
-                    declines += 1
-                except UptakeError as error:
-                    self.project.warn(f"The built-in rules stand in for the model. {error}")
-                    self.by_rules = True
+            choice = self._by_model(chooser)
             if self.by_rules:
                 choice = chooser.by_rules()
+            else:
+                declines += 1
             if choice:
                 question = chooser.keep(choice, BUILTIN if self.by_rules else self.project.backend, now)
                 return self._placed(question)

@@ -14,6 +14,7 @@ from uptake.project import Project
 from uptake.questions.key_check import mark_outdated
 from uptake.review import scheduling
 from uptake.review.deck import Deck
+from uptake.review.headline import reasons_to_set_aside
 from uptake.store import cards, concerns, questions
 from uptake.store.cards import PASS
 
@@ -30,6 +31,7 @@ CAVEAT = "One answer is evidence that you understood a symbol, not proof. This i
 @dataclass
 class Covered(Written):
     state: str = UNCHECKED
+    aside: str | None = None  # why the headline does not count it
 
 
 Groups = dict[str, list[Covered]]
@@ -41,7 +43,11 @@ def coverage(project: Project, now: float, scope: Scope, progress: Progress | No
     with closing(SymbolIndex(project, progress)) as index:
         listed = written(index, scope)
     mark_outdated(project, listed)
-    return [Covered(**vars(each), state=_state(each, now)) for each in listed]
+    reasons = reasons_to_set_aside([each.symbol for each in listed])
+    return [
+        Covered(**vars(each), state=_state(each, now), aside=reason)
+        for each, reason in zip(listed, reasons, strict=True)
+    ]
 
 
 def outdated_keys(project: Project, listed: Iterable[Covered], now: float) -> set[str]:

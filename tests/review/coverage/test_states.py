@@ -65,7 +65,7 @@ def test_files_and_folders_are_rolled_up(known):
 def test_a_long_list_is_shown_by_folder(known):
     many = {f"src/big/part{n}.py": known.function(f"part{n}") for n in range(40)}
     known.commit(many | {"src/small/a.py": known.function("hardest", 5)})
-    totals, pressing = known.repo.uptake("coverage").stdout.split("Most worth checking\n")
+    pressing, totals = known.repo.uptake("coverage").stdout.split("one at a time.\n")[1].split("In all")
     assert [line.split()[:2] for line in totals.splitlines() if "src/" in line] == [
         ["src/big/", "40"],
         ["src/small/a.py", "1"],

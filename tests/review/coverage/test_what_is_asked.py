@@ -49,10 +49,13 @@ def test_with_no_model_the_key_is_read_from_the_code(known):
     )
 
 
-def test_code_that_the_rules_cannot_ask_about_is_said_to_need_a_model(known):
-    known.commit({"a.py": "def one():\n    return 1\n"})
-    text = known.repo.uptake("quiz", "--unchecked").stdout
-    assert "Nothing in the unchecked code" in text and "A model finds more" in text
+def test_code_that_no_rule_fits_is_to_be_explained_but_only_on_request(known):
+    known.commit({"a.py": "def one():\n    return parse(1)\n"})
+    text = known.repo.uptake("quiz").stdout
+    assert "is worth a new question" in text and "A model finds more" in text
+    shown = known.repo.data("show", known.answer("a.py"))["question"]
+    assert shown["question"].startswith("What does `one` do for its caller")
+    assert shown["key"].endswith("It calls `parse`. It can return `parse(1)`.")
 
 
 def test_plain_quiz_falls_back_to_unchecked_code_when_no_change_is_worth_asking_about(known):

@@ -10,6 +10,7 @@ import click
 from uptake.actions.coverage import Coverage, coverage_of
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.progress import progress_bar
+from uptake.core.notebooks import cell_at
 from uptake.core.plain_text import count
 from uptake.core.shell_words import shell_word
 from uptake.core.times import timestamp
@@ -29,13 +30,16 @@ _LABELS = {
 
 def symbol_data(each: Covered) -> Data:
     latest = each.latest_card or (each.cards[-1] if each.cards else None)
+    start = each.symbol.start_line
+    cell, line = cell_at(each.script, start) if each.script else (None, start)
     return {
         "path": each.symbol.path,
         "symbol": each.symbol.name,
         "state": each.state,
         "kind": each.symbol.kind,
-        "line": each.symbol.start_line,
-        "end_line": each.symbol.end_line,
+        "cell": cell,
+        "line": line,
+        "end_line": line + each.symbol.end_line - each.symbol.start_line,
         "authorship": each.authorship,
         "inferred": each.authorship == "inferred",
         "risk": each.risk,
@@ -122,7 +126,7 @@ def _say_goal(run: Run, goal: Goal, coming: list[Covered]) -> None:
     run.table([(f"{tally(some)[UNDERSTOOD]} of {len(some)}", name) for name, some in parts.items() if some])
     if goal.to_ask:
         run.paragraph(f"`{COMMAND}` asks about the {len(goal.to_ask)} left, one at a time.")
-        run.table([(each.state, each.symbol.name, os.path.basename(_line_of(each))) for each in coming])
+        run.table([(each.state, each.symbol.name, os.path.basename(each.place)) for each in coming])
     elif not verdict:
         run.paragraph("The rest is in the experiment, and comes back in `uptake review`.")
     run.say()
@@ -160,15 +164,11 @@ def _say_symbols(run: Run, listed: list[Covered], every: bool) -> None:
         run.table(list(map(_row, shown)))
 
 
-def _line_of(each: Covered) -> str:
-    return f"{each.symbol.path}:{each.symbol.start_line}"
-
-
 def _row(each: Covered) -> tuple[object, ...]:
     label = each.authorship if each.authorship in _LABELS else ""
     return (
         each.state,
-        _line_of(each),
+        each.place,
         each.symbol.name,
         label and f"(author {label})",
         f"({each.aside})" if each.aside else "",

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from uptake.changes.agent_symbols import Scope, Written, written
 from uptake.code.pool import Progress
 from uptake.code.symbol_index import SymbolIndex
+from uptake.core import notebooks
+from uptake.core.files import read_source
 from uptake.project import Project
 from uptake.questions.key_check import mark_outdated
 from uptake.review import scheduling
@@ -32,6 +34,11 @@ CAVEAT = "One answer is evidence that you understood a symbol, not proof. This i
 class Covered(Written):
     state: str = UNCHECKED
     aside: str | None = None  # why the headline does not count it
+    script: str | None = None  # of its notebook, whose lines it is numbered by
+
+    @property
+    def place(self) -> str:
+        return notebooks.place(self.symbol.path, self.symbol.start_line, self.script)
 
 
 Groups = dict[str, list[Covered]]
@@ -44,8 +51,10 @@ def coverage(project: Project, now: float, scope: Scope, progress: Progress | No
         listed = written(index, scope)
     mark_outdated(project, listed)
     reasons = reasons_to_set_aside([each.symbol for each in listed])
+    paths = filter(notebooks.is_notebook, {each.symbol.path for each in listed})
+    scripts = {path: read_source(project.root, path) for path in paths}
     return [
-        Covered(**vars(each), state=_state(each, now), aside=reason)
+        Covered(**vars(each), state=_state(each, now), aside=reason, script=scripts.get(each.symbol.path))
         for each, reason in zip(listed, reasons, strict=True)
     ]
 

@@ -6,11 +6,13 @@ import shutil
 import subprocess
 import tempfile
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
 
 from support.isolation import MEMORY
+from support.processes import wait_until
 
 
 def find_programs():
@@ -58,6 +60,23 @@ class Postgres:
 
     def connect(self, database, role="admin", autocommit=True):
         return psycopg.connect(self.url(database, role), autocommit=autocommit)
+
+    @contextmanager
+    def pooled(self, program, role):
+        """PgBouncer in front, with one connection for all transactions. Yields a database's address."""
+        database, folder = self.new_database(role), self.folder
+        (folder / "roles.txt").write_text(f'"{role}" ""\n')
+        (folder / "pool.ini").write_text(
+            f"[databases]\n* = host={folder}\n[pgbouncer]\nunix_socket_dir = {folder}\nlisten_port = 6432\n"
+            f"auth_type = trust\nauth_file = {folder}/roles.txt\n"
+            "pool_mode = transaction\ndefault_pool_size = 1\n"
+        )
+        with subprocess.Popen([program, "--quiet", folder / "pool.ini"], user=self._user, cwd=folder) as pool:
+            try:
+                wait_until((folder / ".s.PGSQL.6432").exists, "PgBouncer's socket")
+                yield f"{self.url(database, role)}&port=6432"
+            finally:
+                pool.kill()
 
     def new_database(self, *roles):
         """Each role may connect, and the first may create a schema."""

@@ -1,6 +1,8 @@
 """`sync postgres`, against a real server."""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 
@@ -11,6 +13,7 @@ from support import sample
 from support.conversation import Conversation
 from support.lessons import LOCKFILE, LOCKFILE_PROMPT, questioned
 from support.processes import wait_until
+from support.real_client import unavailable
 
 ONE, TWO = "Invoices are rounded per line.", "The staging queue drops jobs after an hour."
 
@@ -60,6 +63,17 @@ def answer_a_question(repo):
     repo.data("answer", id, sample.ANSWER)
     repo.data("override", id, "--grade", "3")
     return id
+
+
+def test_thousands_of_records_pass_through_a_pool_that_shares_its_connection(postgres, clone):
+    program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
+    a, b = clone("a"), clone("b")
+    lessons = (json.dumps({"content": f"Depot {n} closes at minute {n * 7}."}) for n in range(4000))
+    a.data("import", a.write("lessons.jsonl", "\n".join(lessons)))
+    with postgres.pooled(program or unavailable("needs PgBouncer"), "first") as address:
+        for repo in (a, b):
+            repo.configure({"sync.postgres_url": address})
+        assert sync(a)["pushed"] == sync(b)["pulled"] == 4000
 
 
 def test_lessons_edits_and_forgetting_go_both_ways(pair):

@@ -48,13 +48,13 @@ def sync(project: Project, now: float, progress: Callable[[int, int], None]) -> 
     except psycopg.Error:  # its message would quote the password
         message = "The PostgreSQL address cannot be read."
         raise UptakeError("bad_address", message, "Write it like postgresql://ROLE@HOST/DATABASE.") from None
+    conninfo = psycopg.conninfo.make_conninfo("", **_DEFAULTS | given)
     tally, pauses, connected = SyncTally(progress=progress), iter(_PAUSES), False
     with _alone(project, PROJECT):
         while True:
             try:
-                with psycopg.connect(
-                    psycopg.conninfo.make_conninfo("", **_DEFAULTS | given), autocommit=True
-                ) as connection:
+                # Nothing is prepared: behind a pool, each transaction may get another connection.
+                with psycopg.connect(conninfo, autocommit=True, prepare_threshold=None) as connection:
                     connected = True
                     _exchange(project, connection, tally, now)
                 return tally

@@ -50,6 +50,27 @@ def test_each_report_under_each_filter(name, statuses):
         assert first.compliance == "Example-Baseline 1.1" * (name != "lcs-shape.json")
 
 
+@pytest.mark.parametrize(
+    ("fields", "tool"),
+    [
+        ({}, "security hub"),
+        ({"ProductArn": "arn:aws:securityhub:eu-west-1::product/aws/securityhub"}, "security hub"),
+        ({"ProductArn": "arn:aws:securityhub:eu-west-1:1:product/1/default"}, "security hub"),
+        ({"ProductArn": "arn:aws:securityhub:eu-west-1::product/aws/guardduty"}, "guardduty"),
+        ({"ProductFields": {"aws/securityhub/ProductName": "Inspector"}}, "inspector"),
+        ({"GeneratorId": "prowler-s3_public"}, "prowler"),
+    ],
+)
+def test_a_security_hub_finding_is_credited_to_its_own_product(read, fields, tool):
+    found = read({"Findings": [{"GeneratorId": "security-control/S3.2", "RecordState": "ACTIVE"} | fields]})
+    assert found.findings[0].tool == tool and f"{tool}/aws/" in found.chunks[0]["source"]
+
+
+def test_an_ocsf_finding_with_no_product_is_credited_to_none(read):
+    found = read([{"finding_info": {"uid": "S3.2"}, "status_code": "FAIL"}])
+    assert found.findings[0].tool == "" and "prowler" not in found.document
+
+
 def test_severity_comes_before_the_cap_and_the_counts_add_up(read):
     rows = [finding(severity="low")] * 250 + [finding(status="PASS", severity="critical"), "junk"]
     found = read([*rows, finding("last", "CRITICAL", StatusExtended='password = "Zq7xJv9kWp2f"')], most=2)

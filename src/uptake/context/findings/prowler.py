@@ -49,7 +49,7 @@ _V3 = {
     "time": "AssessmentStartTime",
 }
 _ASFF = {
-    "tool": "ProductFields.ProviderName|ProductName",
+    "tool": "ProductFields.ProviderName|ProductName|ProductFields.aws/securityhub/ProductName",
     "check": "GeneratorId",
     "status": "Compliance.Status|RecordState",
     "severity": "Severity.Label",
@@ -87,7 +87,7 @@ def _finding(row: Any) -> SecurityFinding | None:
         if text_at(row, shape["check"]) and text_at(row, shape["status"]):
             fields = {name: text_at(row, paths) for name, paths in shape.items()}
             fields |= {
-                "tool": fields.get("tool", "").lower() or "prowler",
+                "tool": (fields.get("tool") or _unnamed_tool(row, shape)).lower(),
                 "check": fields["check"].removeprefix("prowler-"),
                 "status": _status(row, fields["status"]),
                 "provider": "aws" if shape is _ASFF else fields["provider"].lower(),
@@ -95,6 +95,17 @@ def _finding(row: Any) -> SecurityFinding | None:
             }
             return SecurityFinding(**fields)
     return None
+
+
+def _unnamed_tool(row: Any, shape: dict[str, str]) -> str:
+    """Many tools write OCSF and ASFF. The other shapes are Prowler's alone."""
+    if shape is _OCSF:
+        return ""
+    if shape is not _ASFF or text_at(row, "GeneratorId").startswith("prowler-"):
+        return "prowler"
+    product = text_at(row, "ProductArn").rpartition("/")[2]
+    # "default" stands for whatever an account sends in itself.
+    return "security hub" if product in ("", "default", "securityhub") else product
 
 
 def _status(row: Any, result: str) -> str:

@@ -1,21 +1,23 @@
 # Publishes the lessons of each merged pull request to Notion. See docs/notion.md.
 name: Lessons
 
-# With `pull_request`, one from a fork would get no secrets. This event does, so the job must never
-# run the pull request's code or put its text in a script.
-on:
-  pull_request_target:
-    types: [closed]
+# A push has the secrets even when it merges a fork's pull request. So the job must never run the
+# repository's code, or put a pull request's text in a script.
+on: push
 
 permissions: {}
 
 jobs:
   publish:
-    if: github.event.pull_request.merged && github.event.pull_request.base.ref == github.event.repository.default_branch
+    if: github.ref == format('refs/heads/{0}', github.event.repository.default_branch)
     runs-on: ubuntu-latest
     timeout-minutes: 15
     permissions:
       contents: read
+      pull-requests: read
+    defaults:
+      run:
+        shell: bash # with pipefail
     steps:
       # Before the checkout, so that no file of the repository has a say in it.
       - name: Install uptake
@@ -26,8 +28,19 @@ jobs:
         with:
           ref: ${{ github.event.repository.default_branch }}
           persist-credentials: false
-      - name: Read the description
-        run: uptake from-pr --event "$GITHUB_EVENT_PATH"
+      # One push can merge several pull requests, as a merge queue's does.
+      - name: Read the descriptions
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          numbers=$(
+            jq -r '.commits[].id' "$GITHUB_EVENT_PATH" | while read -r commit; do
+              gh api "repos/$GITHUB_REPOSITORY/commits/$commit/pulls" || exit
+            done | jq '.[] | select(.merged_at) | .number' | sort -nu
+          )
+          for number in $numbers; do
+            gh api "repos/$GITHUB_REPOSITORY/pulls/$number" | uptake from-pr --event -
+          done
       - name: Publish
         env:
           NOTION_TOKEN: ${{ secrets.NOTION_TOKEN }}

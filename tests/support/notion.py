@@ -60,6 +60,7 @@ class Notion(ThreadingHTTPServer):
         self.blocks, self.children = {}, {self.page: []}
         self.requests = []  # (time, method, body, status)
         self.faults = {}  # a request's number -> (status, Retry-After or None, whether it is carried out)
+        self.is_full = False  # a free team's workspace, past its limit of blocks
         self.allowance, self.counted_at = BURST, time.monotonic()
         self.env = {
             "NOTION_TOKEN": TOKEN,
@@ -127,6 +128,8 @@ class Notion(ThreadingHTTPServer):
             check_text(body[kind])
             self.blocks[id][kind] |= body[kind]
             return self.blocks[id]
+        if self.is_full:
+            raise Refusal(403, "restricted_resource", "No more blocks.", {"block_limit": "block_creation"})
         require(check_blocks(body["children"]) <= 1000, "The payload has over 1000 blocks.")
         after = body.get("position", {}).get("after_block", {}).get("id")
         start = self.children[id].index(after) + 1 if after else len(self.children[id])
@@ -148,8 +151,10 @@ class Handler(BaseHTTPRequestHandler):
                 codes = {429: "rate_limited", 503: "service_unavailable", 529: "service_overload"}
                 raise Refusal(status, codes[status], "Try again.")
         except Refusal as refusal:
-            status, code, message = refusal.args
+            status, code, message, *details = refusal.args
             reply = {"object": "error", "status": status, "code": code, "message": message}
+            if details:
+                [reply["additional_data"]] = details
             retry_after = retry_after or (1 if status == 429 else None)
         notion.requests.append((time.monotonic(), self.command, data.decode(), status))
         encoded = json.dumps(reply).encode()

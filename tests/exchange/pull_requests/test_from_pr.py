@@ -1,4 +1,5 @@
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -100,14 +101,38 @@ def test_an_empty_description(repo):
     assert take(repo, event(body=None))["imported"]["lessons"] == 0
 
 
-def test_the_example_workflow_keeps_the_text_out_of_its_scripts_and_runs(repo):
+def test_the_example_workflow_keeps_the_text_out_of_its_scripts_and_runs(repo, home):
     workflow = yaml.safe_load(WORKFLOW.read_text())
     [job] = workflow["jobs"].values()
-    assert (workflow["permissions"], job["permissions"]) == ({}, {"contents": "read"})
+    assert workflow[True] == "push"  # YAML reads `on` so
+    assert (workflow["permissions"], set(job["permissions"].values())) == ({}, {"read"})
     scripts = [step["run"] for step in job["steps"] if "run" in step]
-    assert "${{" not in "".join(scripts) and "pull_request.head" not in WORKFLOW.read_text()
-    file = repo.write("event.json", event(title="$(touch owned)"))
-    for script in scripts[1:]:  # the first installs it
-        name, *args = script.replace('"$GITHUB_EVENT_PATH"', str(file)).split()
-        assert (name, repo.uptake(*args).returncode) == ("uptake", 0)
-    assert len(repo.recall()) == 1
+    assert "${{" not in "".join(scripts)
+
+    first = json.loads(event(title="$(touch owned)"))["pull_request"]
+    second = first | {"number": 43, "body": "LEARNING: Labels expire after a day."}
+    still_open = first | {"number": 44, "merged": False, "merged_at": None}
+    answers = {
+        "commits/a/pulls": [first],
+        "commits/b/pulls": [first, still_open],
+        "commits/c/pulls": [second],
+        "commits/d/pulls": [],
+        "pulls/42": first,
+        "pulls/43": second,
+    }
+    for route, answer in answers.items():
+        repo.write(f"github/repos/example/parcel/{route}", json.dumps(answer))
+    for name, script in {"gh": 'cat "github/$2"', "uptake": f'"{sys.executable}" -I -m uptake "$@"'}.items():
+        (home / "bin" / name).write_text(f"#!/bin/sh\n{script}\n")
+        (home / "bin" / name).chmod(0o755)
+
+    def run(script, commits):
+        push = repo.write("push.json", json.dumps({"commits": [{"id": id} for id in commits]}))
+        env = {"GITHUB_EVENT_PATH": str(push), "GITHUB_REPOSITORY": "example/parcel"}
+        return repo.run("bash", "-eo", "pipefail", "-c", script, env=env).returncode
+
+    _, read, publish = scripts  # the first installs it
+    assert run(read, "d") == 0 and repo.recall() == []
+    assert run(read, ["unanswered", "d"]) != 0
+    assert run(read, "abcd") == run(publish, "abcd") == 0
+    assert len(repo.recall()) == 2 and not (repo.root / "owned").exists()

@@ -170,6 +170,17 @@ def test_failures_name_their_cause_and_never_the_token(repo, notion, env, code):
     assert json.loads(done.stdout)["error"]["code"] == code and TOKEN not in done.stdout + done.stderr
 
 
+def test_a_full_workspace_is_named_and_still_takes_edits(repo, notion, sync):
+    id = repo.remember("Round each line.")
+    sync()
+    notion.is_full = True
+    repo.data("edit", id, "Round the total.")
+    repo.remember("The queue drops old jobs.")
+    error = repo.json("sync", "notion")["error"]
+    assert error["code"] == "block_limit" and "free plan" in error["message"] and "upgrade" in error["hint"]
+    assert [text.splitlines()[0] for text in notion.texts()] == ["Round the total."]
+
+
 def test_a_server_that_has_gone(repo, notion):
     notion.__exit__()
     assert repo.json("sync", "notion")["error"]["code"] == "unreachable"

@@ -96,7 +96,7 @@ class Page:
                 if tries == _TRIES or not (
                     error.status in _TURNED_AWAY or (repeatable and error.status >= 500)
                 ):
-                    raise _refusal(error.status, str(error)) from None
+                    raise _refusal(error.status, str(error), error.additional_data) from None
                 asked = error.headers.get("retry-after", "").strip()
                 wait = float(asked) if asked.isdecimal() else 2.0 ** (tries - 2)
                 if wait > _LONGEST_WAIT:
@@ -124,7 +124,13 @@ def _batches(blocks: Sequence[Block]) -> Iterator[list[Block]]:
         yield batch
 
 
-def _refusal(status: int, said: str) -> UptakeError:
+def _refusal(status: int, said: str, details: object) -> UptakeError:
+    if isinstance(details, dict) and "block_limit" in details:  # a 403, like a missing permission
+        return UptakeError(
+            "block_limit",
+            "The Notion workspace has used all the blocks of its free plan. Deleting some frees none.",
+            "Have its owner upgrade it, or publish to a workspace with one member.",
+        )
     if status == 401:
         return UptakeError("not_authorised", "Notion does not accept the token.", "Check NOTION_TOKEN.")
     if status == 404:

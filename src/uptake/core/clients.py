@@ -36,6 +36,8 @@ class Client(Record):
     shares_hooks: bool = False  # whether the main work tree's are loaded in a linked one
     expanded_commands: tuple[str, ...] = ()  # a project's folders of commands that reach a hook as if typed
     tells_attended: bool = True  # or only Linux shows whether a person is there
+    runs_hooks_of: str = ""  # another client, whose hooks it loads beside its own
+    project_folder: str = ""  # that holds its hooks in a project, if that is not named as the user's is
     commented_settings: bool = False  # its JSON may have comments
     backend: str = ""  # if it can serve as one: `models/BACKEND.py`
     sends_to: str = ""  # where that back end's requests go
@@ -50,7 +52,7 @@ class Client(Record):
         return os.environ.get(self.folder_variable) or usual
 
     def user_instructions(self) -> str:
-        return os.path.join(self.user_folder(), self.instruction_files[0])
+        return os.path.join(self.user_folder(), os.path.basename(self.instruction_files[0]))
 
 
 _ALL = (

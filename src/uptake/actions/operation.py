@@ -65,7 +65,7 @@ def _catch_up(project: Project, now: float) -> None:
 
 
 class Operation:
-    """One command or tool call in the current folder. Its project is opened on first use."""
+    """One command or tool call. Its project is opened on first use."""
 
     passed_on: tuple[type[Exception], ...] = ()  # errors that the front end handles itself
 
@@ -73,6 +73,7 @@ class Operation:
         self.name, self.warnings = name, warnings
         self.now = time.time()
         self.began = time.perf_counter()
+        self.folder = "."  # whose project it is about
         self.logged = True
         self.only_reads = name in _ONLY_READ
         self.closing = ExitStack()
@@ -80,7 +81,7 @@ class Operation:
     @cached_property
     def project(self) -> Project:
         picks_up = self.name not in _LEAVE_LESSON_FILES
-        repo = require_repo(".")
+        repo = require_repo(self.folder)
         if self.name in _ACT_ON_LESSONS:
             self.only_reads = not Project(repo).has_personal_store
         follows = self.name != "import"  # which reports the changes itself

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Container, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 
 from uptake.core.spawn_worker import wake
+from uptake.core.times import DAY
 from uptake.project import Project
 from uptake.review.deck import Deck
+from uptake.review.due import count_due
 from uptake.review.scheduling import queue_rewording
 from uptake.store import cards, question_queue, questions
 from uptake.store.questions import Question
+
+_WORTH_CHECKING = 200  # cards that are left. A longer backlog is counted as it stood at its last check
 
 
 @dataclass(frozen=True)
@@ -41,17 +45,41 @@ def review(
             due = islice(deck.due(ahead), most or project.settings["review.max_cards"])
         if ask:
             for card in due:
-                asked.append(_open(project, card, session))
+                asked.append(bring_up(project, card, session))
                 if not ask(asked[-1]):
                     break
         else:
             checked = list(due)  # before the store is held
             with store.writing():
-                asked = [_open(project, card, session) for card in checked]
+                asked = [bring_up(project, card, session) for card in checked]
     if queue_rewording(project, now):
         wake(project.repo)
     left = cards.count_due(store, now, ahead)
+    if 0 < left <= _WORTH_CHECKING:
+        left = count_due(project, now, ahead)
     return Review(asked, left, cards.count_due(store, now) if ahead else left, cards.next_due(store, now))
+
+
+def review_one(
+    project: Project, now: float, but: Container[str], ask: Callable[[Question], bool]
+) -> Sequence[float] | None:
+    """Ask the most valuable card that is not in `but`. Returns the `worth` of the one after it."""
+    with closing(Deck(project, now)) as deck:
+        due = (card for card in deck.due() if card.id not in but)
+        if card := next(due, None):
+            ask(bring_up(project, card, None))
+        following = next(due, None)
+    if queue_rewording(project, now):
+        wake(project.repo)
+    found = following and cards.find(project.store, following.id)
+    return cards.worth(found) if found else None
+
+
+def value_of(worth: Sequence[float], now: float) -> tuple[bool, float]:
+    """Whether a card was missed, and a number that puts those of all projects in one deck's order."""
+    urgency, since, stability = worth
+    overdue = max(0, now - since) / DAY / stability
+    return urgency > 0, urgency + overdue / (1 + overdue)
 
 
 def _just_tried(project: Project, question: Question, now: float) -> bool:
@@ -61,7 +89,7 @@ def _just_tried(project: Project, question: Question, now: float) -> bool:
     return recent and (tried[-1].grade is None or len(tried) > 1)
 
 
-def _open(project: Project, question: Question, session: str | None) -> Question:
+def bring_up(project: Project, question: Question, session: str | None) -> Question:
     """The question, in the wording that this showing brings in."""
     question_queue.show_on_request(project.store, question, session, project.root, time.time())
     return question.but(text=questions.require(project.store, question.id).text)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from uptake.actions import concerns
+from uptake.actions.waiting import undecided
 from uptake.conversation import inbox
 from uptake.core.errors import UptakeError
 from uptake.core.provider import current_provider
@@ -15,6 +16,7 @@ from uptake.lessons import others_notes
 from uptake.models.call import last_trouble
 from uptake.project import Project
 from uptake.questions.budget import next_question_at
+from uptake.review.due import count_due
 from uptake.review.scheduling import refresh
 from uptake.store import anchor_checks, calls, cards, change_log, database, jobs, questions, signals, state
 from uptake.store.lesson_queries import by_status
@@ -41,7 +43,7 @@ class Status:
     active_lessons: int
     stale_lessons: int
     signals: int
-    proposals: int
+    proposals: int  # with the checks that were drafted for kept lessons
     notes: list[dict[str, str]]  # those of the proposals that other people wrote
     calls_last_hour: int
     calls_last_day: int
@@ -69,6 +71,7 @@ def status(project: Project, now: float, wake: bool = True) -> Status:
         inbox.wake_if_needed(project.repo, store, provider, now)
         others_notes.drop_given_up(project, now)
     refresh(store, now)
+    waiting = undecided(project)
     # The inbox is read first: its events move into the store, and must not slip between the two counts.
     pending = len(inbox.waiting(project.repo)) + jobs.pending(store)
     set_up, lessons = state.set_up(store), by_status(store)
@@ -81,14 +84,14 @@ def status(project: Project, now: float, wake: bool = True) -> Status:
         open=questions.unanswered(store, _COUNTED),
         concerns=concerns.listed(project, now) if wake else [],
         waiting=len(questions.never_shown(store, _COUNTED)),
-        due=cards.count_due(store, now),
+        due=_due(project, now, checked=wake),
         next_in_seconds=None if next_at == float("inf") else round(next_at - now),
         changes=change_log.change_counts(store),
         recent_changes=change_log.recent_changes(store, 20),
         active_lessons=lessons.get(LessonStatus.ACTIVE, 0),
         stale_lessons=len(anchor_checks.stale(store, project.root)),
         signals=sum(session["count"] for session in signals.waiting(store)),
-        proposals=lessons.get(LessonStatus.PROPOSED, 0),
+        proposals=len(waiting),
         notes=[
             {"id": lesson.handle, "content": lesson.content, "author": author}
             for lesson, author in (others_notes.waiting(store)[:_COUNTED] if wake else [])
@@ -97,6 +100,13 @@ def status(project: Project, now: float, wake: bool = True) -> Status:
         calls_last_day=calls.used_since(store, now - DAY),
         trouble=next(iter(project.settings.problems), None) or last_trouble(project),
     )
+
+
+def _due(project: Project, now: float, checked: bool) -> int:
+    """A status bar has no time to parse code, and unreadable privacy rules allow none to be read."""
+    if checked and not project.settings.closed_by:
+        return count_due(project, now)
+    return cards.count_due(project.store, now)
 
 
 def status_line(project: Project, now: float) -> str:

@@ -9,6 +9,7 @@ from uptake.actions.enforce import warn_if_idle
 from uptake.actions.follow_up import update_uncommitted
 from uptake.actions.lessons import revise
 from uptake.actions.signals import current_session, read_by_model
+from uptake.actions.waiting import undecided
 from uptake.core.errors import UptakeError
 from uptake.lessons import edit
 from uptake.project import Project
@@ -42,6 +43,7 @@ class WrappedUp:
     found: pipeline.WrapUp
     noted: list[Review]
     proposed: list[Review]
+    checks: list[Offer]  # drafted for lessons that are kept already
     left: list[Waiting]
 
 
@@ -89,16 +91,24 @@ def wrap_up(
         read_by_model(project, name)
     found = pipeline.wrap_up(project, chosen, past, progress, now)
     noted = [approval.review(project, lesson) for lesson in found.noted]
-    proposed = approval.best_first(approval.review(project, each) for each in approval.waiting(project))
-    return WrappedUp(session, found, noted, proposed, _waiting(project, [*chosen, *past]))
+    return WrappedUp(session, found, noted, *to_decide(project), _waiting(project, [*chosen, *past]))
+
+
+def to_decide(project: Project) -> tuple[list[Review], list[Offer]]:
+    """The proposals and the checks that wait, each with the best first."""
+    waiting = undecided(project)
+    return approval.best_first(approval.review(project, each) for each in waiting.lessons), waiting.checks
 
 
 def go_through(
-    project: Project, proposed: Sequence[Review], decide: Callable[[Lesson, str], bool], now: float
+    project: Project,
+    proposed: Sequence[Review | Offer],
+    decide: Callable[[Review | Offer, str], bool],
+    now: float,
 ) -> None:
     """Hand each to `decide` with its place in the list, until that says to stop."""
-    for number, review in enumerate(proposed, 1):
-        if not decide(review.lesson, f"{number}/{len(proposed)} "):
+    for number, each in enumerate(proposed, 1):
+        if not decide(each, f"{number}/{len(proposed)} "):
             break
     edit.prepare_later(project, now)  # once, so that one call writes all their cues
 

@@ -31,8 +31,16 @@ _HOW = (
 )
 
 
+def read_reply(run: Run, prompt: str) -> str:
+    """Empty, and noted in `run`, for a word that asks to stop and at the end of input."""
+    if (typed := read_line(prompt)).lower() not in STOP_WORDS:
+        return typed
+    run.wants_to_stop = True
+    return ""
+
+
 def read_line(prompt: str) -> str:
-    """Empty at the end of input."""
+    """The end of input reads as a word that asks to stop."""
     # With it a line can be edited, and can be longer than the terminal's own buffer.
     with suppress(ImportError):
         import readline
@@ -44,7 +52,7 @@ def read_line(prompt: str) -> str:
         return input(prompt).strip()
     except EOFError:
         click.echo()
-        return ""
+        return STOP_WORDS[0]
 
 
 @dataclass
@@ -57,10 +65,18 @@ class Asker:
     comes_back: str = ", in `uptake review`"
     how: str = _HOW
     asked: list[Question] = field(default_factory=list)
-    is_stopped: bool = False  # the person has said that they want no more
+
+    @property
+    def is_stopped(self) -> bool:
+        """The person has said that they want no more."""
+        return self.run.wants_to_stop
+
+    @is_stopped.setter
+    def is_stopped(self, value: bool) -> None:
+        self.run.wants_to_stop = value
 
     def ask(self, question: Question) -> bool:
-        """False if the person left it for later."""
+        """False if the person left it for later, or wants no more."""
         run = self.run
         if self.asked:
             run.say()
@@ -73,11 +89,11 @@ class Asker:
             return True
         if len(self.asked) == 1:
             run.paragraph(self.how, dim=True)
-        if not _take_answer(self, question):
+        if not _take_answer(run, question):
             return False
         if wait := answers.due_again(run.project, question, time.time()):
             run.say(f"It comes back in {roughly(wait)}{self.comes_back}.", dim=True)
-        return True
+        return not run.wants_to_stop
 
 
 def how_to_answer(run: Run, question: Question, session: str | None) -> str:
@@ -87,12 +103,8 @@ def how_to_answer(run: Run, question: Question, session: str | None) -> str:
     return f'\n{how}, or type "skip".'
 
 
-def _take_answer(asker: Asker, question: Question) -> bool:
-    run = asker.run
-    while text := read_line("> "):
-        if text.lower() in STOP_WORDS:
-            asker.is_stopped = True
-            break
+def _take_answer(run: Run, question: Question) -> bool:
+    while text := read_reply(run, "> "):
         try:
             if is_skip(text):
                 answers.skip(run.project, question.id, time.time())
@@ -134,7 +146,7 @@ def conclude(run: Run, answered: answers.Answered) -> None:
         elif part.kind != NEXT_STEP:
             run.paragraph(part.text)
     if run.interactive:
-        while grade is None and (typed := read_line(f"Your grade ({SCALE}): ")):
+        while grade is None and (typed := read_reply(run, f"Your grade ({SCALE}): ")):
             grade = _take_grade(run, question, typed)
         if grade is not None and answers.takes_follow_ups(run.project, question):
             grade = _take_follow_ups(run, answered, grade)
@@ -142,7 +154,7 @@ def conclude(run: Run, answered: answers.Answered) -> None:
         for part in parts:
             if part.kind == NEXT_STEP:
                 run.say(part.text, dim=True)
-    elif is_worth_a_lesson(question, grade) and not concern:
+    elif is_worth_a_lesson(question, grade) and not concern and not run.wants_to_stop:
         _offer_lesson(run, question)
 
 
@@ -156,7 +168,7 @@ def _take_grade(run: Run, question: Question, typed: str) -> int | None:
 def _take_follow_ups(run: Run, answered: answers.Answered, grade: int) -> int:
     """Returns the grade that stands."""
     earlier: list[tuple[str, str]] = []
-    while (typed := read_line(_FOLLOW_UP)) and typed.lower() not in STOP_WORDS:
+    while typed := read_reply(run, _FOLLOW_UP):
         if (own := _take_grade(run, answered.question, typed)) is not None:
             return own
         try:
@@ -170,7 +182,7 @@ def _take_follow_ups(run: Run, answered: answers.Answered, grade: int) -> int:
 
 
 def _offer_lesson(run: Run, question: Question) -> None:
-    if read_line("Keep the key as a lesson for the agent? [y/N] ").lower() in ("y", "yes"):
+    if read_reply(run, "Keep the key as a lesson for the agent? [y/N] ").lower() in ("y", "yes"):
         from uptake.actions.lessons import draft_of, remember
 
         project, now = run.project, time.time()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ import click
 from uptake.actions import concerns
 from uptake.actions.concerns import ConcernState
 from uptake.cli.framework import Data, Run, command
+from uptake.core.errors import UptakeError
 from uptake.questions.labels import place
 
 if TYPE_CHECKING:
@@ -53,7 +55,11 @@ def fix_command(
         question = concerns.close(run.project, id, states[0], run.now, session)
         run.say(f"{question.handle}: {_CLOSED[states[0]]}")
         return {"id": question.handle, "outcome": states[0], "request": None, "skipped": False}
-    done = concerns.hand_over(run.project, id, run.now, session)
+    return _hand_over(run, id, session)
+
+
+def _hand_over(run: Run, id: str | None, session: str | None) -> Data:
+    done = concerns.hand_over(run.project, id, time.time(), session)
     handle = done.question.handle
     run.say(done.request)
     if done.skipped:
@@ -61,6 +67,31 @@ def fix_command(
     if run.interactive:
         run.aside(f"\nGive that to your agent, or type /uptake:fix {handle} in its conversation.")
     return {"id": handle, "outcome": "requested", "request": done.request, "skipped": done.skipped}
+
+
+def decide_concern(run: Run, standing: Standing, is_shown: bool = False) -> None:
+    """At a terminal. `is_shown` if the person has just been told, after its question."""
+    from uptake.cli.proposals import choose
+
+    question = standing.question
+    if not is_shown:
+        where = f" ({standing.where})" if standing.where else ""
+        run.say(f"\n{question.handle} · possible bug · {place(question)}{where}", fg="cyan")
+        if standing.text is None:
+            run.paragraph(f"`uptake show {question.handle}` has the question, which comes first.", "  ")
+            return
+        run.paragraph(standing.text or f"You saw a bug in this: {question.key}", "  ", fg="yellow")
+    choices = ("dismiss", "later", "quit") if standing.where else ("fix", "dismiss", "later", "quit")
+    choice = choose(run, *choices, default="later")
+    try:
+        if choice == "fix":
+            run.say()
+            _hand_over(run, question.id, None)
+        elif choice == "dismiss":
+            concerns.close(run.project, question.id, ConcernState.DISMISSED, time.time())
+            run.say(f"{question.handle}: {_CLOSED[ConcernState.DISMISSED]}")
+    except UptakeError as error:
+        run.paragraph(str(error), fg="yellow")
 
 
 def concern_data(standing: Standing) -> Data:

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import time
-from functools import partial
-
-from uptake.actions import wrap_up
 from uptake.actions.draft_checks import Drafted, draft_checks
 from uptake.cli.drafted_checks import offer_data, show_offer
 from uptake.cli.framework import Data, Run
 from uptake.cli.progress import progress_bar
-from uptake.cli.proposals import choose, say_approved
+from uptake.cli.proposals import decide_check
 from uptake.core.plain_text import count
 
 
@@ -37,14 +33,5 @@ def draft(run: Run) -> Data:
 
 def _review(run: Run, done: Drafted) -> None:
     for number, offer in enumerate(done.offers, 1):
-        run.say()
-        show_offer(run, offer, f"{number}/{len(done.offers)} ")
-        choice = choose(run, "approve", "reject", "later", "quit")
-        if choice == "quit":
+        if not decide_check(run, offer, f"{number}/{len(done.offers)} "):
             return
-        if choice == "approve":
-            wrap_up.approve(run.project, [offer.lesson.id], None, partial(say_approved, run), time.time())
-        elif choice == "reject":
-            wrap_up.reject(run.project, [offer.lesson.id], time.time())
-            run.say("The lesson stays, and this check will not be drafted again.")
-        run.show_warnings()

@@ -44,6 +44,7 @@ class Run(Operation):
     def __init__(self, name: str, as_json: bool, held: list[str] | None = None) -> None:
         super().__init__(name, [])
         self.as_json = as_json
+        self.wants_to_stop = False  # the person has said so at some prompt, or the input has ended
         self._held = held  # takes all output, for a caller that has to filter it as a whole
         self.began -= time.process_time()  # the interpreter's start counts
 
@@ -54,7 +55,7 @@ class Run(Operation):
     def write(self, text: str, err: bool = False, color: bool | None = None) -> None:
         """Every command's output goes through here."""
         if self._held is None:
-            click.echo(text, nl=False, err=err, color=color)
+            click.echo(text, nl=False, err=err, color=False if os.environ.get("NO_COLOR") else color)
         else:
             self._held.append(click.unstyle(text))
 
@@ -70,14 +71,12 @@ class Run(Operation):
 
     def paragraph(self, text: str, indent: str = "", **style: Any) -> None:
         """Prose. A terminal would break it inside words; a pipe gets whole lines."""
-        import textwrap
-
-        width = os.get_terminal_size(sys.stdout.fileno()).columns if sys.stdout.isatty() else 0
-        wrapper = textwrap.TextWrapper(
-            min(width, WIDEST), indent, indent, break_long_words=False, break_on_hyphens=False
-        )
         for line in text.split("\n"):
-            self.say(wrapper.fill(line) if width else indent + line, **style)
+            self.say(_wrapped(line, indent), **style)
+
+    def beside(self, text: str, column: int, **style: Any) -> None:
+        """Prose that goes on from a label, and stays to the right of it."""
+        self.say(_wrapped(text, " " * column)[column:], **style)
 
     def table(self, rows: Sequence[tuple[object, ...]], indent: str = "  ") -> None:
         cells = [[one_line(str(cell)) for cell in row] for row in rows]
@@ -128,6 +127,17 @@ class Run(Operation):
         if failure:
             envelope["error"] = {"code": failure.code, "message": failure.message, "hint": failure.hint}
         self.write(json.dumps(envelope, indent=2 if sys.stdout.isatty() else None) + "\n")
+
+
+def _wrapped(line: str, indent: str) -> str:
+    width = os.get_terminal_size(sys.stdout.fileno()).columns if sys.stdout.isatty() else 0
+    if not width:
+        return indent + line
+    import textwrap
+
+    return textwrap.TextWrapper(
+        min(width, WIDEST), indent, indent, break_long_words=False, break_on_hyphens=False
+    ).fill(line)
 
 
 def format_options(function: F) -> F:

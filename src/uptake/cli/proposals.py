@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import textwrap
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
 
+from uptake.actions import wrap_up
+from uptake.actions.commit_lessons import WrittenFiles
 from uptake.actions.signals import AGENT
-from uptake.actions.wrap_up import follow_check, reword
-from uptake.cli.drafted_checks import offer_data, say_in_force, show_check
+from uptake.cli.drafted_checks import offer_data, say_in_force, show_check, show_offer
 from uptake.cli.framework import Data, Run
 from uptake.cli.lessons import lesson_data
 from uptake.cli.signal_data import signal_data
 from uptake.core.errors import UptakeError
+from uptake.core.plain_text import count
 from uptake.lessons import edit
 from uptake.wrapup import approval
 from uptake.wrapup.approval import Review
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
 _MARKS = {"pass": "✓", "fail": "✗", "ask": "?"}
 _DIFF_COLOURS = {"+": "green", "-": "red"}
 _WITHOUT = "without its check"
+UNDO = "`uptake undo` takes back the latest approval."
 _QUOTES, _QUOTE_CHARS = 4, 200
 
 
@@ -73,11 +77,13 @@ def choose(run: Run, *choices: str, default: str | None = None) -> str:
     menu = "  ".join(f"[{c[0].upper() if c == default else c[0]}]{c[1:]}" for c in choices)
     run.say(f"{menu} ", end="", fg="cyan")
     try:
-        while (choice := keys.get(click.getchar()[:1].lower())) is None:
-            pass
+        while (choice := keys.get(key := click.getchar()[:1].lower())) is None:
+            if not key:  # the terminal has gone
+                raise EOFError
     except EOFError:
         raise click.Abort from None
     run.say(choice, dim=True)
+    run.wants_to_stop |= choice == "quit"
     return choice
 
 
@@ -152,7 +158,53 @@ def say_approved(run: Run, review: Review | Offer) -> None:
         run.paragraph(note, "  ", fg="yellow")
 
 
-def decide(run: Run, on_approval: Callable[[Review], None], lesson: Lesson, place: str) -> bool:
+def decide_all(
+    run: Run, proposed: Sequence[Review], checks: Sequence[Offer], goes_on: Callable[[], bool] = lambda: True
+) -> WrittenFiles:
+    """Put each to the person, until they quit."""
+    written = WrittenFiles(run.project)
+
+    def decide(each: Review | Offer, place: str) -> bool:
+        if not goes_on():
+            return False
+        if isinstance(each, Offer):
+            return decide_check(run, each, place)
+        return _decide_lesson(run, written.add, each.lesson, place)
+
+    wrap_up.go_through(run.project, [*proposed, *checks], decide, run.now)
+    return written
+
+
+def offer_commit(run: Run, written: WrittenFiles) -> None:
+    if written.approvals:
+        run.say(UNDO, dim=True)
+    ours, mixed = written.sort_out()
+    if mixed:
+        run.paragraph(f"Yours to commit, since you have changes there too: {', '.join(mixed)}.")
+    if ours:
+        run.say(f"Commit {', '.join(ours)}, and nothing else?", end=" ")
+        if choose(run, "yes", "no", default="no") == "yes":
+            try:
+                run.say(f"Committed {count(len(written.commit()), 'file')}.")
+            except UptakeError as error:
+                run.say(str(error), fg="yellow")
+
+
+def decide_check(run: Run, offer: Offer, place: str) -> bool:
+    """For a lesson that is kept already. False to leave all the rest too."""
+    run.say()
+    show_offer(run, offer, place)
+    choice = choose(run, "approve", "reject", "later", "quit")
+    if choice == "approve":
+        wrap_up.approve(run.project, [offer.lesson.id], None, partial(say_approved, run), time.time())
+    elif choice == "reject":
+        wrap_up.reject(run.project, [offer.lesson.id], time.time())
+        run.say("The lesson stays, and this check will not be drafted again.")
+    run.show_warnings()
+    return choice != "quit"
+
+
+def _decide_lesson(run: Run, on_approval: Callable[[Review], None], lesson: Lesson, place: str) -> bool:
     """Ask until the proposal is settled or left. False to leave all the rest too."""
     project = run.project
     while True:
@@ -175,7 +227,7 @@ def _act(run: Run, lesson: Lesson, choice: str, on_approval: Callable[[Review], 
     project = run.project
     if choice in ("approve", _WITHOUT):
         approved = approval.approve(project, lesson, time.time(), with_check=choice != _WITHOUT)
-        follow_check(project, approved, time.time())
+        wrap_up.follow_check(project, approved, time.time())
         on_approval(approved)
         say_approved(run, approved)
     elif choice == "reject":
@@ -183,7 +235,7 @@ def _act(run: Run, lesson: Lesson, choice: str, on_approval: Callable[[Review], 
         run.say("Rejected. It will not be proposed again.")
     elif choice == "edit":
         text = click.edit(lesson.content + "\n", extension=".md") or lesson.content
-        reword(project, lesson, text, time.time())
+        wrap_up.reword(project, lesson, text, time.time())
     elif choice == "move":
         routes = click.Choice(approval.ROUTES, case_sensitive=False)
         approval.reroute(project, lesson, click.prompt("To", type=routes))

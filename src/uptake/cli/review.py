@@ -22,8 +22,17 @@ _FIRST_CARD = "Each question that you answer comes back here, and `uptake quiz` 
     "--count", "most", type=click.IntRange(1, 1000), help="How many, at most. Default: review.max_cards."
 )
 @click.option("--session", metavar="ID", help="Open the next card in this conversation with an agent.")
-def review_command(run: Run, ahead: str | None, most: int | None, session: str | None) -> Data:
+@click.option(
+    "--all", "everywhere", is_flag=True, help="In all your projects. Off a terminal, only count the cards."
+)
+def review_command(
+    run: Run, ahead: str | None, most: int | None, session: str | None, everywhere: bool
+) -> Data:
     """Answer the questions that are due again, the most valuable first."""
+    if everywhere:
+        if ahead or session:
+            raise click.UsageError("--all goes with neither --ahead nor --session.")
+        return _review_all(run, most)
     asker = Asker(run, session, with_code=run.interactive or most == 1, comes_back="")
     horizon = parse_duration(ahead) if ahead else 0
     done = review(run.project, run.now, most, horizon, session, asker.ask if run.interactive else None)
@@ -43,6 +52,25 @@ def review_command(run: Run, ahead: str | None, most: int | None, session: str |
         "due": done.due,
         "next_due": done.next_due and timestamp(done.next_due),
     }
+
+
+def _review_all(run: Run, most: int | None) -> Data:
+    from uptake.cli.projects import COUNTED_CARDS, look, projects_data, say_all, say_trouble
+
+    if not run.interactive:
+        entries = look(run)
+        say_all(run, entries)
+        return projects_data(run, entries)
+    from uptake.cli.sitting import Sitting
+
+    entries = look(run, COUNTED_CARDS)
+    say_trouble(run, entries, after_more=False)
+    if any(each.counts and each.counts.due and not each.counts.is_paused for each in entries):
+        Sitting(run, entries, only_cards=True, most=most).hold()
+    else:
+        paused = any(each.counts and each.counts.due for each in entries)
+        run.say("Nothing is due, except in a project that is paused." if paused else "Nothing is due.")
+    return {}
 
 
 def _when_next(wait: float) -> str:

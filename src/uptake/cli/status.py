@@ -19,8 +19,17 @@ _LISTED = 5
 
 @command("status")
 @click.option("--line", is_flag=True, help="One short line, for a status bar.")
-def status_command(run: Run, line: bool) -> Data:
+@click.option("--all", "everywhere", is_flag=True, help="Count what waits in each of your projects.")
+def status_command(run: Run, line: bool, everywhere: bool) -> Data:
     """Show open questions, budgets and background work."""
+    if everywhere:
+        from uptake.cli.projects import look, projects_data, say_all
+
+        if line:
+            raise click.UsageError("Give only one of --line and --all.")
+        entries = look(run)
+        say_all(run, entries)
+        return projects_data(run, entries)
     if line and not run.as_json:
         run.logged = False  # a status bar asks every few seconds
         # It shows in every folder, also in those that are no project.

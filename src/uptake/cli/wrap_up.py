@@ -8,12 +8,22 @@ import click
 
 from uptake.actions import wrap_up
 from uptake.actions.commit_lessons import WrittenFiles
+from uptake.actions.waiting import undecided
+from uptake.cli.drafted_checks import show_offer
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.lessons import gist, lesson_data
 from uptake.cli.progress import progress_bar
-from uptake.cli.proposals import choose, decide, proposal_data, quoted, say_approved, show_proposal
+from uptake.cli.proposals import (
+    UNDO,
+    choose,
+    decide_all,
+    offer_commit,
+    proposal_data,
+    quoted,
+    say_approved,
+    show_proposal,
+)
 from uptake.cli.signal_data import signal_data
-from uptake.core.errors import UptakeError
 from uptake.core.plain_text import count, one_line
 from uptake.core.times import roughly, timestamp
 from uptake.wrapup import approval
@@ -24,7 +34,6 @@ from uptake.wrapup.pipeline import WrapUp
 Names = tuple[str, ...]
 _NO_SIGNAL = "No new signal: no correction, failed attempt or `uptake note` since the last wrap-up."
 _LISTED = 30  # of each kind that asks for no decision
-_UNDO = "`uptake undo` takes back the latest approval."
 
 
 @command("wrap-up")
@@ -53,20 +62,19 @@ def wrap_up_command(
     found = done.found
     run.show_warnings()
     run.paragraph(f"Read {count(len(found.signals), 'signal')}." if found.signals else _NO_SIGNAL)
-    written = WrittenFiles(run.project) if asks and done.proposed else None
-    if written:
-        wrap_up.go_through(run.project, done.proposed, partial(decide, run, written.add), run.now)
-    else:
-        _list(run, done.proposed)
+    written = decide_all(run, done.proposed, done.checks) if asks and (done.proposed or done.checks) else None
+    if not written:
+        _list(run, done.proposed, done.checks)
     _describe(run, found, done.noted)
     if written:
         _finish(run, written)
     if done.left and not asks:
         run.say("\nOther sessions have signals waiting (--include N, --discard N or --all):")
         run.table([(_label(run, each),) for each in done.left])
+    waiting: list[approval.Review | Offer] = [*done.proposed, *done.checks]
     return {
         "session": done.session,
-        "proposals": [proposal_data(run, review) for review in done.proposed],
+        "proposals": [proposal_data(run, each) for each in waiting],
         "noted": [proposal_data(run, review) for review in done.noted],
         "known": [{"id": lesson.handle, "status": lesson.status} for lesson in found.known],
         "signals": [signal_data(signal) for signal in found.signals],
@@ -119,28 +127,20 @@ def _describe(run: Run, result: WrapUp, noted: list[approval.Review]) -> None:
 
 def _finish(run: Run, written: WrittenFiles) -> None:
     run.say()
-    if left := approval.waiting(run.project):
+    if left := undecided(run.project):
         run.say(f"{count(len(left), 'proposal')} left for the next `uptake wrap-up`.")
-    if written.approvals:
-        run.say(_UNDO, dim=True)
-    ours, mixed = written.sort_out()
-    if mixed:
-        run.paragraph(f"Yours to commit, since you have changes there too: {', '.join(mixed)}.")
-    if ours:
-        run.say(f"Commit {', '.join(ours)}, and nothing else?", end=" ")
-        if choose(run, "yes", "no", default="no") == "yes":
-            try:
-                run.say(f"Committed {count(len(written.commit()), 'file')}.")
-            except UptakeError as error:
-                run.say(str(error), fg="yellow")
+    offer_commit(run, written)
 
 
-def _list(run: Run, reviews: list[approval.Review]) -> None:
+def _list(run: Run, reviews: list[approval.Review], checks: list[Offer]) -> None:
     for review in reviews:
         run.say()
         show_proposal(run, review)
+    for offer in checks:
+        run.say()
+        show_offer(run, offer)
     how = "\nuptake approve ID… [--route KIND] [--no-check]   uptake edit ID TEXT   uptake reject ID…"
-    run.say(how if reviews else "\nNothing is proposed.", dim=bool(reviews))
+    run.say(how if reviews or checks else "\nNothing is proposed.", dim=bool(reviews or checks))
 
 
 @command("approve")
@@ -154,7 +154,7 @@ def _list(run: Run, reviews: list[approval.Review]) -> None:
 def approve_command(run: Run, ids: Names, route: str | None, no_check: bool) -> Data:
     """Make proposals active with their checks, and write each to its destination."""
     approved = wrap_up.approve(run.project, ids, route, partial(say_approved, run), run.now, not no_check)
-    run.say(_UNDO, dim=True)
+    run.say(UNDO, dim=True)
     return {
         "proposals": [
             proposal_data(run, each) | {"written": [] if isinstance(each, Offer) else each.written}

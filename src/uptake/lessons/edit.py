@@ -162,7 +162,8 @@ def prepare_later(project: Project, now: float) -> None:
     """Have the worker do for new lessons what a hook cannot."""
     if project.is_set_up and project.backend != BUILTIN:
         jobs.enqueue(project.store, JobKind.WRITE_CUES, "", now, provider=current_provider())
-        wake(project.repo)
+        if project.wakes_worker:
+            wake(project.repo)
 
 
 def add(

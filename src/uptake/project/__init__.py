@@ -56,6 +56,8 @@ def index_folder(project: Project | None) -> Path:
 class Project:
     """Use it in a `with`, which closes the store and explains the store's failures."""
 
+    wakes_worker = True  # for work that can also wait for the next hook
+
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
         self.home = Path(repo.home)

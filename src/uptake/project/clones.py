@@ -27,6 +27,7 @@ class Clone:
     head: str = ""
     remote: str = ""  # as `plain_remote` gives it
     ignore: list[str] = field(default_factory=list)  # the project's privacy rules, which may not be in git
+    mount: str = ""  # where its disk is mounted, to tell one that is unplugged from a project that is deleted
 
     @property
     def id(self) -> str:
@@ -53,6 +54,19 @@ def clone_in(folder: Path) -> Clone | None:
 def clones(data_folder: str) -> Iterator[Clone]:
     """Every clone that has a record, with those that are gone."""
     return filter(None, map(clone_in, sorted(Path(data_folder, mirror.FOLDER).glob("*"))))
+
+
+def mount_point(path: str) -> str:
+    return next((str(each) for each in (Path(path), *Path(path).parents) if os.path.ismount(each)), "")
+
+
+def other_work_tree(common: str) -> str | None:
+    """One that is still there, of the repository whose git folder this is."""
+    for pointer in sorted(Path(common, "worktrees").glob("*/gitdir")):
+        marker = pointer.parent / os.fsdecode(pointer.read_bytes()).rstrip("\r\n")
+        if marker.exists():
+            return str(marker.parent.resolve())
+    return None
 
 
 def plain_remote(url: str, root: str) -> str:

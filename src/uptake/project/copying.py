@@ -10,7 +10,7 @@ from uptake.core import kept_rules, settings
 from uptake.core.errors import UptakeError
 from uptake.core.files import changed_at, read_whole, remove, write_whole
 from uptake.core.repo import Repo
-from uptake.project.clones import FILE, Clone, clone_in, plain_remote
+from uptake.project.clones import FILE, Clone, clone_in, mount_point, plain_remote
 from uptake.store import durable_copy, mirror
 from uptake.store.database import Store
 from uptake.store.durable_copy import Standing
@@ -28,13 +28,28 @@ def catch_up(store: Store, data_folder: str) -> Path:
             folder = _folder_of(home, data_folder)
             standing = durable_copy.standing(store, folder) if folder else Standing.FOREIGN
             if not folder or standing == Standing.FOREIGN:
-                folder = Path(data_folder, mirror.FOLDER, os.urandom(16).hex())
-                durable_copy.point_at(home, folder)
+                folder = _new_folder(home, data_folder)
             if standing != Standing.CURRENT:
                 durable_copy.remake(store, folder)
     assert folder
     durable_copy.note_owner(folder, store.home)
     remove(home / mirror.BEHIND)
+    return folder
+
+
+def enlist(repo: Repo, data_folder: str, user_folder: str) -> None:
+    """Put an older version's project on the list. Its copy is made when its store is migrated."""
+    home = Path(repo.home)
+    Path(data_folder, mirror.FOLDER).mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder = _folder_of(home, data_folder) or _new_folder(home, data_folder)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    durable_copy.note_owner(folder, repo.home)
+    note_clone(repo, folder, user_folder)
+
+
+def _new_folder(home: Path, data_folder: str) -> Path:
+    folder = Path(data_folder, mirror.FOLDER, os.urandom(16).hex())
+    durable_copy.point_at(home, folder)
     return folder
 
 
@@ -58,7 +73,8 @@ def describe(repo: Repo, folder: Path, name: str, ignore: list[str], first_commi
         first_commit = git_history.first_commit(root, "refs/remotes/origin/HEAD") or ""
         first_commit = first_commit or git_history.first_commit(root, "HEAD") or ""
     head, remote = git_refs.commit_named(root, "HEAD") or "", plain_remote(git_remote.url(root), root)
-    return Clone(folder, name, repo.main_root, repo.home, first_commit, head, remote, ignore)
+    mount = mount_point(repo.home)
+    return Clone(folder, name, repo.main_root, repo.home, first_commit, head, remote, ignore, mount)
 
 
 def note_clone(repo: Repo, folder: Path, user_folder: str) -> None:

@@ -22,6 +22,7 @@ PASS = 2  # the lowest grade that shows understanding
 SOON = DAY / 2  # a card that falls due by then is worth rewording
 LESSON_DELAY = 2 * DAY  # until a lesson's question is first due
 LESSON_STABILITY = 30  # days: until it is answered, it ranks below a card about code that is as late
+GONE = "gone"  # the mark of a retired card that a change to any file may bring back
 _REPLAYED = "cards_replayed"
 # Without those whose keys turned out false, and those of lessons that have since been edited or forgotten.
 _LIVE = f"""card.question NOT IN {DISPROVED} AND card.question NOT IN (
@@ -85,6 +86,11 @@ def _by_value(now: str) -> str:
     return f"urgency DESC, ({now} - coalesce(reviewed_at, due_at)) / stability DESC, card.question"
 
 
+def worth(card: Card) -> tuple[float, float, float]:
+    """What its place in that order follows from, at any time."""
+    return card.urgency, card.reviewed_at or card.due_at, card.stability
+
+
 def due(store: Store, until: float, now: float, limit: int = -1) -> list[tuple[str, str | None, str | None]]:
     """Each due card's question, and if it is retired, its mark and path."""
     rows = store.rows(
@@ -113,7 +119,27 @@ def for_a_session(store: Store, now: float, limit: int = -1) -> dict[str, str]:
     )
 
 
+def last_held(store: Store, until: float) -> dict[str, str]:
+    """Due cards whose keys held when they were last checked, each with its files' stamps then, as text."""
+    sql = "SELECT question, files FROM card NOT INDEXED JOIN basis_check USING (question) WHERE due_at <= ?"
+    return store.pairs(f"{sql} AND holds AND tests = '[]'", until)
+
+
+def next_change(store: Store, now: float, only_misses: bool) -> float | None:
+    """When time alone may next change which cards are due."""
+    at: float | None = store.value(
+        """SELECT min(at) FROM (
+             SELECT min(due_at) AS at FROM card WHERE due_at > ?1 AND urgency >= ?2
+             UNION ALL SELECT min(replay_at) FROM card WHERE replay_at > ?1
+             UNION ALL SELECT min(probe_at) FROM trial WHERE probe_at > ?1)""",
+        now,
+        only_misses,
+    )
+    return at
+
+
 def count_due(store: Store, now: float, ahead: float = 0) -> int:
+    """As of their last check. `review.due` looks at the code."""
     return int(store.value(f"SELECT count(*) FROM {_DUE} AND retired IS NULL", now + ahead, now))
 
 
@@ -129,7 +155,9 @@ def note_move(store: Store, question: str, path: str, symbol: str, digest: str) 
 
 
 def retire(store: Store, question: str, mark: str | None) -> None:
-    store.run("UPDATE card SET retired = ?1 WHERE question = ?2 AND retired IS NOT ?1", mark, question)
+    """It takes no lock if nothing changes, so that counting cards does not wait for a writer."""
+    if store.row("SELECT 1 FROM card WHERE question = ?2 AND retired IS NOT ?1", mark, question):
+        store.run("UPDATE card SET retired = ? WHERE question = ?", mark, question)
 
 
 def is_card(store: Store, question: str) -> bool:

@@ -43,7 +43,8 @@ def test_a_draft_does_not_outlast_a_rewording(repo, session):
 def test_undo_follows_the_order_of_lessons_and_checks(repo, session):
     handles = [repo.remember(f"Never edit `{folder}/`.") for folder in ("vendor", "dist")]
     repo.data("enforce", "--draft")
-    [proposal] = corrected(session).wrap_up()["proposals"]
+    proposal, *checks = corrected(session).wrap_up()["proposals"]
+    assert [each["id"] for each in checks] == handles
     order = [handles[0], proposal["id"], handles[1]]
     repo.data("approve", *order)
     assert [repo.data("undo")["lesson"]["id"] for _ in order] == order[::-1]

@@ -74,17 +74,24 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
+    invoke_without_command=True,
+    subcommand_metavar="[COMMAND [ARGS]...]",
     epilog="`uptake help` lists every command, and `uptake help COMMAND` its options.",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="uptake", message="uptake %(version)s")
 @format_options
-def uptake() -> None:
+@click.pass_context
+def uptake(ctx: click.Context) -> None:
     """Keep up with your coding agent.
 
     Run `uptake` alone, from any folder, to go through what waits in all your projects. It takes about two
     minutes.
     """
+    if ctx.invoked_subcommand is None:
+        from uptake.cli.front_door import front_door_command
+
+        ctx.invoke(front_door_command)
 
 
 def main() -> None:

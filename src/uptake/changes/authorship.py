@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from uptake.changes.in_crowds import with_crowds
 from uptake.changes.touches import line_mark, word_marks
+from uptake.changes.work_period import SLACK, WorkPeriod
 from uptake.code import history
 from uptake.code.history import Span, Texts
 from uptake.code.repo_view import RepoView
@@ -16,11 +18,12 @@ from uptake.core.files import changed_at, read_source
 from uptake.core.git import Unreadable
 from uptake.core.git_history import ReflogEntry, changed_paths, log, reflog
 from uptake.core.git_refs import STASH, commit_named, stashes, tips
-from uptake.store.change_log import Snapshot, Touch
+from uptake.core.paths import FOLLOWED, may_read
+from uptake.core.privacy_rules import seen_from
+from uptake.store.change_log import Snapshot
 
 AGENT, UNCERTAIN = "agent", "uncertain"
 
-_SLACK = 2.0  # seconds round a command in which a file's change may be its doing
 _REFLOG_ENTRIES = 500  # read at first
 _COPYING = "checkout cherry-pick merge pull restore"
 _OWN_COMMIT = re.compile(r"commit( \((amend|initial)\))?:")
@@ -37,27 +40,23 @@ class Move:
     is_commit: bool
 
 
-@dataclass(frozen=True)
-class WorkPeriod:
-    """What lies between two boundaries of a session, in one work tree."""
-
-    root: str
-    before: Snapshot | None  # None if the agent entered this work tree in mid-turn
-    after: Snapshot
-    touches: list[Touch]
-    blob: Callable[[str], str | None]
-    is_stashed: bool = False  # the work is in a stash, so the files on the disk say nothing of it
-
-    @property
-    def began(self) -> float:
-        return self.before.at if self.before else min(touch.started for touch in self.touches)
-
-
 def agent_changes(period: WorkPeriod, ignore: Sequence[str]) -> list[tuple[SymbolChange, str]]:
     """Each change with its authorship. The person's own, and those that git brought in, are left out."""
+    found = []
+    for folder, part in period.by_repository():
+        rules = seen_from(folder, ignore) if folder else ignore
+        for change, authorship in _in_one_repository(with_crowds(part, rules), rules):
+            if not folder:
+                found.append((change, authorship))
+            elif may_read(path := folder + change.path, ignore, FOLLOWED):
+                found.append((replace(change, file=replace(change.file, path=path)), authorship))
+    return found
+
+
+def _in_one_repository(period: WorkPeriod, ignore: Sequence[str]) -> list[tuple[SymbolChange, str]]:
     view, moves = RepoView(period.root, ignore), _moves(period)
     # The agent's possible work, as steps: each commit, then what is still uncommitted or was stashed.
-    commits = [_step(view, move.old, move.new) for move in moves if move.is_commit]
+    commits = [_step(period, view, move.old, move.new) for move in moves if move.is_commit]
     lines_of_work = [(period, [*commits, _uncommitted(period, view)])]
     lines_of_work += [(replace(period, is_stashed=True), [step]) for step in _stashed(period, view, moves)]
     if view.gaps:
@@ -69,9 +68,15 @@ def agent_changes(period: WorkPeriod, ignore: Sequence[str]) -> list[tuple[Symbo
     return list(found.values())
 
 
-def _step(view: RepoView, old: str | None, new: str) -> Step:
-    paths = history.followed(history.paths_in(view, Span(old, new)), view.ignore)
+def _step(period: WorkPeriod, view: RepoView, old: str | None, new: str) -> Step:
+    paths = _worth_reading(period, view, history.paths_in(view, Span(old, new)))
     return view.read(paths, old) if old else {}, view.read(paths, new), paths
+
+
+def _worth_reading(period: WorkPeriod, view: RepoView, paths: Sequence[str]) -> list[str]:
+    """Where a file's earlier text is not known, only a tool's own lines can show what the agent did."""
+    edited = {touch.path for touch in period.touches}
+    return history.followed((p for p in paths if p in edited or not period.was_in_crowd(p)), view.ignore)
 
 
 def _stashed(period: WorkPeriod, view: RepoView, moves: Sequence[Move]) -> Iterator[Step]:
@@ -82,9 +87,9 @@ def _stashed(period: WorkPeriod, view: RepoView, moves: Sequence[Move]) -> Itera
     started = min(touch.started for touch in period.touches)
     for stash in (commit for id in filter(view.commit_named, listed) for commit in view.log(id, limit=1)):
         if int(started) <= stash.committed_at <= period.after.at and stash.parent in heads:
-            old, new, paths = _step(view, stash.parent, stash.id)
+            old, new, paths = _step(period, view, stash.parent, stash.id)
             if untracked := view.commit_named(f"{stash.id}^3"):
-                _, added, more = _step(view, None, untracked)
+                _, added, more = _step(period, view, None, untracked)
                 new, paths = new | added, paths + more
             yield old, new, paths
 
@@ -97,8 +102,8 @@ def _uncommitted(period: WorkPeriod, view: RepoView) -> Step:
         if dirty_before.get(path, [])[1:] != entry[1:] or not entry[2]
     ]
     edited = [touch.path for touch in period.touches if touch.path in dirty_before]  # perhaps back to HEAD
-    paths = history.followed(
-        [*(p for p in moved if dirty_before.get(p) != after.files[p]), *filter(None, edited)], view.ignore
+    paths = _worth_reading(
+        period, view, [*(p for p in moved if dirty_before.get(p) != after.files[p]), *filter(None, edited)]
     )
     committed = view.read(paths, after.head) if after.head else {}
     return committed, _overlay(period, after, committed, paths), paths
@@ -169,7 +174,7 @@ def _overlay(period: WorkPeriod, snapshot: Snapshot, committed: Texts, paths: Se
         stamp, size, key = snapshot.files[path]
         if size is None:
             texts.pop(path, None)
-        elif key:
+        elif key:  # one with no blob could not be read
             texts[path] = period.blob(key)
         else:  # the hook had no time to read it
             texts[path] = read_source(period.root, path) if _stamp(period.root, path) == stamp else None
@@ -231,6 +236,8 @@ def _by_edit(period: WorkPeriod, change: SymbolChange) -> bool:
 def _authorship(period: WorkPeriod, change: SymbolChange, has_baseline: bool) -> str | None:
     if _by_edit(period, change):
         return AGENT
+    if period.was_in_crowd(change.path):
+        return None
     if by_command := _by_command(period, change.path):
         return by_command if has_baseline else UNCERTAIN
     # The tool's own lines are elsewhere in the file, so this is the person's. If they are nowhere, something
@@ -247,14 +254,12 @@ def _by_command(period: WorkPeriod, path: str) -> str | None:
     """A command that names the file and ran when it changed surely wrote it. With one of the two, maybe."""
     entry = period.after.files.get(path)
     stamp = (entry[0] if entry[1] is not None else None) if entry else _stamp(period.root, path)
-    when = (
-        stamp / 1e9 if stamp and not period.is_stashed and stamp / 1e9 <= period.after.at + _SLACK else None
-    )
+    when = stamp / 1e9 if stamp and not period.is_stashed and stamp / 1e9 <= period.after.at + SLACK else None
     name = word_marks(os.path.basename(path))
     verdict = None
     for touch in (touch for touch in period.touches if touch.path is None):
         named = name.issubset(touch.marks or ())
-        running = when is None or touch.started - _SLACK <= when <= touch.at + _SLACK / 4
+        running = when is None or touch.started - SLACK <= when <= touch.at + SLACK / 4
         if named and running:
             return AGENT
         if named or running:

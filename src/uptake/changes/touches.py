@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import zlib
 
+from uptake.core.notebooks import is_notebook, source_line
 from uptake.core.plain_text import storable
 from uptake.core.repo import find_repo
 from uptake.store.change_log import Touch
@@ -37,8 +38,10 @@ def touches_of(event: Event, repo: Repo, now: float) -> list[Touch]:
     started, found = now - event.seconds, []
     for path, lines in (event.edits or {}).items():
         # A subagent may work in another worktree of the same repository.
-        holder = find_repo(os.path.dirname(os.path.realpath(path)))
-        if holder and holder.common == repo.common and (relative := holder.relative(path)):
+        holder = _work_tree_with(os.path.realpath(path), repo)
+        if holder and (relative := holder.relative(path)):
+            if lines and is_notebook(path):  # most tools edit its JSON
+                lines = [*lines, *map(source_line, lines)]
             marks = None if lines is None else sorted(set(map(line_mark, lines)))
             found.append(
                 Touch(worktree=holder.root, started=started, at=now, path=storable(relative), marks=marks)
@@ -50,6 +53,15 @@ def touches_of(event: Event, repo: Repo, now: float) -> list[Touch]:
         )
         found.append(Touch(worktree=repo.root, started=started, at=now, path=None, marks=marks))
     return found
+
+
+def _work_tree_with(path: str, repo: Repo) -> Repo | None:
+    """One of this repository's, with the file in it or in one of its submodules."""
+    holder = find_repo(os.path.dirname(path))
+    while holder and holder.common != repo.common:
+        above = os.path.dirname(holder.root)
+        holder = find_repo(above) if above != holder.root else None
+    return holder
 
 
 def may_write(command: str) -> bool:

@@ -53,7 +53,7 @@ class Modules:
 
     @cached_property
     def tree(self) -> Tree:
-        return Tree(self.view.paths(self.commit), self.text)
+        return Tree(self.view.paths_with_submodules(self.commit), self.text)
 
     def find(
         self, path: str, name: str, seen: set[tuple[str, str]] | None = None

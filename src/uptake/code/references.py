@@ -21,6 +21,7 @@ from uptake.code.symbols import Symbol
 from uptake.core.batching import batched
 from uptake.core.git_files import files_with_word, word_matches
 from uptake.core.paths import FOLLOWED, may_read, role_of
+from uptake.core.submodules import holder_of, root_of
 
 _FILES_READ = 12  # of code, and as many of tests
 _USES_IN_A_FILE = 12
@@ -173,14 +174,27 @@ class References:
             is_namesake = is_named_after(path, near) or PurePosixPath(near).stem in path
             return path != near, not is_namesake, -len(os.path.commonpath([path, near])), path
 
-        paths = sorted(files_with_word(self.root, self.commit, name, wanted), key=distance)
+        found = files_with_word(self.root, self.commit, name, wanted) + self._in_submodule(name, near)
+        paths = sorted(found, key=distance)
         return [path for path in paths if is_example(near) or not is_example(path)]
+
+    def _in_submodule(self, name: str, near: str) -> list[str]:
+        """Git searches one repository at a time. Of the submodules, only the one that has `near` counts."""
+        if self.commit or not (folder := holder_of(near, self.view.submodules)):
+            return []
+        related, closed = self._of_family(family_of(near)), self._closed(family_of(near))
+        wanted = [f"*{ending}" for ending in {os.path.splitext(path)[1] for path in (near, *related)}]
+        inside = [path.removeprefix(folder) for path in closed if path.startswith(folder)]
+        wanted += [f":(exclude,literal){path}" for path in inside]
+        if len(inside) > 500:
+            wanted = [f":(literal){near.removeprefix(folder)}"]
+        return [folder + path for path in files_with_word(root_of(self.root, folder), None, name, wanted)]
 
     def _may_read(self, path: str, roles: Sequence[str]) -> bool:
         return may_read(path, self.ignore, roles) and self.allows(path)
 
     def _paths_of_family(self, family: str) -> list[str]:
-        return [path for path in self.view.paths(self.commit) if family_of(path) == family]
+        return [path for path in self.view.paths_with_submodules(self.commit) if family_of(path) == family]
 
     def _closed_in_family(self, family: str) -> list[str]:
         return [path for path in self._of_family(family) if not may_read(path, self.ignore, FOLLOWED)]

@@ -35,6 +35,11 @@ def seen_from(folder: str, patterns: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def from_above(folder: str, patterns: Sequence[str]) -> list[str]:
+    """The reverse: `patterns` are those of the repository in `folder`."""
+    return ["/".join(["", folder, *globs]) for pattern in patterns for globs in _readings(pattern)]
+
+
 def in_full(pattern: str, roots: Sequence[str]) -> list[str]:
     """What a pattern that was typed as a full path means in the work trees at `roots`."""
     typed = os.path.expanduser(pattern.strip())

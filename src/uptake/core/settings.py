@@ -6,14 +6,13 @@ import os
 
 from uptake.core.errors import UptakeError
 from uptake.core.record import Record
-from uptake.core.repo import SHARED_FOLDER, find_repo, git_folder, is_sparse
+from uptake.core.repo import SHARED_FOLDER, Repo, find_repo, git_folder, is_sparse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any
 
-    from uptake.core.repo import Repo
 
 FILE = "config.toml"
 MAX_BYTES = 100_000
@@ -71,7 +70,12 @@ def load_settings(files: dict[str, str], repo: Repo | None = None) -> Settings:
 
         if kept := _project_rules(repo, settings):
             settings.origins.setdefault(RULES, "project")
-        rules = [*settings.values[RULES], *kept, *_outer_rules(repo, settings)]
+        rules = [
+            *settings.values[RULES],
+            *kept,
+            *_outer_rules(repo, settings),
+            *_inner_rules(repo.root, settings),
+        ]
         rules += [each for rule in rules for each in in_full(rule, (repo.root, repo.main_root))]
         settings.values[RULES] = list(dict.fromkeys(rules))
     return settings
@@ -186,6 +190,24 @@ def _outer_rules(repo: Repo, settings: Settings) -> list[str]:
     settings.sources = [*settings.sources, outer.private(FILE)]
     rules = _rules_in(outer.private(FILE), "local", settings) + _project_rules(outer, settings)
     return seen_from(outer.relative(repo.root) or "", rules + _outer_rules(outer, settings))
+
+
+def _inner_rules(root: str, settings: Settings) -> list[str]:
+    """What submodules say of their own files. One whose rules cannot be read is private as a whole."""
+    from uptake.core import submodules
+    from uptake.core.privacy_rules import from_above
+
+    settings.sources = [*settings.sources, os.path.join(root, submodules.LIST)]
+    found = []
+    for folder in submodules.declared(root):
+        inner = Repo(root=submodules.root_of(root, folder), common=git_folder(os.path.join(root, folder)))
+        files = {os.path.join(inner.root, SHARED_FOLDER, FILE): "project", inner.private(FILE): "local"}
+        own = Settings(values={}, origins={}, problems=[])
+        rules = [rule for file, scope in files.items() for rule in _rules_in(file, scope, own)]
+        rules += _inner_rules(inner.root, own)
+        settings.sources = [*settings.sources, *files, *own.sources]
+        found += from_above(folder, ["/**"] if own.closed_by else rules)
+    return found
 
 
 def check_file(path: str, scope: str) -> str | None:

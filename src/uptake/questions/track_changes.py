@@ -6,8 +6,9 @@ import os
 from functools import partial
 from typing import Any
 
-from uptake.changes.authorship import WorkPeriod, agent_changes
-from uptake.changes.snapshots import take_snapshot
+from uptake.changes.authorship import agent_changes
+from uptake.changes.snapshots import finish_snapshot, take_snapshot
+from uptake.changes.work_period import WorkPeriod
 from uptake.code.symbol_diff import SymbolChange
 from uptake.core.ids import fingerprint
 from uptake.core.options import BUILTIN
@@ -24,10 +25,12 @@ def track(project: Project, span: dict[str, Any], now: float) -> None:
     store, session = project.store, span["session"]
     before = Snapshot(**span["before"]) if span["before"] else None
     touches = [Touch(**touch) for touch in span["touches"]]
+    after, ignore = Snapshot(**span["after"]), project.settings["privacy.ignore"]
+    blobs = finish_snapshot(store, project.root, after, ignore) if _ran_commands(touches) else {}
     period = WorkPeriod(
-        project.root, before, Snapshot(**span["after"]), touches, partial(change_log.blob, store)
+        project.root, before, after, touches, lambda key: blobs.get(key, change_log.blob(store, key))
     )
-    found = agent_changes(period, project.settings["privacy.ignore"])
+    found = agent_changes(period, ignore)
     anchors = [
         (c.path, c.name, c.after.digest if c.after else "", c.symbol.body_digest, who) for c, who in found
     ]
@@ -49,6 +52,7 @@ def preview(project: Project, session: str, now: float) -> None:
             touches = change_log.touches(store, session, worktree)
         if touches:
             after, blobs = take_snapshot(store, worktree, ignore)
+            blobs |= finish_snapshot(store, worktree, after, ignore) if _ran_commands(touches) else {}
             with store.writing():
                 change_log.add_blobs(store, blobs, now)
             period = WorkPeriod(worktree, before, after, touches, partial(change_log.blob, store))
@@ -56,6 +60,11 @@ def preview(project: Project, session: str, now: float) -> None:
             # If the turn ended meanwhile, the snapshot may hold the person's work too.
             if _same(before, change_log.baseline(store, session, worktree)):
                 _line_up(there, session, period, found, now)
+
+
+def _ran_commands(touches: list[Touch]) -> bool:
+    """A command may have written in any submodule. Those that a tool edited are in every snapshot."""
+    return any(touch.path is None for touch in touches)
 
 
 def _same(one: Snapshot | None, other: Snapshot | None) -> bool:

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 
     from uptake.store.database import Store
 
+CROWD = "crowd-"  # starts the key of a blob that holds a crowd's marks
+_MOST_CROWDS = 8
+_IN_JSON = ("files", "stashes", "submodules", "crowds")
+
 
 class Snapshot(Record):
     at: float
@@ -22,6 +26,12 @@ class Snapshot(Record):
     # deleted file is None, and so is the blob of one that was not read.
     files: dict[str, list[Any]]
     stashes: Sequence[str] = ()  # their commits
+    # By folder/: [when it was looked at, its head, its stashes], or None until it has been. Its files are
+    # among `files`.
+    submodules: Mapping[str, Sequence[Any] | None] = {}
+    # By a submodule's folder/, or "": the blob of the marks of its untracked files, where they are too many
+    # to list. See `changes/crowds.py`.
+    crowds: Mapping[str, str] = {}
 
 
 class Touch(Record):
@@ -48,8 +58,7 @@ def _snapshot(store: Store, where: str, *values: object) -> Snapshot | None:
     row = store.row(f"SELECT * FROM baseline WHERE {where} ORDER BY at DESC LIMIT 1", *values)
     if row is None:
         return None
-    files, stashes = json.loads(row["files"]), json.loads(row["stashes"])
-    return Snapshot(at=row["at"], head=row["head"], files=files, stashes=stashes)
+    return Snapshot(at=row["at"], head=row["head"], **{name: json.loads(row[name]) for name in _IN_JSON})
 
 
 def baseline(store: Store, session: str, worktree: str) -> Snapshot | None:
@@ -61,13 +70,20 @@ def latest_snapshot(store: Store, worktree: str) -> Snapshot | None:
 
 
 def set_baseline(store: Store, session: str, worktree: str, snapshot: Snapshot) -> None:
-    lists = {"files": json.dumps(snapshot.files), "stashes": json.dumps(snapshot.stashes)}
+    lists = {name: json.dumps(getattr(snapshot, name)) for name in _IN_JSON}
     store.insert("baseline", vars(snapshot) | lists | {"session": session, "worktree": worktree}, "REPLACE")
 
 
 def add_blobs(store: Store, texts: Mapping[str, str], now: float) -> None:
     for key, text in texts.items():
         store.insert("blob", {"key": key, "at": now, "text": text}, "REPLACE")
+    if any(key.startswith(CROWD) for key in texts):  # a program that is running adds files before each prompt
+        latest = "SELECT key FROM blob WHERE key > ?1 AND key < ?1 || 'z' ORDER BY at DESC LIMIT -1 OFFSET ?2"
+        store.run(f"DELETE FROM blob WHERE key IN ({latest})", CROWD, _MOST_CROWDS)
+
+
+def has_blob(store: Store, key: str) -> bool:
+    return bool(store.row("SELECT 1 FROM blob WHERE key = ?", key))
 
 
 def blob(store: Store, key: str) -> str | None:
@@ -76,7 +92,9 @@ def blob(store: Store, key: str) -> str | None:
 
 
 def blobs_with(store: Store, word: str, near: float, limit: int) -> list[str]:
-    sql = "SELECT text FROM blob WHERE instr(text, ?) ORDER BY abs(at - ?) LIMIT ?"
+    sql = (
+        f"SELECT text FROM blob WHERE key NOT GLOB '{CROWD}*' AND instr(text, ?) ORDER BY abs(at - ?) LIMIT ?"
+    )
     return store.column(sql, word, near, limit)
 
 
@@ -90,6 +108,14 @@ def touched_worktrees(store: Store, session: str) -> list[str]:
 
 def touched_paths(store: Store, worktree: str) -> set[str]:
     return set(store.column("SELECT path FROM touch WHERE worktree = ? AND path IS NOT NULL", worktree))
+
+
+def lately_changed(store: Store, limit: int) -> list[str]:
+    """The paths of the latest changes, and of those that are waiting to be recorded."""
+    latest = "SELECT path FROM (SELECT path FROM change ORDER BY id DESC LIMIT ?1)"
+    return store.column(
+        f"{latest} UNION SELECT path FROM (SELECT path FROM subject ORDER BY at DESC LIMIT ?1)", limit
+    )
 
 
 def touches(store: Store, session: str, worktree: str) -> list[Touch]:

@@ -36,6 +36,7 @@ def prune(store: Store, now: float) -> None:
             """DELETE FROM blob WHERE at < ? AND key NOT IN (
                  SELECT before FROM subject WHERE before IS NOT NULL
                  UNION SELECT atom FROM baseline, json_tree(files) WHERE type = 'text'
+                 UNION SELECT value FROM baseline, json_each(crowds)
                  UNION SELECT atom FROM job, json_tree(payload) WHERE kind = ? AND type = 'text')""",
             now - 60,
             JobKind.TRACK_CHANGES,

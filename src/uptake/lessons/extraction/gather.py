@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from uptake.core import git_refs
@@ -20,7 +21,7 @@ from uptake.lessons.extraction.markers import is_placeholder
 from uptake.lessons.extraction.new_text import COMMENT, WrittenLesson
 from uptake.project import Project
 from uptake.project.person import Person
-from uptake.store import lessons, state
+from uptake.store import change_log, lessons, state
 from uptake.store.lessons import Lesson, LessonStatus
 
 ADDED, REVISED = SaveOutcome.ADDED, SaveOutcome.REVISED
@@ -30,6 +31,7 @@ _COPIED = "It was copied from somebody else's work."
 
 _TIPS = "extract:commits"  # the latest commits whose history has been read
 _FILES = "extract:files"  # path -> its fingerprint, its branch, and {origin key: symbol} of its comments
+_AGENTS_FILES = 1000  # the latest changes, whose files are read even in a crowd
 _TREE = "extract:tree:"  # with a work tree's root -> its commit, dirty paths and privacy rules then
 _CUT_OFF = "extract:cut_off"  # where the history of a shallow clone ended then
 _MAX_TIPS = 50
@@ -123,7 +125,7 @@ class _Extraction:
         with store.writing():
             state.put(store, _TIPS, list(filter(None, dict.fromkeys([view.head, *tips])))[:_MAX_TIPS])
             state.put(store, _FILES, self.files)
-            state.put(store, _TREE + view.root, [view.head, view.dirty, list(view.ignore)])
+            state.put(store, _TREE + view.root, [view.head, self.dirty, list(view.ignore)])
             state.put(store, _CUT_OFF, view.cut_off)
             state.drop(store, others_notes.REREAD)
         present = {path: {*file["comments"], *file.get("bullets", ())} for path, file in self.files.items()}
@@ -131,11 +133,15 @@ class _Extraction:
         by_person = {id for id, author in undone.items() if self.person.is_(author)}
         self.summary.archived = withdrawals.archive_own(self.project, view, by_person, present, self.now)
 
+    @cached_property
+    def dirty(self) -> list[str]:
+        return new_text.uncommitted(self.view, change_log.lately_changed(self.store, _AGENTS_FILES))
+
     def _read_files(self) -> list[WrittenLesson]:
         view, changed, findings = self.view, [], []
         head, dirty, ignore = state.get(self.store, _TREE + view.root, (None, [], []))
         since = head if ignore == list(view.ignore) else None
-        paths = new_text.files_to_read(view, since, dirty)
+        paths = new_text.files_to_read(view, since, self.dirty, dirty)
         for path in sorted({*paths, *filter(view.may_read, self.files)}) if self.rereads else paths:
             if path in view.left_out:  # a sparse checkout has not deleted it
                 continue

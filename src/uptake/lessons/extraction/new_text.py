@@ -5,9 +5,10 @@ from __future__ import annotations
 import glob
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from uptake.changes import crowds
 from uptake.code.history import pair_up
 from uptake.code.repo_view import RepoView
 from uptake.code.symbols import Symbol
@@ -15,6 +16,7 @@ from uptake.core.errors import UptakeError
 from uptake.core.git_files import files_mentioning
 from uptake.core.git_history import Commit, log
 from uptake.core.git_refs import commit_named
+from uptake.core.git_status import differences
 from uptake.core.notebooks import place
 from uptake.core.passed_over import passed_over
 from uptake.core.paths import role_of
@@ -69,12 +71,20 @@ def texts_at(view: RepoView, commit: str, path: str) -> set[str]:
     return {each.text for each in _in_text(path, view.text(path, commit) or "")}
 
 
-def files_to_read(view: RepoView, since: str | None, dirty_then: Sequence[str]) -> list[str]:
+def uncommitted(view: RepoView, agents: Iterable[str]) -> list[str]:
+    """Without a crowd of untracked files, but for those in it that are the `agents`'."""
+    _, tracked, untracked = differences(view.root)
+    return sorted({*tracked, *crowds.apart_from_crowds(untracked), *crowds.among(untracked, agents)})
+
+
+def files_to_read(
+    view: RepoView, since: str | None, dirty: Sequence[str], dirty_then: Sequence[str]
+) -> list[str]:
     """Those that may have changed, or at first those in which git finds a sign of a lesson."""
     if view.known_commit(since):
-        paths = [*view.changed_since(since), *dirty_then]
+        paths = [*(view.changed_paths(since, view.head) if view.head else ()), *dirty, *dirty_then]
     else:
-        paths = files_mentioning(view.root, _SIGNS) + view.dirty
+        paths = [*files_mentioning(view.root, _SIGNS), *dirty]
     summaries = (path.replace(os.sep, "/") for path in glob.glob(_SOLOKIT_SUMMARIES, root_dir=view.root))
     return sorted(path for path in {*paths, *summaries} if view.may_read(path))
 

@@ -45,7 +45,9 @@ def _in_its_worktree(work: Callable[[Project, float], None]) -> Handler:
 
 
 def _read_snapshot(project: Project, job: Job, now: float) -> None:
-    snapshots.read_rest(project.store, job.payload["session"], job.payload["worktree"], now)
+    if os.path.isdir(root := job.payload["worktree"]):
+        ignore = project.in_worktree(root).settings["privacy.ignore"]
+        snapshots.read_rest(project.store, job.payload["session"], root, now, ignore)
 
 
 def _track_changes(project: Project, job: Job, now: float) -> None:

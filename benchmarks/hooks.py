@@ -30,7 +30,7 @@ from support.replies import grades
 from uptake.core import log
 from uptake.core.files import file_fingerprint
 from uptake.core.ids import new_id
-from uptake.install.hook_settings import hook_command
+from uptake.install.hook_commands import hook_command
 from uptake.store import change_log, question_queue, questions
 
 TOOL_FLOORS, BOUNDARY_FLOORS, SLOWDOWN, MEGABYTES = 1.5, 2.0, 0.1, 30

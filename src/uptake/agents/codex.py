@@ -143,21 +143,13 @@ def header_of(transcript: str) -> dict[str, Any]:
 
 
 def _launch() -> dict[str, str] | None:
-    """No field or variable has the client's options, but Linux shows them."""
-    process = os.getppid()
-    try:
-        for _ in range(3):  # a shell may stand between
-            with open(f"/proc/{process}/cmdline", "rb") as file:
-                program, *arguments = os.fsdecode(file.read()).split("\0")
-            if os.path.basename(program).startswith(NAME):
-                chosen = _chosen_by(arguments)
-                # A server is told the rest by each program that connects to it.
-                return None if "app-server" in arguments and not chosen else chosen
-            with open(f"/proc/{process}/stat", "rb") as file:
-                process = int(file.read().rpartition(b")")[2].split()[1])
-    except OSError:
-        pass
-    return None
+    from uptake.agents.ancestry import find_client
+
+    if not (found := find_client(NAME)):
+        return None
+    chosen = _chosen_by(found[1])
+    # A server is told the rest by each program that connects to it.
+    return None if "app-server" in found[1] and not chosen else chosen
 
 
 def _chosen_by(arguments: list[str]) -> dict[str, str]:

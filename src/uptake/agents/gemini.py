@@ -6,6 +6,7 @@ import os
 import re
 import time
 
+from uptake.agents.ancestry import is_interactive
 from uptake.agents.event import (
     BEFORE_TOOL,
     COMPACTING,
@@ -124,24 +125,9 @@ def outcome(said: str) -> tuple[str, bool] | None:
 
 
 def _attended() -> bool:
-    """No field or variable says. The client decides by its terminal and its arguments, which Linux shows."""
     if "true" in (os.environ.get("CI"), os.environ.get("GITHUB_ACTIONS")):
         return False
-    process = os.getppid()
-    try:
-        for _ in range(2):  # a shell may stand between
-            with open(f"/proc/{process}/cmdline", "rb") as file:
-                program, *arguments = file.read().split(b"\0")
-            if os.path.basename(program).startswith((b"node", b"gemini")):
-                streams = (os.readlink(f"/proc/{process}/fd/{number}") for number in (0, 1))
-                options = {argument.partition(b"=")[0] for argument in arguments}
-                at_terminal = all(stream.startswith(("/dev/pts/", "/dev/tty")) for stream in streams)
-                return at_terminal and options.isdisjoint((b"-p", b"-yp", b"--prompt"))
-            with open(f"/proc/{process}/stat", "rb") as file:
-                process = int(file.read().rpartition(b")")[2].split()[1])
-    except OSError:
-        pass
-    return True
+    return is_interactive(("node", NAME), ("-p", "-yp", "--prompt")) is not False
 
 
 def _read_prompt(event: Event, prompt: str) -> None:

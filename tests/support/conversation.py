@@ -38,6 +38,11 @@ class Told:
         return [None, *re.findall(r"\bq-[0-9a-f]{4,}", self.person)][-1]
 
 
+def block_in(request):
+    """What the agent was last asked to say for uptake."""
+    return re.findall(r"<uptake-message>\n(.*?)\n</uptake-message>", request, re.DOTALL)[-1]
+
+
 def installed_commands(repo, event, subject=""):
     """The commands that the client would run for `event`. `subject` is what its matchers see."""
     groups = json.loads(repo.main.read(SETTINGS)).get("hooks", {}).get(event, [])
@@ -110,7 +115,9 @@ class Conversation:
             output |= json.loads(done.stdout or "{}")
         assert output.keys() <= {"systemMessage", "hookSpecificOutput"}
         specific = output.get("hookSpecificOutput", {})
-        assert not specific or specific["hookEventName"] == event not in ("Stop", "SessionEnd")
+        relays = "<uptake-message>" in specific.get("additionalContext", "")
+        assert not specific or specific["hookEventName"] == event != "SessionEnd"
+        assert not specific or event != "Stop" or (relays and self.env["CLAUDE_CODE_ENTRYPOINT"] != "cli")
         return Told(output.get("systemMessage", ""), specific.get("additionalContext", ""), output)
 
     def start(self, source="startup"):
@@ -148,8 +155,9 @@ class Conversation:
         response = {"stdout": done.stdout, "stderr": done.stderr, "interrupted": False}
         return self._used("PostToolUse", "Bash", {"command": command}, began, tool_response=response)
 
-    def stop(self, message="Done."):
-        return self.fire("Stop", stop_hook_active=False, last_assistant_message=message, background_tasks=[])
+    def stop(self, message="Done.", again=False):
+        """`again` is after a hook has made the turn go on."""
+        return self.fire("Stop", stop_hook_active=again, last_assistant_message=message, background_tasks=[])
 
     def compact(self):
         told = self.fire("PreCompact", trigger="auto", custom_instructions=None)

@@ -42,12 +42,17 @@ MOMENTS = {
 }
 # Context on Stop would force another model turn.
 _TAKES_CONTEXT = (START, PROMPT, TOOL)
+# Copilot, in a terminal and in VS Code, sends the first. Cursor sends the next three.
+_OTHERS_FIELDS = frozenset(
+    ("timestamp", "conversation_id", "cursor_version", "workspace_roots", "hookEventName", "sessionId")
+)
 
 
 def parse(payload: dict[str, Any]) -> Event | None:
-    if not (event := event_of(payload, NAME, MOMENTS)):
+    if not _is_own(payload) or not (event := event_of(payload, NAME, MOMENTS)):
         return None
     event.launch_folder, event.attended = os.environ.get("CLAUDE_PROJECT_DIR"), _attended()
+    event.relayed = event.attended and not _draws_messages()
     event.turn = storable(str(payload.get("prompt_id") or "")) or None
     if event.moment == PROMPT:
         _read_prompt(event, str(payload.get("prompt") or "").strip())
@@ -55,10 +60,15 @@ def parse(payload: dict[str, Any]) -> Event | None:
         _read_tool(event, payload)
     elif event.moment == BEFORE_TOOL:
         _read_plan(event, str(payload.get("tool_name")), payload.get("tool_input") or {})
+    elif event.moment == TURN_END and event.relayed:
+        event.said = str(payload.get("last_assistant_message") or "")
+        event.continued = bool(payload.get("stop_hook_active"))
     return event
 
 
 def render(event: Event, reply: Reply) -> dict[str, Any]:
+    if event.relayed and reply.to_person and not reply.refusal:
+        return _through_agent(event, reply)
     to_agent = "\n\n".join(reply.to_agent) if event.moment in _TAKES_CONTEXT else ""
     return hook_output(event, "\n".join(reply.to_person), to_agent, reply.refusal)
 
@@ -67,6 +77,30 @@ def uses_tool(row: dict[str, Any]) -> bool:
     if row.get("type") != "assistant":
         return False
     return any(block["type"].endswith("tool_use") for block in row["message"]["content"])
+
+
+def _is_own(payload: dict[str, Any]) -> bool:
+    """Other clients run these hooks too. Variables alone cannot tell, since one may run inside another.
+
+    The session's id, in both places, still vouches for a version that has gained one of their fields.
+    """
+    return _OTHERS_FIELDS.isdisjoint(payload) or payload.get("session_id") == os.environ.get(SESSION_VARIABLE)
+
+
+def _draws_messages() -> bool:
+    """Only the terminal is known to. A program that uses the SDK is given them."""
+    entry = os.environ.get("CLAUDE_CODE_ENTRYPOINT") or "cli"
+    return entry == "cli" or entry.startswith("sdk")
+
+
+def _through_agent(event: Event, reply: Reply) -> dict[str, Any]:
+    """Context at the end of a turn makes the agent speak again, so a turn gets it only once."""
+    from uptake.agents.relaying import request_to_say
+
+    if event.moment not in (*_TAKES_CONTEXT, TURN_END) or event.continued:
+        return {}
+    request = request_to_say("\n\n".join(reply.to_person), at_once=event.moment == TURN_END)
+    return hook_output(event, "", "\n\n".join([*reply.to_agent, request]))
 
 
 def _attended() -> bool:

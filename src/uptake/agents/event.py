@@ -31,6 +31,8 @@ class Event(Record):
     cwd: str
     launch_folder: str | None = None
     attended: bool = True
+    relayed: bool = False  # the front end draws no hook's message, so the agent has to say it
+    borrowed: bool = False  # it came through the hooks that were installed for another client
     subagent: str | None = None  # its id
     turn: str | None = None
     transcript: str | None = None
@@ -47,6 +49,8 @@ class Event(Record):
     with_output: bool = False  # the hook runs that command, since its file does not
     # The end of a turn.
     vouched: bool = False  # the agent's reply has `VOUCHING`
+    said: str | None = ""  # that reply, if `relayed`. None if only the transcript has it
+    continued: bool = False  # a hook has made this turn go on already
     # A tool.
     edits: dict[str, list[str] | None] | None = None  # path -> lines added or removed; None if written whole
     command: str | None = None  # empty for a tool that could change anything
@@ -89,6 +93,14 @@ def event_of(payload: dict[str, Any], agent: str, moments: dict[str, str]) -> Ev
 
 def vouches(message: object) -> bool:
     return VOUCHING.rstrip(".") in str(message).lower()
+
+
+def fenced(text: str) -> str:
+    """For a client that shows Markdown, which would make `a * b * c` into `a b c`, and load an image."""
+    fence = "```"
+    while fence in text:
+        fence += "`"
+    return f"{fence}text\n{text}\n{fence}"
 
 
 def hook_output(event: Event, to_person: str, to_agent: str, refusal: str = "") -> dict[str, Any]:

@@ -21,12 +21,18 @@ class Adapter(Protocol):
     SLASH: str  # what is typed before a command's name
 
     def parse(self, payload: dict[str, Any]) -> Event | None:
-        """The event, or None for one that uptake has no use for."""
+        """The event, or None for one that uptake has no use for, or that another client sent."""
 
-    def render(self, event: Event, reply: Reply) -> dict[str, Any]: ...
+    def render(self, event: Event, reply: Reply) -> dict[str, Any] | list[dict[str, Any]]: ...
 
     def uses_tool(self, row: dict[str, Any]) -> bool:
         """Whether this row of its transcript is the agent calling a tool, of any kind."""
+
+
+class LateReplies(Protocol):
+    """What `NAME.py` also has, if the end of a turn comes without the agent's reply."""
+
+    def last_reply(self, event: Event) -> str: ...
 
 
 class Reader(Protocol):

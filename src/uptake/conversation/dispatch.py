@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-from uptake.agents.event import COMPACTING, END, PROMPT, START, TOOL, TURN_END
+from uptake.agents.event import COMPACTING, END, PROMPT, START, TOOL, TURN_END, vouches
 from uptake.core.plain_text import storable
 from uptake.core.repo import LESSONS_FOLDER
 from uptake.store import change_log, jobs, sessions, state, turns
@@ -61,7 +61,8 @@ def handle(turn: Turn) -> None:
             _notice_commit(turn, worktree, snapshot[0].head)
         if turn.live and turn.someone_there and turn.event.moment != END:
             _report_settings(turn)
-            turn.reply.to_person += state.take_notices(turn.store, turn.session, turn.now)
+            if not turn.event.relayed:
+                turn.reply.to_person += state.take_notices(turn.store, turn.session, turn.now)
         if turn.live and (turn.event.typed or turn.event.compacted):
             _recap(turn, again=briefs or turn.event.compacted)
         if turn.event.moment == TURN_END:
@@ -75,6 +76,10 @@ def handle(turn: Turn) -> None:
         elif turn.event.typed:
             _hand_over_late(turn)
         _deliver(turn, wanted)
+        if turn.event.relayed and turn.event.moment != TURN_END:
+            from uptake.conversation import relay
+
+            relay.pass_on(turn, relay.load(turn), may_speak=False)
     if turn.event.with_output and turn.live:
         from uptake.conversation.slash_output import add_output
 
@@ -85,6 +90,10 @@ def _await_feedback(turn: Turn) -> None:
     running = turns.latest(turn.store, turn.session)
     if not running or running.ended:
         return
+    if turn.event.said is None and (running.awaits or _has_open_question(turn)):
+        from uptake.agents import last_reply
+
+        turn.event.vouched = vouches(last_reply(turn.event))
     if turn.event.vouched:
         from uptake.conversation.open_question import hear_agent
 
@@ -93,6 +102,12 @@ def _await_feedback(turn: Turn) -> None:
         from uptake.conversation.grade_wait import wait_for_grade
 
         wait_for_grade(turn, running)
+
+
+def _has_open_question(turn: Turn) -> bool:
+    from uptake.store import question_queue
+
+    return bool(question_queue.open_in(turn.store, turn.session))
 
 
 def _outgrown(turn: Turn, taken: dict[str, Taken]) -> set[str]:
@@ -184,6 +199,9 @@ def _start(turn: Turn) -> None:
         state.put(turn.store, f"launch:{turn.session}", turn.event.launch)
     else:
         state.drop(turn.store, f"launch:{turn.session}")
+    if turn.event.borrowed:
+        advice = f"uptake works here, but has no commands until `uptake init --agent {turn.event.agent}`."
+        state.tell_once(turn.store, f"borrowed:{turn.event.agent}", advice, turn.now)
     jobs.enqueue(turn.store, JobKind.START_UPKEEP, turn.repo.root, turn.now)
     if turn.may_ask:
         jobs.enqueue(turn.store, JobKind.OFFER_CARD, turn.session, turn.now, "start")
@@ -273,7 +291,16 @@ def _turn_end(turn: Turn, outgrown: set[str]) -> None:
     from uptake.conversation.open_question import show_question
 
     sessions.update(turn.store, turn.session, turn=None)
-    if turn.live and not turn.settings.closed_by:
+    may_show = turn.live and not turn.settings.closed_by
+    if turn.event.relayed:
+        from uptake.conversation import relay
+
+        so_far = relay.load(turn)
+        may_speak = relay.hear_reply(turn, so_far)
+        if may_show and may_speak and len(so_far.missed) < relay.MOST_MISSES:
+            so_far.question = show_question(turn, outgrown, so_far.missed)
+        relay.pass_on(turn, so_far, may_speak)
+    elif may_show:
         show_question(turn, outgrown)
     if running := turns.latest(turn.store, turn.session):
         turns.update(turn.store, running.id, ended=True, awaits=None)

@@ -25,6 +25,7 @@ _REPLAYED = "replayed"
 _FAILED = ".failed"
 _SECONDS = 0.5  # after which a replay starts on no further event
 _ABANDONED = 3600
+_SAID_CHARS = 20_000  # of the end of a reply, where the agent puts what it relays
 
 
 def _names(repo: Repo, ending: str) -> list[str]:
@@ -53,14 +54,17 @@ def keep(repo: Repo, event: Event, provider: str, now: float) -> bool:
     # Past the limit only what the person typed is kept, and past twice the limit nothing.
     if len(waiting(repo)) >= MAX_EVENTS * (2 if event.text else 1):
         return False
-    fields = vars(event) | {
-        "text": clean(event.text)[: MAX_ANSWER_CHARS + 100],  # still too long, if it was
-        "error": "",
-        "command": event.command and clean(event.command),
-        "edits": {
-            p: lines and clean("\n".join(lines)).split("\n") for p, lines in (event.edits or {}).items()
-        },
-    }
+    edits = {p: lines and clean("\n".join(lines)).split("\n") for p, lines in (event.edits or {}).items()}
+    fields = (
+        vars(event)
+        | {
+            "text": clean(event.text)[: MAX_ANSWER_CHARS + 100],  # still too long, if it was
+            "error": "",
+            "said": event.said and clean(event.said[-_SAID_CHARS:]),
+            "command": event.command and clean(event.command),
+            "edits": edits,
+        }
+    )
     item = {"event": fields, "root": repo.root, "provider": provider, "at": now}
     name, data = new_id(now) + _ending(event.session), json.dumps(item).encode()
     # The twin comes first, or a quick replay could finish before it is there to be removed.

@@ -16,6 +16,8 @@ from uptake.store.jobs import JobKind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
+
     from uptake.agents.turn import Turn
     from uptake.store.question_queue import Offer
     from uptake.store.questions import Question
@@ -23,16 +25,19 @@ if TYPE_CHECKING:
 _REQUEST_CHARS = 80
 
 
-def show_question(turn: Turn, outgrown: set[str]) -> None:
-    """None of `outgrown`, which were chosen from a small part of this turn."""
+def show_question(turn: Turn, outgrown: set[str], tried: Collection[str] = ()) -> str | None:
+    """Returns its id. None of `outgrown`, which were chosen from a small part of this turn.
+
+    One that the agent has to relay is not counted yet. `tried` are those that it has failed to.
+    """
     store, settings = turn.store, turn.settings
     waiting = question_queue.waiting(store, turn.session, turn.now)
     if not waiting or not turn.may_ask or settings["questions.observe_only"]:
-        return
+        return None
     from uptake.questions.budget import next_question_at
 
     if question_queue.open_in(store, turn.session) or next_question_at(store, settings, turn.now) > turn.now:
-        return
+        return None
     from uptake.questions.answering import may_quote
     from uptake.questions.excerpt import excerpt
     from uptake.questions.labels import place
@@ -42,24 +47,39 @@ def show_question(turn: Turn, outgrown: set[str]) -> None:
         if offer.question in outgrown or (offer.is_card and _new_work_may_come(turn, offer)):
             continue
         question = ready_to_show(store, offer, turn.now)
-        if not question or not may_quote(question, settings) or _holds_back(turn, offer):
+        if not question or not may_quote(question, settings):
             continue
-        question_queue.show(store, offer, True, turn.now)
+        if offer.question not in tried and _holds_back(turn, offer):
+            continue
+        if not turn.event.relayed:
+            count_as_asked(turn, offer)
         remark = ""
         if offer.is_card:
-            question = questions.require(store, question.id)  # a showing brings in its new wording
             remark = " (review)"
         elif question.authorship == "uncertain":
             remark = " (changed during the turn, perhaps not by the agent)"
         how = "Answer with /uptake:answer <text>" if _is_builtin(turn) else "Type your answer, or carry on"
-        turn.reply.to_person += [
+        lines = [
             f"uptake {question.handle} · {place(question, offer.line)}{remark}",
             *_which_change(turn, offer),
             *excerpt(question, offer.line),
-            question.text,
+            wording(turn, question),
             f'{how}. Type "skip" to skip.',
         ]
-        return
+        turn.reply.to_person.append("\n".join(lines))
+        return question.id
+    return None
+
+
+def wording(turn: Turn, question: Question) -> str:
+    return question_queue.next_wording(turn.store, question.id) or question.text
+
+
+def count_as_asked(turn: Turn, offer: Offer) -> None:
+    """The person has it before them."""
+    if turn.settings["experiment.hold_back"] and not offer.is_card:
+        _enrol(turn, offer, cards.ASKED)
+    question_queue.show(turn.store, offer, True, turn.now)
 
 
 def _which_change(turn: Turn, offer: Offer) -> list[str]:
@@ -88,14 +108,16 @@ def _new_work_may_come(turn: Turn, card: Offer) -> bool:
 def _holds_back(turn: Turn, offer: Offer) -> bool:
     """The experiment draws its lot only now, so that both arms have questions that would have been shown."""
     share = turn.settings["experiment.hold_back"]
-    if not share or offer.is_card:
+    if not share or offer.is_card or int.from_bytes(os.urandom(4)) >= share * 2**32:
         return False
-    held = int.from_bytes(os.urandom(4)) < share * 2**32
+    _enrol(turn, offer, cards.HELD_BACK)
+    question_queue.withdraw(turn.store, offer.question)
+    return True
+
+
+def _enrol(turn: Turn, offer: Offer, arm: str) -> None:
     probe_at = turn.now + turn.settings["experiment.delay_days"] * DAY
-    cards.enrol(turn.store, offer.question, cards.HELD_BACK if held else cards.ASKED, probe_at, turn.now)
-    if held:
-        question_queue.withdraw(turn.store, offer.question)
-    return bool(held)
+    cards.enrol(turn.store, offer.question, arm, probe_at, turn.now)
 
 
 def catch_up(turn: Turn) -> None:

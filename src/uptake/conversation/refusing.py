@@ -156,6 +156,9 @@ def _tell_person(turn: Turn, breach: Breach, is_refused: bool, times: int) -> No
         )
     else:
         return
+    if turn.event.relayed:  # the agent says it at the end of the turn
+        state.tell(turn.store, turn.session, text, turn.now)
+        return
     turn.reply.to_person.append(text)
     # Nobody may be looking, so the first also waits for the end of a turn that somebody does see.
     if times == (LOOP if is_refused else 1) and (turn.event.subagent or not turn.event.attended):

@@ -44,6 +44,7 @@ _LOCAL_STATE = (
     "head:*",
     "extract:tree:*",
     "told:*",
+    "relay:*",
 )
 # Tables of which only some rows are copied.
 ONLY = {

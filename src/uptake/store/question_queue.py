@@ -90,6 +90,13 @@ def show(store: Store, offer: Offer, unasked: bool, now: float) -> None:
         questions.add_showing(store, offer.question, offer.session, unasked, now)
 
 
+def next_wording(store: Store, question: str) -> str | None:
+    """The words that its next showing will bring in, if it has been reworded."""
+    sql = "SELECT text FROM wording WHERE question = ? ORDER BY id DESC LIMIT 1"
+    text: str | None = store.value(sql, question)
+    return text
+
+
 def show_on_request(store: Store, question: Question, session: str | None, worktree: str, now: float) -> None:
     """Shown outside a session, it stops waiting for one. If it is open in a conversation, it stays so."""
     if session:

@@ -1,7 +1,9 @@
+import json
+
 import pytest
 
 from uptake.code.repo_view import RepoView
-from uptake.core import git, git_files, git_history, git_refs
+from uptake.core import git, git_authors, git_files, git_history, git_patches, git_refs
 from uptake.core.errors import UptakeError
 
 BODY = "".join(f"line {n}\n" for n in range(10))
@@ -65,7 +67,7 @@ def test_a_tracked_file_is_not_ignored(repo):
         lambda root: git.is_ignored(root, "a.py"),
         lambda root: git.uncommitted(root, ["a.py"]),
         lambda root: git_files.files_with_word(root, None, "line", []),
-        lambda root: git_history.blame(root, "a.py", None),
+        lambda root: git_authors.line_origins(root, "a.py"),
         lambda root: git_history.log(root, "HEAD"),
         lambda root: git_refs.commit_named(root, "HEAD"),
         lambda root: git_refs.commit_named(root, "@{u}"),
@@ -90,3 +92,14 @@ def test_a_partial_clone_gives_no_part_for_the_whole(repo, tmp_path):
         git_history.counted_edits(clone, [second])
     view = RepoView(clone, [])
     assert view.read(["a.py", "b.py"], first) == {"a.py": None} and view.gaps
+
+
+def test_the_patch_of_a_notebook_holds_its_cells_and_not_its_outputs(repo):
+    def notebook(source, output):
+        return json.dumps({"cells": [{"cell_type": "code", "source": source, "outputs": [output]}]}, indent=1)
+
+    repo.commit({"n.ipynb": notebook("rate = 1", "first run")})
+    edit = repo.commit({"n.ipynb": notebook("rate = 2", "second run"), "a.py": "x = 1\n"})
+    rerun = repo.commit({"n.ipynb": notebook("rate = 2", "third run")})
+    found = git_patches.patches(str(repo.root), [edit, rerun])
+    assert found == {edit: [("a.py", "", "x = 1"), ("n.ipynb", "rate = 1", "rate = 2")], rerun: []}

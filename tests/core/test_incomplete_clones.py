@@ -8,7 +8,7 @@ import pytest
 from support import sample
 from support.repository import Repository
 from uptake.code import history
-from uptake.core import git_fetch, git_files, git_history, git_refs
+from uptake.core import git_authors, git_fetch, git_files, git_history, git_refs
 from uptake.core.errors import UptakeError
 
 BY_AGENT = "Add it\n\nCo-authored-by: Claude <noreply@anthropic.com>"
@@ -87,7 +87,7 @@ def test_nothing_but_a_command_fetches(origin):
     partial = clone(origin, "--filter=blob:none")
     root, before = str(partial.root), packs(partial)
     with pytest.raises(UptakeError, match="cannot read"):
-        git_history.blame(root, "lib/b.py", None)
+        git_authors.line_origins(root, "lib/b.py")
     assert packs(partial) == before
 
 
@@ -95,7 +95,7 @@ def test_too_much_to_fetch_is_said(origin, monkeypatch):
     partial, warnings = clone(origin, "--filter=blob:none"), []
     monkeypatch.setattr(git_fetch, "MAX_OBJECTS", 0)
     with git_fetch.for_a_command(warnings), pytest.raises(UptakeError):
-        git_history.blame(str(partial.root), "lib/b.py", None)
+        git_authors.line_origins(str(partial.root), "lib/b.py")
     assert "would have to be fetched" in warnings[0]
 
 

@@ -1,95 +1,84 @@
-"""The commits that agents signed, and the files that their lines may be in."""
+"""How agents sign commits: one table, for all code that asks whether an agent made one."""
 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from uptake.code.symbol_index import SymbolIndex
-from uptake.code.versions import digest_of
-from uptake.core.git_history import authors, changed_paths, counted_edits, edits_between, log
-from uptake.core.git_refs import SHALLOW, commit_named, merge_base
-from uptake.store import symbol_cache as cache
 
-ID_LENGTH = 16
+class Signature(NamedTuple):
+    """Regular expressions, each for the whole of what it matches, in any case."""
 
-# By address or a product's whole name: people are called Claude and Devin too, and work at these companies.
-_AGENT = re.compile(
-    r"""<(?:noreply@(?:anthropic|openai)\.com|(?:noreply|aider)@aider\.chat|codex@openai\.com
-          |cursoragent@cursor\.com|(?:\d+\+)?(?:copilot|gemini-cli)@[\w.]*(?:github|google)\.com)>
-      |\(aider\)\ <
-      |^(?:claude|(?:chatgpt-)?codex|copilot|cursor|gemini|devin|google-labs-jules|openhands)[\w-]*\[bot\]
-      |^(?:claude\ (?:code|opus|sonnet|haiku)\b|gemini[ -](?:cli|code.assist|\d)|claude:|aider\ \()
-      |^(?:(?:openai\ )?codex(?:\ cli)?|(?:github\ )?copilot|cursor(?:\ agent)?|aider)\ *(?:<|:|$)
-      |^gemini\ *(?:<[^>]*@google\.com>|:|$)""",
-    re.IGNORECASE | re.VERBOSE,
-)
+    addresses: str = ""
+    apps: str = ""  # on GitHub, without "[bot]"
+    names: str = ""  # that no person has. People are called Claude, Devin and Jules, and work at these firms
+
+
+SIGNATURES = {
+    "Aider": Signature(r"(noreply|aider)@aider\.chat", names=r"aider|aider \(.*|.*\(aider\)"),
+    "Amp": Signature(r"amp@ampcode\.com"),
+    "Claude": Signature(r"noreply@anthropic\.com", r"claude[\w-]*", r"claude (code|opus|sonnet|haiku)\b.*"),
+    "Codex": Signature(r"(noreply|codex)@openai\.com", r"(chatgpt-)?codex[\w-]*", r"(openai )?codex( cli)?"),
+    "Copilot": Signature(r"(\d+\+)?copilot@[\w.]*github\.com", r"copilot[\w-]*", r"(github )?copilot"),
+    "Crush": Signature(r"crush@charm\.land"),
+    "Cursor": Signature(r"cursoragent@cursor\.com", r"cursor[\w-]*", r"cursor( agent)?"),
+    "Devin": Signature(apps=r"devin[\w-]*"),
+    "Droid": Signature(apps="factory-droid"),
+    "Gemini": Signature(
+        r"(\d+\+)?gemini(-cli)?@[\w.]*(github|google)\.com",
+        r"gemini[\w-]*",
+        r"gemini[ -](cli|code.assist|\d).*",
+    ),
+    "Jules": Signature(apps="google-labs-jules"),
+    "OpenCode": Signature(r"noreply@opencode\.ai", "opencode(-agent)?", "opencode"),
+    "OpenHands": Signature(r"openhands@all-hands\.dev", r"openhands[\w-]*", "openhands"),
+    "Qwen Code": Signature(r"qwen-coder@alibabacloud\.com", names="qwen-coder"),
+    "Roo Code": Signature(r"roomote@roocode\.com"),
+    "Warp": Signature(r"agent@warp\.dev"),
+    "Windsurf": Signature(r"noreply@(windsurf|codeium)\.com"),
+}
+
+
+def _any_of(field: str) -> str:
+    return "|".join(filter(None, (getattr(each, field) for each in SIGNATURES.values())))
+
+
+_APP = rf"({_any_of('apps')})\[bot\]"
+_ADDRESS = re.compile(rf"{_any_of('addresses')}|(\d+\+)?{_APP}@users\.noreply\.github\.com", re.IGNORECASE)
+_NAME = re.compile(rf"{_any_of('names')}|{_APP}", re.IGNORECASE)
+# With no mailbox of a person's beside it, a product's plain name is the product, as in `Assisted-by: Amp`.
+_PRODUCT = re.compile("|".join(SIGNATURES), re.IGNORECASE)
+_NO_MAILBOX = re.compile(r"noreply@google\.com", re.IGNORECASE)
 # Not git's own parser of trailers: a squash merge leaves them indented, in the middle of the message.
-_TRAILER = re.compile(r"^[ \t]*(?:co-authored|assisted)-by:[ \t]*(.*\S)", re.IGNORECASE | re.MULTILINE)
-_MOVED_LINES = 2  # fewer are no sign that code went from one file to another
+_TRAILER = re.compile(
+    r"^[ \t]*(co-authored-by|assisted-by|generated-by|made-with):[ \t]*(.*\S)", re.IGNORECASE | re.MULTILINE
+)
+_THREAD = re.compile(r"^[ \t]*Amp-Thread-ID:[ \t]*\S", re.MULTILINE)
+_TOOL_AND_MODEL = re.compile(r"([\w -]{1,30}):\S")  # the Linux kernel's form of `Assisted-by`
 
-
-@dataclass
-class Signed:
-    head: str = ""
-    commits: list[str] = field(default_factory=list)
-    latest: dict[str, str] = field(default_factory=dict)  # path -> the last commit that changed it
-    whole: dict[str, bool] = field(default_factory=dict)  # whether one signed commit wrote all of it
+# What is cached of commits' signatures holds while these stay the same.
+RULES = [
+    each.pattern for each in (_ADDRESS, _NAME, _PRODUCT, _NO_MAILBOX, _TRAILER, _THREAD, _TOOL_AND_MODEL)
+]
 
 
 def is_agent(author: str) -> bool:
     """For `Name <address>`, as an author or in a trailer."""
-    return bool(_AGENT.search(author))
+    name, _, rest = author.partition("<")
+    name, address = name.strip(), rest.partition(">")[0].strip()
+    if _ADDRESS.fullmatch(address) or _NAME.fullmatch(name):
+        return True
+    return bool(_NO_MAILBOX.fullmatch(address) and _PRODUCT.fullmatch(name))
 
 
-def signed(index: SymbolIndex, head: str) -> Signed:
-    """From the cache, with any commits that have been added since. Raises `Unreadable`."""
-    cut = set(index.view.cut_off)
-    if cut:
-        index.project.warn(SHALLOW)
-    stamp = digest_of([sorted(cut), _AGENT.pattern])
-    found = Signed(**cache.memo(index.store, "signed", "", stamp) or {})
-    if found.head != head:
-        root, earlier = index.root, found.head
-        if earlier and not (commit_named(root, earlier) and merge_base(root, earlier, head) == earlier):
-            found = Signed()
-        _extend(found, root, head, cut)
-        cache.put_memos(index.store, "signed", {"": (stamp, vars(found))})
-    return found
+def is_signed(author: str, message: str) -> bool:
+    """Whether a commit names an agent as its author or helper."""
+    trailers = _TRAILER.findall(message)
+    return is_agent(author) or any(_names_agent(*each) for each in trailers) or bool(_THREAD.search(message))
 
 
-def _extend(found: Signed, root: str, head: str, cut: set[str]) -> None:
-    span = f"{found.head}..{head}" if found.head else head
-    theirs: dict[str, bool] = {}  # from the first signed commit on
-    with_trailers = log(root, span, merges=False, mentioning=("co-authored-by:", "assisted-by:"))
-    helped = {made.id for made in with_trailers if any(map(is_agent, _TRAILER.findall(made.message)))}
-    for commit, author in authors(root, span).items():
-        by_agent = commit not in cut and (commit in helped or is_agent(author))
-        if by_agent or theirs or found.commits:
-            theirs[commit] = by_agent
-    found.head = head
-    found.commits += [commit[:ID_LENGTH] for commit, by_agent in theirs.items() if by_agent]
-    left: set[str] = set()  # paths that a commit was seen to delete or rename
-    for commit, edits in counted_edits(root, list(theirs)).items() if theirs else ():
-        losing = [edit for edit in edits if edit.removed >= _MOVED_LINES]
-        may_carry = any(edit.source in found.latest for edit in losing)
-        for edit in edits:
-            if theirs[commit] or edit.source in found.latest or (may_carry and edit.added >= _MOVED_LINES):
-                found.latest[edit.path] = commit[:ID_LENGTH]
-                found.whole[edit.path] = theirs[commit] and edit.change == "A" and not losing
-                left.discard(edit.path)
-            if edit.change in ("D", "R"):
-                left.add(edit.source)
-    if found.latest:
-        _cross_merges(found, root, left)
-
-
-def _cross_merges(found: Signed, root: str, left: set[str]) -> None:
-    """One branch may rename a file that another edits, and then no commit shows where the edit went."""
-    absent = found.latest.keys() - changed_paths(root, None, found.head)
-    for commit in {found.latest[path] for path in absent - left}:
-        for edit in edits_between(root, commit, found.head):
-            if edit.change == "R" and edit.source in absent:
-                found.latest[edit.path], found.whole[edit.path] = found.head[:ID_LENGTH], False
-    for path in absent:
-        del found.latest[path], found.whole[path]
+def _names_agent(key: str, value: str) -> bool:
+    if tool := _TOOL_AND_MODEL.match(value):
+        return bool(_PRODUCT.fullmatch(tool[1])) or is_agent(tool[1]) or is_agent(value)
+    # A co-author may be a person, named in haste. The other trailers are for tools.
+    return is_agent(value) or (key.lower() != "co-authored-by" and bool(_PRODUCT.fullmatch(value)))

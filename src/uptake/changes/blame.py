@@ -1,97 +1,138 @@
-"""Infer from git history which symbols an agent wrote: its signed commits, and blame."""
+"""Infer from git history which symbols an agent wrote: by git-ai's notes, or else by who signed a commit."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Mapping
-from contextvars import copy_context
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 
-from uptake.changes.agent_commits import ID_LENGTH, Signed, signed
+from uptake.changes.line_history import LineHistory, Made, Sources, Traced
 from uptake.code.history import warn_of_large_files
-from uptake.code.index_rows import Located
-from uptake.code.similarity import telling_lines
+from uptake.code.index_rows import Located, lines_in
 from uptake.code.symbol_index import SymbolIndex
-from uptake.code.versions import Trace, digest_of
-from uptake.core import git_history
+from uptake.code.versions import digest_of
+from uptake.core import git_files, git_versions
+from uptake.core.batching import batched
+from uptake.core.files import plain_file
 from uptake.core.git import Unreadable
+from uptake.core.git_versions import Edit, Version
+from uptake.core.notebooks import is_notebook
 from uptake.store import symbol_cache as cache
 
-_BATCH = 50
+_BATCH = 100  # files
+
+Credits = dict[str, int]  # an agent's symbols in one file, and how many commits the lines of each come from
 
 
 def inferred(index: SymbolIndex) -> dict[Located, int]:
-    """Each symbol with a telling line from an agent's commit, and how many commits its lines come from."""
-    head, dirty = index.view.head, index.view.dirty
-    if head is None:
+    """Each symbol with a telling line that an agent committed, and how many commits its lines come from."""
+    if (head := index.view.head) is None:
         return {}
     try:
-        past, modified = signed(index, head), set(dirty)
-    except Unreadable:  # the person has been warned, and nothing is cached
+        history = LineHistory(index, head)
+        return _inferred(index, history, git_versions.files(index.root, head)) if history.made else {}
+    except Unreadable:  # the person has been warned, and what was being read is not cached
         return {}
-    index.warn_of_left_out(past.latest)
-    paths = [path for path in past.latest if path in index.stamps]
-    warn_of_large_files(index.root, paths)
-    whole = {path for path in paths if past.whole[path] and path not in modified}
-    stamps = {p: f"{index.stamps[p]} {past.latest[p]} {past.commits[0]}" for p in paths if p not in whole}
-    blamed = _blamed(index, past, None, stamps)
-    found, present = {}, set()
-    for symbol in index.in_files(paths):
-        present.add(symbol[:2])
-        if symbol.path in whole:
-            found[symbol] = 1
-        elif symbol.name in blamed[symbol.path]:
-            found[symbol] = blamed[symbol.path][symbol.name][1]
-    # Blame cannot see a move to another file until it is committed.
-    left = {path: head for path in dirty if path in past.latest and index.is_code(path)}
-    gone = {
-        Trace(path, name, body): commits
-        for path, inside in _blamed(index, past, head, left).items()
-        for name, (body, commits) in inside.items()
-        if (path, name) not in present
+
+
+def _inferred(index: SymbolIndex, history: LineHistory, committed: Mapping[str, str]) -> dict[Located, int]:
+    touched = [path for path, blob in committed.items() if (path, blob) in history.made]
+    index.warn_of_left_out(touched)
+    warn_of_large_files(index.root, (path for path in touched if path in index.stamps))
+    now = _versions_now(index)
+    uncommitted = history.uncommitted(_uncommitted_edits(index, history, committed, now))
+    symbols: dict[Version, list[Located]] = defaultdict(list)
+    for symbol in index.in_files(now.keys() & {*touched, *uncommitted}):
+        if symbol.path in uncommitted or committed[symbol.path] == now[symbol.path].blob:
+            symbols[now[symbol.path]].append(symbol)
+    credits = _credits(index, history, symbols, uncommitted)
+    return {
+        symbol: credits[version][symbol.name]
+        for version, inside in symbols.items()
+        for symbol in inside
+        if symbol.name in credits[version]
     }
-    moved = {symbol: gone[trace] for trace, symbol in index.follow(gone).items()}
-    return moved | found
 
 
-def _blamed(
-    index: SymbolIndex, past: Signed, commit: str | None, stamps: Mapping[str, str]
-) -> dict[str, dict[str, tuple[str, int]]]:
-    """For each file, in `commit` or else the work tree: its agent-written symbols, with body and commits."""
-    kind = "blame-commit" if commit else "blame"
-    known = cache.memos(index.store, kind) if stamps else {}
-    depth = digest_of(index.view.cut_off)
-    stamps = {path: f"{stamp} {depth}" for path, stamp in stamps.items()}
-    changed = [path for path, stamp in stamps.items() if known.get(path, ("",))[0] != stamp]
-    theirs = set(past.commits)
-
-    def blame(path: str) -> dict[int, str] | None:
-        if os.path.isdir(os.path.join(index.root, path)):  # a submodule can have a name like highlight.js
-            return {}
-        try:
-            lines = git_history.blame(index.root, path, commit, along_with=changed)
-        except Unreadable:
-            return None
-        return {line: id[:ID_LENGTH] for line, id in lines.items()}
-
-    def owned(path: str, lines: dict[int, str]) -> dict[str, tuple[str, int]]:
-        symbols = {} if theirs.isdisjoint(lines.values()) else index.view.symbols(path, commit)
-        return {
-            name: (symbol.body_digest, len({lines.get(line) for line in symbol.code_lines}))
-            for name, symbol in symbols.items()
-            if any(lines.get(line) in theirs for line in telling_lines(symbol))
-        }
-
-    for start in range(0, len(changed), _BATCH):
-        from concurrent.futures import ThreadPoolExecutor
-
-        batch = changed[start : start + _BATCH]
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            # The context carries the command's leave to fetch, and its warnings.
-            running = {path: pool.submit(copy_context().run, blame, path) for path in batch}
-            blames = ((path, job.result()) for path, job in running.items())
-            found = {path: (stamps[path], owned(path, lines)) for path, lines in blames if lines is not None}
-        cache.put_memos(index.store, kind, found)
-        known |= dict.fromkeys(batch, ("", {})) | found
+def _versions_now(index: SymbolIndex) -> dict[str, Version]:
+    """Of the work tree's code. Not by `git status`, which can be told to overlook an edit."""
+    known = cache.memos(index.store, "blob", index.stamps)
+    changed = [path for path, stamp in index.stamps.items() if known.get(path, ("",))[0] != stamp]
+    for number, batch in enumerate(batched(changed, _BATCH)):
         if index.progress:
-            index.progress(start + len(batch), len(changed))
-    return {path: known[path][1] for path in stamps}
+            index.progress(number * _BATCH, len(changed))
+        plain = [path for path in batch if plain_file(index.root, path)]
+        blobs = dict(zip(plain, git_files.ids_now(index.root, plain), strict=True))
+        found = {path: (index.stamps[path], blobs.get(path)) for path in batch}
+        cache.put_memos(index.store, "blob", found)
+        known |= found
+    return {path: Version(path, blob) for path, (_, blob) in known.items() if blob}
+
+
+def _uncommitted_edits(
+    index: SymbolIndex, history: LineHistory, committed: Mapping[str, str], now: Mapping[str, Version]
+) -> list[Edit]:
+    edits = []
+    for path in sorted(now.keys() | committed.keys()):
+        old = Version(path, committed[path]) if path in committed else None
+        if path in now:
+            if now[path] != old:
+                edits.append(Edit(now[path], (old,) if old else ()))
+        elif old in history.made and old and not index.view.exists(path):
+            edits.append(Edit(None, (old,)))
+    return edits
+
+
+def _credits(
+    index: SymbolIndex,
+    history: LineHistory,
+    symbols: Mapping[Version, Sequence[Located]],
+    uncommitted: Mapping[str, Sources],
+) -> dict[Version, Credits]:
+    """What an earlier run found for a committed version holds while the same commits say the same of it."""
+    keys = {version: " ".join(version) for version in symbols if version.path not in uncommitted}
+    known = cache.memos(index.store, "line-credits", keys.values())
+    commit_of = {made.id: made.commit for made in history.made.values()}
+
+    def stamp(version: Version, passed: Iterable[int]) -> str:
+        notes = [history.notes.ids.get(commit_of[id]) for id in passed] if history.notes.ids else []
+        return digest_of([[(each.name, each.telling) for each in symbols[version]], any(notes) and notes])
+
+    found: dict[Version, Credits] = {}
+    for version, key in keys.items():
+        if key in known:
+            stamped, (passed, dead_ends, credits) = known[key]
+            if history.holds(passed, dead_ends) and stamped == stamp(version, passed):
+                found[version] = credits
+    for batch in batched([version for version in symbols if version not in found], _BATCH):
+        traces: dict[Version, Traced] = {}
+        for version in batch:
+            if index.progress:
+                index.progress(len(found) + len(traces), len(symbols))
+            lines = {line for symbol in symbols[version] for line in lines_in(symbol.telling)}
+            traces[version] = history.trace(version, lines, uncommitted.get(version.path))
+        history.notes.load({made.commit for each in traces.values() for made, _ in each.origins.values()})
+        found |= {version: _credited(history, symbols[version], each) for version, each in traces.items()}
+        memos = {
+            keys[version]: (stamp(version, each.passed), (each.passed, each.dead_ends, found[version]))
+            for version, each in traces.items()
+            if version in keys and history.notes.lost.isdisjoint(map(commit_of.get, each.passed))
+        }
+        cache.put_memos(index.store, "line-credits", memos)
+    return found
+
+
+def _credited(history: LineHistory, symbols: Sequence[Located], traced: Traced) -> Credits:
+    found = {}
+    for symbol in symbols:
+        origins = [traced.origins.get(line) for line in lines_in(symbol.telling)]
+        if any(_is_agents(history, *origin) for origin in origins if origin):
+            found[symbol.name] = len({origin and origin[0].commit for origin in origins})
+    return found
+
+
+def _is_agents(history: LineHistory, made: Made, line: int) -> bool:
+    if (note := history.notes.of(made.commit)) is None or made.commit in history.ignored:
+        return made.commit in history.signed
+    ranges = note.get(made.path, [])
+    # A note counts the lines of a notebook's JSON, and not those of its cells.
+    return bool(ranges) if is_notebook(made.path) else any(line in each for each in ranges)

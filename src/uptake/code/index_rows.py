@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from uptake.code.complexity import branches_in, has_behaviour
 from uptake.code.pool import process_pool
+from uptake.code.similarity import telling_lines
 from uptake.code.symbols import Symbol, symbols
 from uptake.core.batching import batched
-from uptake.core.files import read_source
+from uptake.core.files import read_bytes, source_text
+from uptake.core.ids import fingerprint
 from uptake.core.paths import looks_generated
 
 _CALL = re.compile(r"([A-Za-z_$][\w$]{2,60})\(")
-_BATCH = 200
+_BATCH = 20
 _WORTH_CORES = 300  # files
 
 
@@ -30,35 +32,53 @@ class Located(NamedTuple):
     digest: str
     body_digest: str
     spans: str  # its own lines, without members and imports: "1-4 9-12"
+    telling: str  # those that say who wrote it, in the same form
 
 
-def _spans(symbol: Symbol) -> str:
-    numbers = {number for number, _ in symbol.own_lines}
+class Parsed(NamedTuple):
+    content: str  # a fingerprint of the file
+    calls: str  # the names that it calls
+    symbols: list[Located]
+
+
+def _spans(lines: Iterable[int]) -> str:
+    numbers = set(lines)
     firsts, lasts = (sorted(n for n in numbers if n + step not in numbers) for step in (-1, 1))
     return " ".join(map("{}-{}".format, firsts, lasts))
 
 
+def lines_in(spans: str) -> Iterator[int]:
+    for span in spans.split():
+        first, _, last = span.partition("-")
+        yield from range(int(first), int(last) + 1)
+
+
 def row_of(path: str, symbol: Symbol) -> Located:
     place = path, symbol.name, symbol.kind, symbol.start_line, symbol.end_line
+    lines = _spans(number for number, _ in symbol.own_lines), _spans(telling_lines(symbol))
     size = len(symbol.code_lines)
-    return Located(*place, size, branches_in(symbol), symbol.digest, symbol.body_digest, _spans(symbol))
+    return Located(*place, size, branches_in(symbol), symbol.digest, symbol.body_digest, *lines)
 
 
-def _parse(root: str, path: str) -> tuple[str, list[Located]]:
-    text = read_source(root, path)
+def _parse(root: str, path: str) -> Parsed:
+    data = read_bytes(root, path)
+    content, text = "" if data is None else fingerprint(data), source_text(data)
     if not text or looks_generated(text):
-        return "", []
+        return Parsed(content, "", [])
     found = symbols(path, text)
     rows = [row_of(path, symbol) for symbol in found if has_behaviour(path, symbol)]
-    return " ".join(set(_CALL.findall(text)).difference(s.short_name for s in found)), rows
+    return Parsed(content, " ".join(set(_CALL.findall(text)).difference(s.short_name for s in found)), rows)
 
 
-def parse_files(root: str, paths: Sequence[str]) -> Iterator[list[tuple[str, tuple[str, list[Located]]]]]:
-    """In batches: each path, with the names that it calls and its symbols."""
-    parse = partial(_parse, root)
+def _parse_batch(root: str, paths: Sequence[str]) -> list[tuple[str, Parsed]]:
+    return [(path, _parse(root, path)) for path in paths]
+
+
+def parse_files(root: str, paths: Sequence[str]) -> Generator[list[tuple[str, Parsed]], None, None]:
+    """In batches, each a moment's work. Close it to stop the work."""
+    parse, batches = partial(_parse_batch, root), batched(paths, _BATCH)
     if len(paths) <= _WORTH_CORES:
-        yield [(path, parse(path)) for path in paths]
+        yield from map(parse, batches)
         return
     with process_pool() as pool:
-        for batch in batched(paths, _BATCH):
-            yield list(zip(batch, pool.map(parse, batch, chunksize=10), strict=True))
+        yield from pool.map(parse, batches)

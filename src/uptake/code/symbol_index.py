@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from functools import partial
 from typing import TypeVar
 
@@ -14,7 +15,8 @@ from uptake.code.pool import Progress
 from uptake.code.repo_view import RepoView
 from uptake.code.symbols import parser_version
 from uptake.code.versions import Trace, Versions
-from uptake.core.files import changed_at
+from uptake.core.batching import batched
+from uptake.core.files import changed_at, file_fingerprint
 from uptake.core.git import work_tree_files
 from uptake.core.git_files import NOT_GENERATED, SPARSE
 from uptake.core.ids import fingerprint
@@ -24,6 +26,7 @@ from uptake.project import Project, index_folder
 from uptake.store import change_log, symbol_cache
 
 _REBUILDS = 2
+_BATCH = 200  # files
 _PASSED_OVER = "passed-over"
 
 T = TypeVar("T")
@@ -89,7 +92,7 @@ class SymbolIndex:
         return outside
 
     def _passed_over(self) -> list[PassedOver]:
-        known = symbol_cache.memos(self.store, _PASSED_OVER)
+        known = symbol_cache.memos(self.store, _PASSED_OVER, self.stamps)
         changed = {
             path: (stamp, passed_over(self.root, path))
             for path, stamp in self.stamps.items()
@@ -132,15 +135,34 @@ class SymbolIndex:
         if self._fresh:
             return
         known = symbol_cache.stamps(self.store)
-        if gone := known.keys() - self.stamps.keys():
+        changed = [path for path, stamp in self.stamps.items() if known.get(path) != stamp]
+        if changed or known.keys() - self.stamps.keys():
             with self.store.writing():
-                symbol_cache.drop_files(self.store, gone)
-        changed, done = [path for path, stamp in self.stamps.items() if known.get(path) != stamp], 0
-        for batch in parse_files(self.root, changed) if changed else ():
-            with self.store.writing():
-                for path, (calls, rows) in batch:
-                    symbol_cache.put_file(self.store, path, self.stamps[path], calls, rows)
-            done += len(batch)
-            if self.progress:
-                self.progress(done, len(changed))
+                symbol_cache.set_aside(self.store, [p for p in known if known[p] != self.stamps.get(p)])
+            self._parse(self._not_seen_before(changed))
         self._fresh = True
+
+    def _not_seen_before(self, paths: list[str]) -> list[str]:
+        """The others have come back as they once were, as with a switch of branch, and need no parsing."""
+        seen, new = symbol_cache.former_paths(self.store), []
+        for batch in batched(paths, _BATCH):
+            contents = {path: file_fingerprint(self.root, path) for path in batch if path in seen}
+            with self.store.writing():
+                for path in batch:
+                    content = contents.get(path)
+                    if not (
+                        content and symbol_cache.bring_back(self.store, path, self.stamps[path], content)
+                    ):
+                        new.append(path)
+        return new
+
+    def _parse(self, paths: list[str]) -> None:
+        done = 0
+        with closing(parse_files(self.root, paths)) as batches:
+            for batch in batches:
+                with self.store.writing():
+                    for path, parsed in batch:
+                        symbol_cache.put_file(self.store, path, self.stamps[path], *parsed)
+                done += len(batch)
+                if self.progress:
+                    self.progress(done, len(paths))

@@ -25,11 +25,14 @@ _VARIABLES = {
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",  # for a git that does not know the one above
     "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_GRAFT_FILE": "",
     "GIT_TERMINAL_PROMPT": "0",
     "LANGUAGE": "en",  # its complaints are read
 }
 # In place of the person's own, which would change what git finds or how it prints it.
 _SETTINGS = (
+    "core.packedGitLimit=64m",  # or all that git has read of a large pack stays in its memory
+    "core.packedGitWindowSize=8m",
     "core.quotepath=false",
     "diff.indentHeuristic=true",
     "diff.orderFile=/dev/null",
@@ -91,7 +94,7 @@ def git(
     if lost := [line for line in errors if any(sign in line.lower() for sign in _LOST_OBJECT)]:
         raise Unreadable(lost[0].partition(" ")[2])
     if done.returncode not in ok:
-        command = args[1] if args[0] == LITERAL else args[0]
+        command = next((word for word in args if word[0] != "-" and "=" not in word), args[0])
         message = f"git {command} failed: {(errors or complaints)[0]}"
         raise UptakeError("git_failed", message, "Check it with `git status`.")
     return done.stdout

@@ -73,11 +73,7 @@ def given_up(root: str, commits: Sequence[str]) -> set[str]:
 def line_origins(root: str, path: str) -> dict[int, tuple[str, str]]:
     """For each committed line of a tracked file in the work tree, its commit and the file's path there."""
     ask = partial(git, root, LITERAL, *_BLAME, "--", path)
-    try:
-        output = os.fsdecode(ask())
-    except Unreadable:
-        git_history.blame(root, path, None)  # which fetches what a partial clone lacks, if it may
-        output = os.fsdecode(ask())
+    output = os.fsdecode(git_fetch.in_full(root, ask, *git_history.needed_to_blame(root, path)))
     return {
         line: (id, path if then.startswith('"') else then)
         for id, first, length, then in _BLAMED.findall(output)

@@ -1,4 +1,4 @@
-"""Ask git about the past: commits, what they did to files, and who wrote each line."""
+"""Ask git about the past: commits, and what they did to files."""
 
 from __future__ import annotations
 
@@ -18,9 +18,6 @@ _LOG = (LITERAL, "log", "-z", "--no-follow", "--no-notes", "--no-color")
 _NEAR = 200  # commits whose trees are fetched first, when only the latest few are wanted
 _SUBMODULE = "160000"
 _RAW = ("-r", "-z", "--raw", "--no-abbrev", "--root")
-# Whoever only indents or moves a line has not written it. A missing ignore-revs file would be fatal.
-_BLAME = ("blame", "-w", "-M", "-C20", "--incremental", "--no-textconv", "--no-ignore-revs-file")
-_BLAMED = re.compile(r"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$", re.MULTILINE)
 _RAW_SIDES = re.compile(r"\A\n?:(\d{6}) (\d{6}) (\w{40,64}) (\w{40,64}) \w\Z")  # modes, then blobs
 _REFLOG_ENTRY = re.compile(r"(\w+) \S*@\{(\d+)\} ([^\0]*)\0")
 
@@ -95,13 +92,6 @@ def log(
     return commits
 
 
-def authors(root: str, revision: str) -> dict[str, str]:
-    """Of every commit but merges, each after its parents. It needs far less memory than `log`."""
-    args = ("--no-merges", "--topo-order", "--reverse", "--format=%H %an <%ae>")
-    entries = _logged(root, args, [revision]).decode(errors="replace").split("\0")[:-1]
-    return {id: author for id, _, author in (entry.partition(" ") for entry in entries)}
-
-
 def first_commit(root: str, tip: str) -> str | None:
     if (commit := commit_named(root, tip)) is None:
         return None
@@ -167,25 +157,10 @@ def changed_together(root: str, tip: str, paths: Sequence[str], limit: int) -> l
     return [[edit.path for edit in edits] for commit, edits in commits.items() if commit not in ends]
 
 
-def blame(root: str, path: str, commit: str | None, along_with: Sequence[str] = ()) -> dict[int, str]:
-    """The commit that wrote each line of a file, in `commit` or else in the work tree.
-
-    If a partial clone has to fetch, it does so for the files `along_with` too.
-    """
-    tip = commit or "HEAD"
-
-    def nearby() -> list[str]:
-        asked = one_a_line([tip, "--", *(each for each in (path, *along_with) if "\n" not in each)])
-        return _lacking(root, *_LOG, "--format=%H", "--full-diff", "-m", "--stdin", stdin=asked)
-
-    ask = partial(git, root, LITERAL, *_BLAME, *filter(None, [commit]), "--", path)
-    # Lines that were moved or renamed may lead anywhere.
-    output = in_full(root, ask, git_fetch.trees(root, [tip]), nearby, git_fetch.everything(root, tip))
-    return {
-        line: id
-        for id, first, length in _BLAMED.findall(output.decode(errors="replace"))
-        for line in range(int(first), int(first) + int(length))
-    }
+def needed_to_blame(root: str, path: str) -> tuple[Need, Need, Need]:
+    """Ever more of the history, since lines that were moved or renamed may lead anywhere."""
+    nearby = partial(_lacking, root, *_LOG, "--format=%H", "--full-diff", "-m", "HEAD", "--", path)
+    return git_fetch.trees(root, ["HEAD"]), nearby, git_fetch.everything(root, "HEAD")
 
 
 def _logged(

@@ -4,28 +4,42 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from uptake.core.files import remove
 from uptake.store.database import Store, connect, is_busy
 
-FILE = "atlas-2.db"  # a new layout takes a new name
+FILE = "atlas-3.db"  # a new layout takes a new name
 _RULES = 1  # goes up when what an earlier version cached may be wrong
 _TABLES = """
 CREATE TABLE IF NOT EXISTS file (
-  path TEXT PRIMARY KEY, stamp TEXT NOT NULL, calls TEXT NOT NULL
+  path TEXT PRIMARY KEY, stamp TEXT NOT NULL, content TEXT NOT NULL, calls TEXT NOT NULL
 ) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS symbol (
   path TEXT NOT NULL REFERENCES file ON DELETE CASCADE, name TEXT NOT NULL, kind TEXT NOT NULL,
   start_line INTEGER NOT NULL, end_line INTEGER NOT NULL, size INTEGER NOT NULL, branches INTEGER NOT NULL,
-  digest TEXT NOT NULL, body_digest TEXT NOT NULL, spans TEXT NOT NULL, PRIMARY KEY (path, name)
+  digest TEXT NOT NULL, body_digest TEXT NOT NULL, spans TEXT NOT NULL, telling TEXT NOT NULL,
+  PRIMARY KEY (path, name)
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS symbol_body ON symbol (body_digest);
 CREATE INDEX IF NOT EXISTS symbol_name ON symbol (name);
 CREATE TABLE IF NOT EXISTS memo (key TEXT PRIMARY KEY, stamp TEXT NOT NULL, value TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS signature (commit_id TEXT PRIMARY KEY, is_agents INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS reading (name TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS version (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, reading TEXT NOT NULL, path TEXT NOT NULL, blob TEXT NOT NULL,
+  sources TEXT NOT NULL
+);
+CREATE INDEX IF NOT EXISTS version_reading ON version (reading);
+CREATE TABLE IF NOT EXISTS former_file (
+  id INTEGER PRIMARY KEY, path TEXT NOT NULL, content TEXT NOT NULL, calls TEXT NOT NULL,
+  symbols TEXT NOT NULL, UNIQUE (path, content)
+);
 """
+_OF_THE_PARSER = ("file", "former_file", "memo")  # and `history_cache` empties its own when its memo is gone
+_FORMER_FILES = 5000
 
 
 def open_cache(path: Path) -> Store:
@@ -41,7 +55,7 @@ def prepare(store: Store, parser: str) -> None:
     if store.value("PRAGMA user_version") != version:
         with store.writing():
             if store.value("PRAGMA user_version") != version:
-                for statement in [*_TABLES.split(";"), "DELETE FROM file", "DELETE FROM memo"]:
+                for statement in [*_TABLES.split(";"), *(f"DELETE FROM {table}" for table in _OF_THE_PARSER)]:
                     store.execute(statement)
                 store.execute(f"PRAGMA user_version = {version}")
 
@@ -62,10 +76,34 @@ def stamps(store: Store) -> dict[str, str]:
     return store.pairs("SELECT path, stamp FROM file")
 
 
-def put_file(store: Store, path: str, stamp: str, calls: str, rows: Iterable[tuple[object, ...]]) -> None:
+def put_file(
+    store: Store, path: str, stamp: str, content: str, calls: str, rows: Iterable[Sequence[object]]
+) -> None:
     drop_files(store, [path])
-    store.insert("file", {"path": path, "stamp": stamp, "calls": calls})
-    store.executemany("INSERT OR IGNORE INTO symbol VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    store.insert("file", {"path": path, "stamp": stamp, "content": content, "calls": calls})
+    store.executemany("INSERT OR IGNORE INTO symbol VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def set_aside(store: Store, paths: Iterable[str]) -> None:
+    """Drop the files, and keep what they held for a switch back to their branch."""
+    for path in paths:
+        if file := store.row("SELECT content, calls FROM file WHERE path = ?", path):
+            rows = json.dumps([tuple(row) for row in symbols_with(store, "path", [path])])
+            store.run("INSERT OR REPLACE INTO former_file VALUES (NULL, ?, ?, ?, ?)", path, *file, rows)
+            drop_files(store, [path])
+    store.run("DELETE FROM former_file WHERE id <= (SELECT max(id) FROM former_file) - ?", _FORMER_FILES)
+
+
+def former_paths(store: Store) -> set[str]:
+    return set(store.column("SELECT path FROM former_file"))
+
+
+def bring_back(store: Store, path: str, stamp: str, content: str) -> bool:
+    """Whether the file had this content when it was set aside."""
+    former = store.row("SELECT calls, symbols FROM former_file WHERE path = ? AND content = ?", path, content)
+    if former:
+        put_file(store, path, stamp, content, former["calls"], json.loads(former["symbols"]))
+    return bool(former)
 
 
 def drop_files(store: Store, paths: Iterable[str]) -> None:
@@ -88,8 +126,9 @@ def memo(store: Store, kind: str, key: str, stamp: str = "") -> Any:
     return json.loads(value or "null")
 
 
-def memos(store: Store, kind: str) -> dict[str, tuple[str, Any]]:
-    rows = store.rows("SELECT * FROM memo WHERE key GLOB ?", f"{kind}:*")
+def memos(store: Store, kind: str, keys: Iterable[str]) -> dict[str, tuple[str, Any]]:
+    asked = json.dumps([f"{kind}:{key}" for key in keys])
+    rows = store.rows("SELECT * FROM memo WHERE key IN (SELECT value FROM json_each(?))", asked)
     return {row["key"].partition(":")[2]: (row["stamp"], json.loads(row["value"])) for row in rows}
 
 

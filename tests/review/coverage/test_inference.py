@@ -10,11 +10,25 @@ AGENTS = [
     "Co-authored-by: Codex <noreply@openai.com>",
     "Co-authored-by: aider (gpt-4o) <aider@aider.chat>",
     "Assisted-by: Gemini CLI",
+    "Assisted-by: Claude:claude-opus-4 sparse",
+    "Co-authored-by: Gemini <noreply@google.com>",
+    "Co-authored-by: Devin AI <158243242+devin-ai-integration[bot]@users.noreply.github.com>",
+    "Co-authored-by: openhands <openhands@all-hands.dev>",
+    "Co-authored-by: Amp <amp@ampcode.com>\r",
+    "Amp-Thread-ID: T-1",
+    "Co-Authored-By: opencode <noreply@opencode.ai>",
+    "Co-authored-by: factory-droid[bot] <138933559+factory-droid[bot]@users.noreply.github.com>",
+    "Made-with: Cursor",
 ]
 PEOPLE = [
     "Co-authored-by: Claude Example <claude@example.org>",
     "Co-authored-by: Devin Example <devin@anthropic.com>",
     "Co-authored-by: dependabot[bot] <support@github.com>",
+    "Co-authored-by: Devin <devin@example.org>",
+    "Co-authored-by: Claude",
+    "Co-authored-by: Amp <amp@example.org>",
+    "Assisted-by: Jules Example <jules@google.com>",
+    "Co-authored-by: OpenCode User <user@example.org>",
     "Mention Claude Code in the manual",
 ]
 

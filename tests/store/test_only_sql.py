@@ -7,8 +7,13 @@ from pathlib import Path
 import uptake
 
 SOURCE = Path(uptake.__file__).parent
-# The stemmer's table in memory, the server's tables, and another tool's database.
-OTHER_DATABASES = {"text/words.py", "sync/postgres/tables.py", "exchange/importers/engram.py"}
+# The stemmer's table in memory, the server's tables, and other tools' databases.
+OTHER_DATABASES = {
+    "text/words.py",
+    "sync/postgres/tables.py",
+    "exchange/importers/engram.py",
+    "agents/opencode_database.py",
+}
 SQL = re.compile(
     r"\b(SELECT \S|INSERT (OR \w+ )?INTO |UPDATE \w+ SET |DELETE FROM |PRAGMA |WHERE \S|JOIN \S)"
 )

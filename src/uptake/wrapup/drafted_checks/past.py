@@ -23,6 +23,7 @@ from uptake.project import Project
 from uptake.store import past_sessions, sessions
 from uptake.store.signals import Reading
 from uptake.wrapup.history import finding
+from uptake.wrapup.signals import sources
 from uptake.wrapup.signals.transcripts import Transcript
 
 MOST_COMMITS, MOST_CALLS = 200, 5000
@@ -58,7 +59,7 @@ class Past:
             if room <= 0 or size > _MOST_BYTES:
                 break
             with suppress(OSError):  # one that cannot be read must not hide the others
-                size += os.path.getsize(path)
+                size += sources.size(path)
                 found.append(SessionCalls(list(islice(self._calls_in(path), room)), may_quote))
         return found
 
@@ -94,8 +95,9 @@ class Past:
         for each in finding.find(project):
             is_shared = bool(past_sessions.find(store, each.id)) and not is_withheld(project, each.id)
             found.setdefault(each.transcript, self._is_for_person or is_shared)
-        there = {os.path.realpath(path): may for path, may in found.items() if path and os.path.isfile(path)}
-        return {path: there[path] for path in sorted(there, key=os.path.getmtime, reverse=True)}
+        there = {os.path.realpath(path): may for path, may in found.items() if path and sources.exists(path)}
+        latest_first = sorted(there, key=lambda path: -(sources.written_at(path) or 0))
+        return {path: there[path] for path in latest_first}
 
     def _calls_in(self, path: str) -> Iterator[PastCall]:
         repo, root = self.project.repo, self.project.root

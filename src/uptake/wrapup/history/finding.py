@@ -17,6 +17,7 @@ from uptake.core.repo import Repo, find_repo
 from uptake.project import Project
 from uptake.store import sessions
 from uptake.store.past_sessions import PastSession
+from uptake.wrapup.signals import sources
 from uptake.wrapup.signals.transcripts import ODD_ROW, READERS, opening_rows
 
 # Our own calls run in a temporary folder, and TMPDIR may be inside the repository.
@@ -28,37 +29,39 @@ def find(project: Project, since: float = 0) -> list[PastSession]:
     repo, provider = project.repo, current_provider()
     roots = [repo.root, *other_worktrees(repo.root)]
     found: dict[str, PastSession] = {}
-    for agent, path, written in _transcripts():
-        if written.st_mtime < since:
+    for agent, path in _transcripts():
+        if (written := sources.written_at(path)) is None or written < since:
             continue
         try:
-            id, folder = _origin(READERS[agent], path, roots)
+            id, folder = _origin(READERS[agent], Path(path), roots)
+            if not (id and folder and (worktree := _worktree_of(folder, repo))):
+                continue
+            if sessions.find(project.store, id := storable(id)[:200]):
+                continue
+            size = sources.size(path)
         except OSError:  # it cannot be told whose it is
             continue
-        if not (id and folder and (worktree := _worktree_of(folder, repo))):
-            continue
-        id = storable(id)[:200]
         # A client may leave a shorter copy behind when a session moves to another folder.
-        if not sessions.find(project.store, id) and (id not in found or found[id].size < written.st_size):
+        if id not in found or found[id].size < size:
             found[id] = PastSession(
                 id=id,
                 agent=agent,
-                seen_at=written.st_mtime,
+                seen_at=written,
                 worktree=worktree,
                 provider=provider,
                 transcript=os.path.realpath(path),
-                size=written.st_size,
+                size=size,
             )
     return sorted(found.values(), key=lambda session: -session.seen_at)
 
 
-def _transcripts() -> Iterator[tuple[str, Path, os.stat_result]]:
+def _transcripts() -> Iterator[tuple[str, str]]:
     for agent, reader in READERS.items():
         for pattern in reader.KEPT_IN:
-            for path in Path(CLIENTS[agent].user_folder()).glob(pattern):
-                with suppress(OSError):
-                    if path.is_file():
-                        yield agent, path, path.stat()
+            yield from ((agent, str(path)) for path in Path(CLIENTS[agent].user_folder()).glob(pattern))
+    for agent, database in sources.DATABASES.items():
+        with suppress(OSError):
+            yield from ((agent, path) for path in database.transcripts())
 
 
 def _origin(reader: Reader, path: Path, roots: Sequence[str]) -> tuple[str | None, str | None]:

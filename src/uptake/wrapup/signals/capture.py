@@ -16,6 +16,7 @@ from uptake.core.times import DAY
 from uptake.project import Project
 from uptake.store import questions, sessions, signals
 from uptake.store.signals import PERSON, Reading, Signal
+from uptake.wrapup.signals import sources
 from uptake.wrapup.signals.by_rules import Watcher
 from uptake.wrapup.signals.excerpt import Excerpt
 from uptake.wrapup.signals.transcripts import Transcript, origin_of, require_file
@@ -97,7 +98,7 @@ def _first_hand(project: Project, found: Iterable[Signal], session: str) -> list
 
 def read_session(project: Project, session: str, now: float) -> list[Signal]:
     known = sessions.find(project.store, session)
-    if not known or not known.transcript or not os.path.isfile(known.transcript):
+    if not known or not known.transcript or not sources.exists(known.transcript):
         return []
     there = project.in_worktree(known.worktree) if os.path.isdir(known.worktree) else project
     return read(there, known.transcript, session, now)
@@ -107,10 +108,10 @@ def pick_up(project: Project, but: str | None, now: float) -> None:
     """Read what other sessions left unread, as when their client crashed."""
     for session in sessions.with_transcripts(project.store, now - _PICKED_UP_WITHIN):
         path = session.transcript or ""
-        if session.id == but or not os.path.isfile(path):
+        if session.id == but or not sources.exists(path):
             continue
         with suppress(OSError):  # one transcript that cannot be read must not hide the others
-            if os.path.getsize(path) != reading_of(project, path, session.id).offset:
+            if sources.has_more(path, reading_of(project, path, session.id)):
                 read_session(project, session.id, now)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -20,11 +19,11 @@ from uptake.core.clients import CLIENTS
 from uptake.core.errors import UptakeError
 from uptake.core.ids import fingerprint
 from uptake.store.signals import Reading
+from uptake.wrapup.signals import sources
 
 MAX_ROW_BYTES = 2_000_000  # without its images. A longer row is a dump of a tool's output, and is passed over
 _BASE64 = re.compile(rb"([A-Za-z0-9+/]{8})[A-Za-z0-9+/]{500,}")  # its start may end an escape, so that stays
 _TAIL_BYTES = 256
-_BUFFER_BYTES = 1 << 20
 _decode = msgspec.json.Decoder().decode
 READERS: dict[str, Reader] = {agent: import_module(f"uptake.agents.{agent}_transcript") for agent in CLIENTS}
 _MEMORY = "format"  # for one whose rows repeat earlier ones
@@ -32,7 +31,7 @@ ODD_ROW = (ValueError, TypeError, KeyError, AttributeError, RecursionError)
 
 
 def require_file(path: str) -> None:
-    if not os.path.isfile(path):
+    if not sources.exists(path):
         raise UptakeError("no_transcript", f"{path} is not a file.", "Give a session's transcript.")
 
 
@@ -47,7 +46,7 @@ class Transcript:
     def rows(self) -> Iterator[list[Step]]:
         """The steps of each finished row. `reading` keeps count."""
         reading = self.reading
-        with open(self.path, "rb", _BUFFER_BYTES) as file:
+        with sources.opened(self.path) as file:
             file.seek(reading.offset)
             while line := file.readline(MAX_ROW_BYTES):
                 size, is_whole = len(line), line.endswith(b"\n")
@@ -71,12 +70,15 @@ class Transcript:
         return self.reading
 
     def _tail(self) -> str:
-        with open(self.path, "rb") as file:
+        with sources.opened(self.path) as file:
             start = file.seek(max(0, self.reading.offset - _TAIL_BYTES))
             return fingerprint(file.read(self.reading.offset - start))
 
 
 def opening_rows(path: str) -> Iterator[dict[str, Any]]:
+    if database := sources.database_of(path):
+        yield from islice(database.rows(path), 1)
+        return
     with open(path, "rb") as file:
         lines = islice(iter(lambda: file.readline(MAX_ROW_BYTES), b""), 50)
         yield from filter(None, map(_parse, lines))

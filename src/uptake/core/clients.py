@@ -109,6 +109,24 @@ _ALL = (
         provider_prefixes=("GEMINI_API_KEY",),
         login_variables="GEMINI_API_KEY GOOGLE_GEMINI_BASE_URL GOOGLE_CLOUD_PROJECT",
     ),
+    Client(
+        name="opencode",
+        title="OpenCode",
+        executable="opencode",
+        folder=".config/opencode",
+        folder_variable="OPENCODE_CONFIG_DIR",
+        parent_variable="XDG_CONFIG_HOME",
+        instruction_files=(COMMON_FILE,),
+        fallback_file="CLAUDE.md",
+        follows_imports=False,
+        has_database=True,
+        shares_hooks=True,
+        backend="opencode",
+        sends_to="the provider that you use in OpenCode, through your own `opencode run` and login",
+        adds="the model's name, the date, the system's name and the path of a temporary folder",
+        provider_prefixes=("OPENCODE_API_KEY", "OPENCODE_AUTH", "OPENCODE_CONFIG"),
+        login_variables="OPENCODE_API_KEY OPENCODE_CONFIG",
+    ),
 )
 CLIENTS = {client.name: client for client in _ALL}
 LIKELIEST = _ALL[0]  # where nothing shows which one the person uses

@@ -6,6 +6,8 @@ import pytest
 
 from support.notebooks import LEAK, notebook
 from uptake.code.complexity import has_behaviour
+from uptake.code.dependencies import Dependencies
+from uptake.code.repo_view import RepoView
 from uptake.code.symbol_diff import FileChange, symbol_changes
 from uptake.code.symbols import symbols
 from uptake.core import git_files
@@ -92,6 +94,15 @@ def test_cells_are_followed_when_others_come_between_and_when_their_name_changes
         ("<cell df>#2", ["df = other()"]),
         ("<cell keep>", ["keep = 1"]),
     ]
+
+
+def test_a_cell_uses_what_the_cells_above_it_last_defined(repo):
+    first, second = "def f():\n    return 1 + 1 + 1", "def f():\n    return 2"
+    cells = [first, "a = 0", second, "(b, a) = load()", "c = 3", "c = f()\na = a + c", first, "a = 9"]
+    repo.write("a.ipynb", notebook(*cells))
+    view = RepoView(str(repo.root), [])
+    used = Dependencies(view).of("a.ipynb", view.symbols("a.ipynb")["<cell c>#2"])
+    assert [each.symbol.cell.number for each in used] == [3, 4]
 
 
 def test_a_search_finds_only_what_is_in_the_cells(repo):

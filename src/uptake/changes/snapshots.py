@@ -175,12 +175,10 @@ def _read(store: Store, worktree: str, snapshot: Snapshot, allowance: int) -> di
     return blobs
 
 
-def read_rest(
-    store: Store, session: str, worktree: str, now: float, ignore: Sequence[str] | None = None
-) -> None:
+def read_rest(store: Store, session: str, worktree: str, now: float, ignore: Sequence[str]) -> None:
     """Complete a baseline, so that the person's uncommitted work is not taken for the agent's."""
     if snapshot := change_log.baseline(store, session, worktree):
-        blobs = {} if ignore is None else _visit_late(store, worktree, snapshot, ignore)
+        blobs = _visit_late(store, worktree, snapshot, ignore)
         blobs |= _read(store, worktree, snapshot, _WORKER_BYTES)
         with store.writing():
             change_log.add_blobs(store, blobs, now)

@@ -9,6 +9,14 @@ from uptake.agents.edits import Edit, edits_in_patch
 from uptake.checks import matching
 from uptake.checks.check import ADDS, BEFORE, PATH
 from uptake.checks.words import Words, program_of
+from uptake.core.notebooks import (
+    MAX_NOTEBOOK_BYTES,
+    InvalidNotebook,
+    is_notebook,
+    script_of,
+    source_line,
+    source_of_cell,
+)
 from uptake.core.repo import find_repo
 
 TYPE_CHECKING = False
@@ -206,7 +214,7 @@ class Call:
         if not matching.watches(check, path):
             return False
         # One command may edit a large file thousands of times.
-        if self.commands and not any(text in _new_text(edit) for text in check.texts):
+        if (self.commands or is_notebook(path)) and not any(text in _new_text(edit) for text in check.texts):
             return False
         if id(edit) not in self._texts:
             self._texts[id(edit)] = _before_and_after(edit, is_alone=len(self.edits) == 1)
@@ -219,10 +227,25 @@ def _family(word: str) -> str:
 
 
 def _new_text(edit: Edit) -> str:
-    return "\n".join(new for _, new in edit.swaps) if edit.whole is None else edit.whole
+    if edit.whole is None:
+        return _as_source(edit, "\n".join(new for _, new in edit.swaps))
+    try:
+        return (
+            script_of(edit.whole.encode(errors="replace")).decode() if is_notebook(edit.path) else edit.whole
+        )
+    except InvalidNotebook:
+        return _as_source(edit, edit.whole)
+
+
+def _as_source(edit: Edit, text: str) -> str:
+    """A tool that knows nothing of cells edits a notebook's JSON."""
+    is_json = is_notebook(edit.path) and edit.cell is None
+    return "\n".join(map(source_line, text.split("\n"))) if is_json else text
 
 
 def _before_and_after(edit: Edit, is_alone: bool) -> tuple[str, str]:
+    if is_notebook(edit.path):
+        return _replaced_in_notebook(edit), _new_text(edit)
     if edit.whole is not None:
         return _text_of(edit.path), edit.whole
     # It may change a part of a name, so its neighbours count.
@@ -233,8 +256,22 @@ def _before_and_after(edit: Edit, is_alone: bool) -> tuple[str, str]:
     return "\n".join(old for old, _ in edit.swaps), _new_text(edit)
 
 
-def _text_of(path: str) -> str:
-    if not os.path.isfile(path) or not os.access(path, os.R_OK):  # opening a pipe would wait
+def _replaced_in_notebook(edit: Edit) -> str:
+    if edit.whole is None and not edit.cell:
+        return _as_source(edit, "\n".join(old for old, _ in edit.swaps))
+    data = _bytes_of(edit.path, MAX_NOTEBOOK_BYTES)
+    try:
+        return source_of_cell(data, edit.cell) if edit.cell else script_of(data).decode()
+    except InvalidNotebook:
         return ""
+
+
+def _text_of(path: str) -> str:
+    return _bytes_of(path, _MOST_BYTES).decode("utf-8", "replace")
+
+
+def _bytes_of(path: str, most: int) -> bytes:
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):  # opening a pipe would wait
+        return b""
     with open(path, "rb") as file:
-        return file.read(_MOST_BYTES).decode("utf-8", "replace")
+        return file.read(most)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _PREFIX = "<cell"
 _COMMENT = re.compile(r"\s*(?:#|//|--|$)")
 _ASSIGNED = re.compile(r"(?:(?:const|let|var|val|auto|mut) +)*\(?([^\W\d]\w*)[^=(<]*(?:=(?!=)|<-)")
+_TARGETS = re.compile(r"(?!.*,\s*$)((?:[\w\s,)]|(?<!\w)\()+)(?:=(?!=)|<-)")  # not an argument on its own line
 _CALLED = re.compile(r"(?<!\w)([^\W\d]\w*)\(")
 _WORD = re.compile(r"[^\W\d]\w*")
 _LOOKED_AT, _LONGEST_NAME = 200, 40  # characters
@@ -56,6 +57,12 @@ def name_of(code: Iterable[str]) -> str:
     found = None if line.startswith(("%", "!")) else _ASSIGNED.match(line) or _CALLED.search(line)
     word = found[1] if found else next(iter(_WORD.findall(line)), "")
     return f"{_PREFIX} {word[:_LONGEST_NAME]}>" if word else f"{_PREFIX}>"
+
+
+def sets(line: str, name: str) -> bool:
+    """Whether the line is an assignment to that variable, alone or among several."""
+    found = _TARGETS.match(line, 0, _LOOKED_AT)
+    return found is not None and name in _WORD.findall(found[1])
 
 
 @cache

@@ -12,11 +12,12 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from uptake.code.cells import sets
 from uptake.code.mentions import ELEMENT, Chain, Mention, bare, leading, mentions
 from uptake.code.modules import Dependency, Module, Modules, naming_of
 from uptake.code.naming import DEFAULT
 from uptake.code.repo_view import RepoView
-from uptake.code.symbols import Symbol
+from uptake.code.symbols import Symbol, symbols
 from uptake.code.syntax import text_of
 
 __all__ = ["Dependencies", "Dependency"]
@@ -56,7 +57,7 @@ class Dependencies:
             (each.path, each.symbol.name): each
             for mention in _mentions(symbol)
             if any(symbol.start_line + at in wanted for at in range(mention.line, mention.last_line + 1))
-            for each in self._used(scope, mention)
+            for each in (*self._used(scope, mention), *self._set_above(scope, mention))
         }
         found.pop((path, symbol.name), None)
         return list(found.values())
@@ -111,6 +112,34 @@ class Dependencies:
                 each for each in self._constructors(holder.type) if f".{chain[-1]} =" in each.symbol.text
             )
 
+    def _set_above(self, scope: Dependency, mention: Mention) -> Iterator[Dependency]:
+        """In a notebook, the last cell above that gives the variable its value."""
+        path, symbol = scope
+        name = mention.chain[0]
+        if symbol.cell is None or self._defined_above(scope, name):
+            return
+        if symbol.kind == "module":
+            *earlier, line = _code(symbol).split("\n")[: mention.line + 1]
+            only_sets = sets(line, name) and re.findall(r"\w+", line).count(name) == 1
+            is_own = only_sets or any(sets(each, name) for each in earlier)
+        else:
+            is_own = name in _locals(symbol)
+        for each in () if is_own else reversed(symbols(path, self.modules.text(path))):
+            if each.kind == "module" and each.end_line < symbol.start_line and name in each.text:
+                own = (text for number, text in each.own_lines if number in each.code_lines)
+                if any(sets(text, name) for text in own):
+                    yield Dependency(path, each)
+                    return
+
+    def _defined_above(self, scope: Dependency, name: str) -> Dependency | None:
+        """A notebook defines a name again and again, and runs from the top."""
+        path, symbol = scope
+        if name not in self.modules.defined_in(path):
+            return None
+        found = symbols(path, self.modules.text(path))
+        above = [s for s in found if s.base_name == name and s.start_line <= symbol.end_line]
+        return Dependency(path, above[-1]) if above else None
+
     def _constructors(self, owner: Dependency) -> Iterator[Dependency]:
         defined = self.modules.defined_in(owner.path)
         for name in (*naming_of(owner.path).constructors, owner.symbol.short_name):
@@ -141,6 +170,8 @@ class Dependencies:
                 return _Instance(owner)
         elif name in _locals(scope.symbol):
             return self._variable(scope, name)
+        elif scope.symbol.cell and (latest := self._defined_above(scope, name)):
+            return latest
         elif naming.implicit_self:
             found: _Value = self._variable(scope, name)
             if not found and (owner := self._owner(scope)) and name != owner.symbol.short_name:

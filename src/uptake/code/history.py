@@ -101,16 +101,13 @@ def file_changes(root: str, span: Span, ignore: Sequence[str]) -> list[FileChang
 
 
 def warn_of_large_files(root: str, paths: Iterable[str]) -> None:
-    """Of source that is too large to be read, and of notebooks that are invalid. A bundle is not missed."""
+    """Of source that is too large to be read. A bundle is not missed."""
     large = []
-    for path in (path for path in paths if role_of(path) == "code"):
+    for path in (path for path in paths if role_of(path) == "code" and not is_notebook(path)):
         found = plain_file(root, path)
-        is_doubtful = found and (is_notebook(path) or found[1].st_size > MAX_SOURCE_BYTES)
-        if is_doubtful and (unread := passed_over(root, path)):
-            if is_notebook(path):
-                warn(f"{one_line(path)} is not read. {unread.reason}")
-            elif unread.cause == TOO_LARGE:
-                large.append(path)
+        unread = passed_over(root, path) if found and found[1].st_size > MAX_SOURCE_BYTES else None
+        if unread and unread.cause == TOO_LARGE:
+            large.append(path)
     if large:
         warn(f"Files over {MAX_SOURCE_BYTES:,} bytes are not read: {first_few(large, _NAMED)}.")
 
@@ -125,6 +122,11 @@ def paths_in(view: RepoView, span: Span) -> list[str]:
 def both_sides(view: RepoView, span: Span, paths: Sequence[str]) -> tuple[Texts, Texts]:
     """The files before and after, without any that was moved to a private path."""
     before, after = view.read(paths, span.old) if span.old else {}, view.read(paths, span.new)
+    for path in filter(is_notebook, paths):
+        if after.get(path, "") is None and not span.new and (unread := passed_over(view.root, path)):
+            warn(f"{one_line(path)} is not read. {unread.reason}")
+        elif None in (before.get(path, ""), after.get(path, "")):
+            warn(f"{one_line(path)} is not read. Before or after {span.title}, it is invalid or too large.")
     gone = {path: text for path, text in before.items() if text and path not in after}
     if gone and (endings := {splitext(path)[1] for path in _new_private_files(view, span)}):
         # A private file is not read to compare it. So any that went without a trace may have gone there.

@@ -48,4 +48,27 @@ def _gemini(payload: Payload) -> Payload:
     return payload | {"hook_event_name": names.get(event, event)}
 
 
-DIALECTS: dict[str, Callable[[Payload], Payload]] = {"claude": dict, "codex": _codex, "gemini": _gemini}
+def _opencode(payload: Payload) -> Payload:
+    """As our plugin sends it."""
+    names = {
+        "SessionStart": "session.start",
+        "UserPromptSubmit": "chat.message",
+        "PostToolUse": "tool.execute.after",
+        "Stop": "session.idle",
+    }
+    given, response = payload.get("tool_input", {}), payload.get("tool_response", {})
+    if payload.get("tool_name") == "Edit":
+        lines = [line for hunk in response["structuredPatch"] for line in hunk["lines"]]
+        result = {"diff": "\n".join(["Index", "@@", *lines])}
+        payload |= {"tool": "edit", "args": {"filePath": given["file_path"]}, "result": result}
+    elif payload.get("tool_name") == "Bash":
+        payload |= {"tool": "bash", "args": given, "result": {"exit": 0, "output": response["stdout"]}}
+    return payload | {"hook_event_name": names[payload["hook_event_name"]], "turn": payload.get("prompt_id")}
+
+
+DIALECTS: dict[str, Callable[[Payload], Payload]] = {
+    "claude": dict,
+    "codex": _codex,
+    "gemini": _gemini,
+    "opencode": _opencode,
+}

@@ -17,7 +17,9 @@ from support.conversation import Conversation  # noqa: E402
 from support.fake_claude import FakeClaude  # noqa: E402
 from support.real_claude import RealClaude  # noqa: E402
 from support.real_codex import RealCodex  # noqa: E402
+from support.real_copilot import RealCopilot  # noqa: E402
 from support.real_gemini import RealGemini  # noqa: E402
+from support.real_opencode import RealOpenCode  # noqa: E402
 from support.repository import Repository  # noqa: E402
 
 FRESH_FOLDERS = ("hooks", "packaging")  # whose tests are all about how a process starts or ends
@@ -31,7 +33,7 @@ def pytest_configure(config):
     config.addinivalue_line(
         "markers", "fresh: each command and hook that the test runs gets a new interpreter"
     )
-    config.addinivalue_line("markers", "real_client: drives the real Claude Code, Codex or Gemini CLI")
+    config.addinivalue_line("markers", "real_client: drives a real client, such as Claude Code")
     # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -162,4 +164,18 @@ def codex(repo, home):
 def gemini(repo, home):
     """The real Gemini CLI, in the same way."""
     with RealGemini(repo, home) as client:
+        yield client
+
+
+@pytest.fixture
+def copilot(repo, home):
+    """The real Copilot CLI, in the same way."""
+    with RealCopilot(repo, home) as client:
+        yield client
+
+
+@pytest.fixture
+def opencode(repo, home):
+    """The real OpenCode, in the same way."""
+    with RealOpenCode(repo, home) as client:
         yield client

@@ -3,6 +3,7 @@
 import pytest
 
 from support import sample
+from support.checks import NPM, enforced
 from support.lessons import LOCKFILE, LOCKFILE_PROMPT
 from support.mock_model import Reply
 from support.processes import wait_until
@@ -12,7 +13,7 @@ CORRECTION = "No, dates are stored in UTC."
 
 
 @pytest.mark.parametrize("agent", CLIENTS)
-def test_edit_question_answer_lesson_and_signal(agent, repo, request):
+def test_edit_question_answer_feedback_lesson_refusal_and_signal(agent, repo, request):
     client = request.getfixturevalue(agent)
     client.script("signals", {"signals": []})
     repo.commit_sample()
@@ -20,6 +21,7 @@ def test_edit_question_answer_lesson_and_signal(agent, repo, request):
     assert (set_up["agents"], set_up["backend"]) == ([agent], agent)
     repo.configure({"questions.unattended": True, "model.timeout_seconds": 200})
     repo.remember(LOCKFILE)
+    enforced(repo, "--command", "touch", "--block")
 
     def slowly(text):
         """A last message that takes as long as the worker does."""
@@ -34,9 +36,10 @@ def test_edit_question_answer_lesson_and_signal(agent, repo, request):
         assert sample.FEEDBACK in feedback and sample.KEY in feedback
         assert LOCKFILE not in client.latest()
         assert not any(sample.KEY in each.text for each in client.requests())
-        client.will(*client.shell("true"), Reply("The dates are now local."))
+        client.will(*client.shell("true"), *client.shell("touch ran"), Reply("The dates are now local."))
         send(LOCKFILE_PROMPT)
         assert LOCKFILE in client.latest()
+        assert "uptake refused this call" in client.latest() and NPM in client.latest()
         send(CORRECTION)
     wait_until(lambda: repo.rows("SELECT 1 FROM signal WHERE quote = ?", CORRECTION), "the capture")
     repo.settle()

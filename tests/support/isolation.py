@@ -3,7 +3,9 @@
 import os
 from pathlib import Path
 
-CLIENTS = ("claude", "codex", "gemini", "copilot", "opencode")
+from uptake.core import clients
+
+CLIENTS = tuple(client.executable for client in clients.CLIENTS.values())
 MEMORY = "/dev/shm"  # for temporary files, where it has room
 # Variables that survive, by prefix: the test run's own, and what an interpreter may need to start.
 KEPT = ("PYTEST_", "UPTAKE_TEST_", "LD_LIBRARY_PATH", "SYSTEMROOT", "SYSTEMDRIVE", "PATHEXT", "COMSPEC")

@@ -1,0 +1,144 @@
+"""The real Copilot CLI. Its own terminal interface, in tmux, is the only lasting session that shows hooks."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from support.conversation import Told
+from support.mock_model import Reply
+from support.processes import wait_until
+from support.real_client import KEY, RealClient, unavailable
+
+MODEL, PATCHING_MODEL = "mock/sonnet", "patching/gpt"
+_READY = "? help"
+
+
+class RealCopilot(RealClient):
+    """Its provider is in a file, since it hides one in the environment from hooks."""
+
+    name = "copilot"
+
+    def configure(self):
+        self.folder = self.home / ".copilot"
+        self.folder.mkdir()
+        providers = [
+            {"name": "mock", "type": "anthropic", "baseUrl": self.model.url, "apiKey": KEY},
+            {"name": "patching", "type": "openai", "wireApi": "responses", "baseUrl": self.model.url},
+        ]
+        models = [
+            {"id": "sonnet", "provider": "mock", "modelId": "claude-sonnet-4.6"},
+            {"id": "gpt", "provider": "patching", "modelId": "gpt-5.4"},
+        ]
+        files = {
+            "settings.json": {"model": MODEL, "banner": "never", "scrollbar": False},
+            "config.json": {"trustedFolders": [str(self.repo.root.parent)], "appTipShown": True},
+        }
+        for name, content in files.items():
+            (self.folder / name).write_text(f"// As the client heads its files.\n{json.dumps(content)}")
+        (self.folder / "providers.json").write_text(json.dumps({"providers": providers, "models": models}))
+        # It unpacks 235 MB on its first start, so all tests share that.
+        cache = Path(sys.prefix, "copilot")
+        variables = {"COPILOT_OFFLINE": "true", "COPILOT_PKG_CACHE_HOME": str(cache)}
+        if not cache.exists():
+            subprocess.run(
+                [self.binary, "--help"], env=os.environ | variables, capture_output=True, check=True
+            )
+        return variables
+
+    def properties(self, request):
+        """Copilot CLI takes no schema, so uptake ends its instructions with it."""
+        found = None if request.tools else re.search(r'^\{"type": "object".*', request.text, re.MULTILINE)
+        return list(json.loads(found[0])["properties"]) if found else []
+
+    def edit(self, path, old, new):
+        return (
+            Reply(tool="edit", args={"path": str(self.repo.root / path), "old_str": old, "new_str": new}),
+        )
+
+    def shell(self, command):
+        return (Reply(tool="bash", args={"command": command, "description": "Run it"}),)
+
+    def headless(self, prompt, *args, **how):
+        done = self.repo.run(self.binary, "--allow-all", *args, "-p", prompt, **how)
+        assert done.returncode == 0, done.stderr
+        return done
+
+    @contextmanager
+    def session(self, *args, cwd=None):
+        """Yields `send(prompt)`, which returns what the screen and the model got from hooks in that turn."""
+        if not shutil.which("tmux"):
+            unavailable("needs tmux")
+        argv = ["env", self.binary, "--allow-all", *args]
+        self._tmux("new-session", "-d", "-x", "400", "-y", "300", "-c", cwd or self.repo.root, *argv)
+        try:
+            self._tmux("set-option", "-g", "remain-on-exit", "on")
+            self.wait_for(_READY)
+            yield self._send
+            self.type("/exit")
+            wait_until(self._has_exited, "the exit")
+        except AssertionError as error:
+            error.add_note(self.screen())
+            raise
+        finally:
+            self._tmux("kill-server")
+
+    def screen(self):
+        return re.sub(r"\s+\n", "\n", self._tmux("capture-pane", "-p")).strip()
+
+    def wait_for(self, text):
+        wait_until(lambda: text in self.screen(), repr(text))
+
+    def type(self, text):
+        """Paste a line and send it. The space closes the list of commands."""
+        self._tmux("set-buffer", "--", f"{text} ", ";", "paste-buffer", "-p")
+        wait_until(lambda: text[:20] in self._box(), "the typing")
+
+        def sent():
+            self._tmux("send-keys", "Enter")
+            time.sleep(0.3)
+            return text[:20] not in self._box() or self._has_exited()
+
+        wait_until(sent, "the line to be sent")
+
+    def _box(self):
+        return self.screen().rpartition("\N{HEAVY RIGHT-POINTING ANGLE QUOTATION MARK ORNAMENT}")[2]
+
+    def _has_exited(self):
+        return self._tmux("display-message", "-p", "#{pane_dead}") == "1\n"
+
+    def _ended_hooks(self):
+        files = sorted(self.folder.glob("session-state/*/events.jsonl"), key=os.path.getmtime)
+        lines = [line for file in files for line in file.read_text().split("\n")[:-1]]
+        return [json.loads(line) for line in lines if line.startswith('{"type":"hook.end"')]
+
+    def _send(self, prompt):
+        earlier = len(self._ended_hooks())
+
+        def ended():
+            return [row["data"] for row in self._ended_hooks()[earlier:] if "agentId" not in row]
+
+        self.type(prompt)
+        wait_until(lambda: any(hook["hookType"] == "agentStop" for hook in ended()), "the turn's end")
+        wait_until(lambda: _READY in self.screen(), "the next prompt")
+        assert all(hook["success"] for hook in ended()), ended()
+        contexts = ((hook.get("output") or {}).get("additionalContext") for hook in ended())
+        shown = self.screen().rpartition(
+            f"\N{HEAVY RIGHT-POINTING ANGLE QUOTATION MARK ORNAMENT} {prompt[:20]}"
+        )
+        messages = re.findall(r"(?m)^ ● +(uptake.*(?:\n   .*)*)", shown[2])
+        said = {
+            "person": re.sub(r"(?m)^ +", "", "\n".join(messages)),
+            "agent": "\n".join(filter(None, contexts)),
+        }
+        return Told(**said, output={name: text for name, text in said.items() if text})
+
+    def _tmux(self, *args):
+        done = self.repo.run("tmux", "-u", "-f", "/dev/null", "-S", self.home / "tmux", *args)
+        assert done.returncode == 0, done.stderr
+        return done.stdout

@@ -12,7 +12,7 @@ READERS = [
     *"status stats timeline recall deliveries coverage review metrics audit doctor resume undo".split(),
     *("show q-1234", "forget l-1234", "skip q-1234", "config list", "config get model.backend", "uninstall"),
     *("recall retries", "quiz --dry-run", "curate --dry-run", "extract --dry-run", "sync git --dry-run"),
-    *("export --to jsonl", "select --focus retries", "import --dry-run"),
+    *("export --to jsonl", "select --focus retries", "import --dry-run", "report", "quiz --goal --dry-run"),
 ]
 
 

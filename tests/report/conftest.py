@@ -12,7 +12,7 @@ from support import isolation, sample
 from uptake.code.symbols import symbols
 from uptake.core.times import DAY
 from uptake.project import Project
-from uptake.store import questions
+from uptake.store import concerns, questions
 from uptake.store.questions import Question
 
 BY_AGENT = "Add it\n\nCo-authored-by: Claude <noreply@anthropic.com>"
@@ -26,6 +26,14 @@ class Record:
 
     def commit(self, files):
         self.repo.commit(files, BY_AGENT)
+
+    def functions(self, *names):
+        """Each in a file of its name."""
+        self.commit({f"{name}.py": self.function(name) for name in names})
+
+    @staticmethod
+    def function(name):
+        return f"def {name}(x):\n    if x:\n        return '{name}'\n    return None\n"
 
     def ask(self, path=sample.PATH, text=sample.QUESTION, key=sample.KEY, shown=True):
         symbol = next(each for each in symbols(path, self.repo.read(path)) if each.kind == "function")
@@ -50,7 +58,11 @@ class Record:
     def answer(self, question, grade, days_ago=0, confidence=None, text=sample.ANSWER, feedback=""):
         at = self.now - days_ago * DAY
         attempt = questions.add_answer(self.store, question.id, None, text, at, confidence)
-        questions.add_grade(self.store, attempt.id, grade, "claude", feedback, at)
+        if grade is not None:
+            questions.add_grade(self.store, attempt.id, grade, "claude", feedback, at)
+
+    def suspect(self, question, text):
+        concerns.add(self.store, question.id, text, self.now, None)
 
     def html(self):
         return Path(self.repo.data("report")["path"]).read_text("utf-8")
@@ -80,7 +92,9 @@ def visit(home):
         def open_page(repo, width=1280, **options):
             url = Path(repo.data("report")["path"]).as_uri()
             page = browser.new_page(viewport={"width": width, "height": 800}, **options)
-            page.on("request", lambda request: request.url == url or faults.append(request.url))
+            page.on(
+                "request", lambda request: request.url.partition("#")[0] == url or faults.append(request.url)
+            )
             page.on("console", lambda message: faults.append(message.text))
             page.on("pageerror", lambda error: faults.append(error.message))
             page.goto(url)

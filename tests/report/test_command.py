@@ -2,17 +2,19 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 
 from support import sample
 from support.lessons import LOCKFILE, LOCKFILE_PROMPT, MIGRATIONS
 from uptake.core.times import DAY
+from uptake.lessons.cards import add_card
 from uptake.report import trends
 from uptake.report.gather import gather
 from uptake.report.page import percent, render
 from uptake.report.size_budget import embedded
-from uptake.store import calls, cards, proposals, questions
+from uptake.store import calls, cards, lessons, proposals, questions
 from uptake.store.proposals import Proposal
 
 
@@ -79,6 +81,30 @@ def test_a_card_whose_code_has_changed_is_not_counted_as_due(record):
     assert gather(record.project, record.now).due_now == len(record.repo.data("review")["questions"]) == 0
 
 
+def test_coming_reviews_leave_out_the_cards_of_stale_lessons(record):
+    record.functions("one", "two", "three")
+    for name in ("one", "two", "three"):
+        lesson = f"Callers of {name} check for None, because an empty order has no price."
+        handle = record.repo.remember(lesson, "--file", f"{name}.py::{name}")
+        add_card(record.project, lessons.find(record.store, handle), f"Why check {name}?", record.now)
+    record.repo.rows("UPDATE card SET due_at = ?", record.now - DAY)
+    record.repo.rows(
+        "UPDATE card SET due_at = ? WHERE rowid = (SELECT max(rowid) FROM card)", record.now + DAY
+    )
+    record.commit(
+        {f"{name}.py": record.function(name).replace("if x", "if not x") for name in ("one", "three")}
+    )
+    report = gather(record.project, record.now)
+    assert report.due_now == sum(column.counts[0] for column in report.coming) == 1
+    assert len(record.repo.data("review", "--ahead", "9d")["questions"]) == 1
+
+
+def test_with_no_record_the_page_goes_to_the_cache_and_nothing_is_created(repo, home):
+    repo.commit_sample()
+    assert Path(repo.data("report")["path"]).is_relative_to(home / ".cache")
+    assert not repo.private.exists()
+
+
 def test_no_key_is_written_before_its_answer_or_its_probe(record):
     record.ask(text="Open?", key="SECRET-open")
     skipped = record.ask(text="Skipped?", key="SECRET-skipped")
@@ -88,11 +114,13 @@ def test_no_key_is_written_before_its_answer_or_its_probe(record):
     asked = record.ask(text="Asked?", key="SECRET-asked")
     cards.enrol(record.store, asked.id, cards.ASKED, record.now - DAY, record.now - 9 * DAY)
     record.answer(asked, 3, days_ago=8, text="SECRET-answer", feedback="SECRET-feedback")
+    for question in (skipped, held, asked):
+        record.suspect(question, f"It is SECRET-concern{question is asked:d}.")
     html = record.html()
-    assert "SECRET" not in html
-    assert {q["text"] for q in payload(html)["symbols"][0]["questions"]} == {"Open?", "Skipped?", "Asked?"}
+    assert "SECRET" not in html and len(payload(html)["concerns"]) == 3
+    assert {q["text"] for q in payload(html)["questions"]} == {"Open?", "Skipped?", "Asked?"}
     record.answer(asked, 3)
-    assert set(re.findall(r"SECRET-(\w+)", record.html())) == {"asked", "answer", "feedback"}
+    assert set(re.findall(r"SECRET-(\w+)", record.html())) == {"asked", "answer", "feedback", "concern1"}
 
 
 def test_secrets_ignored_code_and_personal_lessons_stay_off_the_page(record):
@@ -100,7 +128,8 @@ def test_secrets_ignored_code_and_personal_lessons_stay_off_the_page(record):
     record.commit(
         {"a.py": f"def login():\n    return '{token}'\n", "inner/b.py": "def unlisted():\n    pass\n"}
     )
-    record.answer(record.ask("inner/b.py", "What is unlisted?"), 3)
+    record.answer(question := record.ask("inner/b.py", "What is unlisted?"), 3)
+    record.suspect(question, "It may be unlisted.")
     record.repo.configure({"privacy.ignore": ["inner/"]})
     record.repo.remember(MIGRATIONS, "--scope", "personal")
     html = record.html()
@@ -110,8 +139,8 @@ def test_secrets_ignored_code_and_personal_lessons_stay_off_the_page(record):
 def test_a_question_follows_its_symbol_to_another_file(record):
     record.answer(record.ask(), 3)
     record.repo.git("mv", sample.PATH, "moved.py")
-    [symbol] = payload(record.html())["symbols"]
-    assert (symbol["path"], symbol["questions"][0]["key"]) == ("moved.py", sample.KEY)
+    [question] = payload(record.html())["questions"]
+    assert (question["symbol"], question["key"]) == (f"moved.py::{sample.SYMBOL}", sample.KEY)
 
 
 def test_the_charts_count_each_answer_once_at_its_final_grade(record):
@@ -179,4 +208,5 @@ def test_what_does_not_fit_is_named_and_what_was_answered_stays(record):
     assert f"{81 - len(data['symbols'])} symbols of least risk, from the map" in html
     assert f"the code of {sum('code' not in each for each in data['symbols'])} symbols" in html
     assert f"{80 - len(data['lessons'])} lessons, the least used" in html
+    assert data["questions"][0]["symbol"] in [f"{each['path']}::{each['name']}" for each in data["symbols"]]
     assert data["symbols"][0]["code"] == [[1, sample.SOURCE.rstrip()]]

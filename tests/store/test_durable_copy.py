@@ -170,6 +170,7 @@ def test_a_personal_lesson_is_purged_from_the_reports_of_other_projects(make_rep
     one, other = make_repo("one"), make_repo("other")
     handle = one.remember(SECRET, "--scope", "personal")
     other.commit_sample()
-    other.data("report")
+    other.remember("The parser is generated.")
+    assert other.data("report")["path"] == str(other.private / "report.html")
     one.data("forget", handle, "--purge")
     assert not (other.private / "report.html").exists()

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from uptake.changes.agent_symbols import Scope
 from uptake.code.pool import Progress
 from uptake.core.errors import UptakeError
+from uptake.core.passed_over import PassedOver
 from uptake.project import Project
 from uptake.review.coverage import Covered, Groups, coverage
 from uptake.review.goal import Goal, goal_of
@@ -20,6 +21,7 @@ class Coverage:
     symbols: list[Covered]
     files: Groups
     folders: Groups  # each with all that lies below it
+    passed_over: list[PassedOver]
     goal: Goal | None  # only for the whole repository
 
 
@@ -27,7 +29,7 @@ def coverage_of(
     project: Project, named: str | None, revisions: str | None, now: float, progress: Progress | None = None
 ) -> Coverage:
     scope = scope_of(project, named, revisions)
-    symbols = coverage(project, now, scope, progress)
+    symbols, passed_over = coverage(project, now, scope, progress)
     files: Groups = defaultdict(list)
     folders: Groups = defaultdict(list)
     for each in symbols:
@@ -35,7 +37,9 @@ def coverage_of(
     for path, inside in files.items():
         for end in (index for index, letter in enumerate(path) if letter == "/"):
             folders[path[:end]] += inside
-    return Coverage(scope, symbols, files, folders, None if any(scope) else goal_of(project, symbols, now))
+    return Coverage(
+        scope, symbols, files, folders, passed_over, None if any(scope) else goal_of(project, symbols, now)
+    )
 
 
 def scope_of(project: Project, named: str | None, revisions: str | None) -> Scope:

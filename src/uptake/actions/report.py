@@ -12,7 +12,8 @@ from uptake.code.pool import Progress
 from uptake.context.workspace import Workspace
 from uptake.core.errors import UptakeError
 from uptake.core.files import write_whole
-from uptake.project import Project
+from uptake.core.ids import fingerprint
+from uptake.project import Project, index_folder
 from uptake.project.guidance import stamp
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def write_report(
     def loss(file: Path) -> str | None:
         return page_loss(file, lambda text: is_report_on(project.name, text))
 
-    file, workspace = project.home / _FILE, Workspace.of(project)
+    file, workspace = _own_file(project), Workspace.of(project)
     if output:
         named = output.path
         file = Path(os.path.abspath(os.path.expanduser(named)))
@@ -51,3 +52,10 @@ def write_report(
         output.check(workspace, loss)
     write_whole(file, page)
     return WrittenReport(report, file, len(page))
+
+
+def _own_file(project: Project) -> Path:
+    """Beside the record. With none, in the user's cache: nothing is to be created in the repository."""
+    if project.has_store:
+        return project.home / _FILE
+    return index_folder(None).with_name("reports") / fingerprint(os.fsencode(project.root)) / _FILE

@@ -11,6 +11,7 @@ from uptake.actions.coverage import Coverage, coverage_of
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.progress import progress_bar
 from uptake.core.notebooks import cell_at
+from uptake.core.passed_over import PassedOver
 from uptake.core.plain_text import count
 from uptake.core.shell_words import shell_word
 from uptake.core.times import timestamp
@@ -95,12 +96,14 @@ def coverage_command(run: Run, path: str | None, revisions: str | None, by_symbo
     else:
         run.say(f"No agent-written code is known {'here' if path or revisions else 'in this repository'}.")
         run.paragraph(_SOURCES, dim=True)
+    _say_passed_over(run, found.passed_over, by_symbol)
     return {
         "totals": tally(listed),
         **headline_data(listed, found.goal),
         "symbols": [symbol_data(each) for each in listed],
         "files": [{"path": name, **tally(inside)} for name, inside in files.items()],
         "folders": [{"path": name, **tally(inside)} for name, inside in folders.items()],
+        "passed_over": [each._asdict() for each in found.passed_over],
         "caveat": coverage.CAVEAT,
     }
 
@@ -188,3 +191,13 @@ def _say_notes(
         notes.append("`uptake review` brings back what is missed or fading, once it is due.")
     run.say()
     run.paragraph("\n".join(notes), dim=True)
+
+
+def _say_passed_over(run: Run, files: list[PassedOver], every: bool) -> None:
+    if not files:
+        return
+    shown = files if every else files[:_NEXT]
+    run.say(f"\n{count(len(files), 'file was', 'files were')} passed over:")
+    run.table([(each.path, each.reason) for each in shown])
+    if len(files) > len(shown):
+        run.say(f"  … and {len(files) - len(shown):,} more, which --symbols lists")

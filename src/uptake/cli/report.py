@@ -8,7 +8,7 @@ import click
 
 from uptake.actions.output_files import OutputFile
 from uptake.actions.report import write_report
-from uptake.cli.coverage import symbol_data
+from uptake.cli.coverage import headline_data, symbol_data
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.progress import progress_bar
 from uptake.cli.safety import force_option, plan_option
@@ -21,12 +21,13 @@ from uptake.review.coverage import CAVEAT
 @force_option
 @plan_option
 def report_command(run: Run, output: str | None, opens: bool, force: bool, plan_approved: bool) -> Data:
-    """Write one HTML page: a map of what you understand, your grades and your lessons.
+    """Write one HTML page: your goal, a map of the code, your answers and your lessons.
 
     \b
     uptake report --open
     """
     os.environ["UPTAKE_SEMANTIC"] = "off"  # comparing lessons would load the embedding model, or fetch it
+    run.only_reads = True
     named = OutputFile(output, plan_approved, force) if output else None
     with progress_bar(run, "Reading the code") as progress:
         written = write_report(run.project, named, run.now, progress)
@@ -44,6 +45,7 @@ def report_command(run: Run, output: str | None, opens: bool, force: bool, plan_
         "bytes": written.size,
         "left_out": report.left_out,
         "totals": report.totals,
+        **headline_data(report.listed, report.goal),
         "symbols": [symbol_data(each) for each in report.listed],
         "caveat": CAVEAT,
     }

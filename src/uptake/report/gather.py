@@ -2,23 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from uptake.changes.agent_symbols import Scope
 from uptake.code.pool import Progress
+from uptake.core.passed_over import PassedOver
 from uptake.core.plain_text import count
 from uptake.project import Project
 from uptake.project.metrics import measure
-from uptake.report import lessons, treemap, trends
+from uptake.report import answers, lessons, treemap, trends
+from uptake.report.places import Places
 from uptake.report.size_budget import PAYLOAD_BYTES, SizeBudget, clipped
-from uptake.review import coverage
+from uptake.review import coverage, headline
 from uptake.review.coverage import Covered
-from uptake.store import reporting, research
+from uptake.review.deck import Deck
+from uptake.review.due import count_due
+from uptake.review.goal import Goal, goal_of
+from uptake.store import questions, reporting, research
+from uptake.store.questions import Question
 
 # The most that symbols, questions and lessons may each take. Code has whatever they leave.
-_SHARES = (0.3, 0.2, 0.35)
+_SHARES = (0.35, 0.25, 0.35)
+_MOST_CONCERNS = 100
 
 
 @dataclass(frozen=True)
@@ -27,15 +35,22 @@ class Report:
     at: float
     listed: list[Covered]
     totals: dict[str, int]
-    lines: tuple[int, int]  # understood, and all
+    goal: Goal
+    counted: dict[str, int]  # the totals without what is set aside
+    set_aside: str
+    passed_over: list[PassedOver]
     inferred: int
     unknown: int
     symbols: list[treemap.Row]
-    answers: trends.PassRate
+    questions: list[answers.Row]
+    concerns: list[answers.Row]
+    concern_count: int
+    graded: trends.PassRate
     grades: trends.Timeline
     retention: list[trends.PassRate]
     calibration: list[trends.PassRate]
     due_now: int
+    at_a_time: int  # cards in one review
     coming: list[trends.ChartColumn]
     later: int
     kept: lessons.LessonRows
@@ -43,32 +58,39 @@ class Report:
     left_out: list[str]
 
 
-def _lines(listed: Iterable[Covered]) -> int:
-    return sum(max(1, each.symbol.size) for each in listed)
-
-
 def gather(
     project: Project, now: float, progress: Progress | None = None, size: int = PAYLOAD_BYTES
 ) -> Report:
     store = project.store
-    listed = coverage.coverage(project, now, Scope(), progress)
+    listed, passed_over = coverage.coverage(project, now, Scope(), progress)
+    goal, places = goal_of(project, listed, now), Places(project, listed)
     _, attempts = research.table(store, "attempts")
     graded = [attempt for attempt in attempts if attempt["grade"] is not None]
-    outdated = coverage.outdated_keys(project, listed, now)
-    due = [at for handle, at in reporting.due_times(store).items() if handle not in outdated]
-    coming, later = trends.coming(due, now)
+    with closing(Deck(project, now)) as deck, deck.bases.saving_once():
+
+        @cache
+        def current(id: str) -> Question | None:
+            return deck.current(questions.require(store, id))
+
+        asked = answers.question_rows(project, attempts, current, places)
+        not_yet_due = [at for id, at in reporting.due_after(store, now).items() if current(id)]
+    due_now = count_due(project, now)
+    coming, later = trends.coming([now] * due_now + not_yet_due, now)
 
     budgets = for_symbols, for_questions, for_lessons = [SizeBudget(int(size * share)) for share in _SHARES]
-    ranked = treemap.by_worth(listed)
-    symbols = treemap.symbol_rows(ranked, for_symbols)
+    concerns = answers.concern_rows(project, asked, places, now)
+    concerns_shown = list(filter(for_questions.takes, concerns[:_MOST_CONCERNS]))
+    questions_shown = list(filter(for_questions.takes, asked))
+    kept = lessons.lesson_rows(project, now, places, for_lessons)
+    ranked = treemap.by_worth(listed, goal, places)
+    symbols = treemap.symbol_rows(ranked, goal, for_symbols)
     shown = list(zip(ranked, symbols, strict=False))
-    questions = treemap.add_questions(store, shown, attempts, for_questions, outdated)
-    kept = lessons.lesson_rows(project, now, for_lessons)
     code = treemap.add_code(project.root, shown, SizeBudget(size - sum(budget.used for budget in budgets)))
     cuts = (
-        (len(listed) - len(symbols), "{} of least risk, from the map", "symbol"),
+        (len(ranked) - len(symbols), "{} of least risk, from the map", "symbol"),
         (code, "the code of {} of least risk", "symbol"),
-        (questions, "{}, the oldest", "question"),
+        (len(asked) - len(questions_shown), "{}, the oldest", "question"),
+        (len(concerns) - len(concerns_shown), "{}, the oldest", "concern"),
         (kept.total - len(kept.rows), "{}, the least used, from the list and its search", "lesson"),
         (kept.total - lessons.MOST_COMPARED, "{}, the oldest, from the check for conflicts", "lesson"),
     )
@@ -77,15 +99,22 @@ def gather(
         at=now,
         listed=listed,
         totals=coverage.tally(listed),
-        lines=(_lines(each for each in listed if each.state == coverage.UNDERSTOOD), _lines(listed)),
+        goal=goal,
+        counted=coverage.tally(each for each in listed if not each.aside),
+        set_aside=headline.in_words(each.aside for each in listed),
+        passed_over=passed_over,
         inferred=sum(each.authorship == "inferred" for each in listed),
         unknown=sum(each.authorship == "unknown" for each in listed),
         symbols=symbols,
-        answers=trends.overall(graded),
+        questions=questions_shown,
+        concerns=concerns_shown,
+        concern_count=len(concerns),
+        graded=trends.overall(graded),
         grades=trends.timeline(((attempt["time"], attempt["grade"]) for attempt in graded), 4, now),
         retention=trends.retention(graded),
         calibration=trends.calibration(graded),
-        due_now=sum(at <= now for at in due),
+        due_now=due_now,
+        at_a_time=project.settings["review.max_cards"],
         coming=coming,
         later=later,
         kept=kept,

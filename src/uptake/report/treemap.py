@@ -1,101 +1,50 @@
-"""What the map holds: symbols, their questions and their code."""
+"""What the map holds: symbols and their code."""
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from uptake.code.index_rows import Located
 from uptake.core.files import read_source
+from uptake.core.notebooks import cell_at
+from uptake.core.plain_text import inert
+from uptake.core.shell_words import shell_word
+from uptake.report.places import OFF_THE_MAP, Places, address_of
 from uptake.report.size_budget import SizeBudget, clipped
-from uptake.review.coverage import UNCHECKED, Covered
-from uptake.store import reporting
-from uptake.store.database import Store
+from uptake.review.coverage import Covered
+from uptake.review.goal import Goal, by_risk
 
 Row = dict[str, Any]
 
 MAX_LINES = 120
 _MAX_LINE_CHARS = 200
-_MAX_TEXT_CHARS = 1500
-_LATEST_ATTEMPTS = 8
 
 
-def by_worth(listed: Sequence[Covered]) -> list[Covered]:
-    """What the person has answered on, then the riskiest."""
-    return sorted(listed, key=lambda each: (each.state == UNCHECKED, -each.risk))
+def by_worth(listed: Sequence[Covered], goal: Goal, places: Places) -> list[Covered]:
+    """The goal, then what something links to, then the riskiest."""
+    first = {address_of(each): each for each in goal.symbols} | places.linked
+    return [*first.values(), *(each for each in by_risk(listed) if address_of(each) not in first)]
 
 
-def symbol_rows(listed: Sequence[Covered], budget: SizeBudget) -> list[Row]:
-    rows = (
-        {
-            "path": clipped(each.symbol.path, 4096),
-            "name": clipped(each.symbol.name, _MAX_LINE_CHARS),
-            "line": each.symbol.start_line,
-            "size": max(1, each.symbol.size),
-            "state": each.state,
-            "by": each.authorship,
-            "risk": each.risk,
-            "why": (each.symbol.branches, each.changes, each.callers),
-        }
-        for each in listed
-    )
-    return list(filter(budget.takes, rows))
+def symbol_rows(listed: Sequence[Covered], goal: Goal, budget: SizeBudget) -> list[Row]:
+    return list(filter(budget.takes, (_symbol_row(each, goal) for each in listed)))
 
 
-def add_questions(
-    store: Store,
-    shown: Sequence[tuple[Covered, Row]],
-    attempts: Sequence[Row],
-    budget: SizeBudget,
-    outdated: set[str],
-) -> int:
-    """Returns how many did not fit."""
-    by_place = {(each.symbol.path, each.symbol.name): (each, row) for each, row in shown}
-    by_handle = {card["handle"]: (each, row) for each, row in shown for card in each.cards}  # follows moves
-    tries = defaultdict(list)
-    for attempt in attempts:
-        tries[attempt["question_id"]].append(attempt)
-    left_out = 0
-    for question in reporting.questions_seen(store):
-        if found := by_handle.get(question["handle"]) or by_place.get((question["path"], question["symbol"])):
-            covered, row = found
-            told = _question(question, tries[question["handle"]], covered, question["handle"] in outdated)
-            if budget.takes(told):
-                row.setdefault("questions", []).append(told)
-            else:
-                left_out += 1
-    return left_out
-
-
-def _question(question: Row, attempts: Sequence[Row], covered: Covered, is_retired: bool) -> Row:
-    # An answer or its feedback gives the key away as surely as the key does.
-    is_open = question["sealed"] or not any(attempt["outcome"] == "answered" for attempt in attempts)
-    outdated = is_retired or question["body_digest"] != covered.symbol.body_digest
-
-    def text(value: str | None) -> str:
-        return "" if is_open else clipped(value, _MAX_TEXT_CHARS)
-
-    return {
-        "id": question["handle"],
-        "kind": question["kind"],
-        "text": clipped(question["text"], _MAX_TEXT_CHARS),
-        "key": "" if outdated else text(question["key"]),
-        "sealed": bool(question["sealed"]),
-        "outdated": outdated,
-        "due": None if outdated or question["retired"] else question["due_at"],
-        "attempts": [
-            {
-                "at": round(attempt["time"]),
-                "skipped": attempt["outcome"] == "skipped",
-                "grade": attempt["grade"],
-                "answer": text(attempt["answer"]),
-                "feedback": "" if outdated else text(attempt["feedback"]),
-            }
-            for attempt in attempts[-_LATEST_ATTEMPTS:]
-        ],
+def _symbol_row(each: Covered, goal: Goal) -> Row:
+    symbol = each.symbol
+    word = shell_word(f"{symbol.path}::{symbol.name}")
+    row: Row = {"path": inert(symbol.path), "name": inert(symbol.name), "line": symbol.start_line}
+    rare = {
+        "place": each.script and inert(each.place),
+        "word": word != address_of(each) and word,  # for a command, where its address will not do
+        "aside": each.aside,
+        "held": symbol in goal.held,
     }
+    if each.state != OFF_THE_MAP:
+        why = symbol.branches, each.changes, each.callers
+        row |= {"state": each.state, "by": each.authorship, "risk": each.risk, "why": why}
+    return row | {"size": max(1, symbol.size)} | {name: value for name, value in rare.items() if value}
 
 
 def add_code(root: str, shown: Sequence[tuple[Covered, Row]], budget: SizeBudget) -> int:
@@ -106,23 +55,24 @@ def add_code(root: str, shown: Sequence[tuple[Covered, Row]], budget: SizeBudget
         return (read_source(root, path) or "").split("\n")
 
     for index, (covered, row) in enumerate(shown):
-        fields = _code(covered.symbol, lines_of(covered.symbol.path))
+        fields = _code(covered, lines_of(covered.symbol.path))
         if not budget.takes(fields):
             return len(shown) - index
         row |= fields
     return 0
 
 
-def _code(symbol: Located, lines: Sequence[str]) -> Row:
+def _code(covered: Covered, lines: Sequence[str]) -> Row:
     """Runs of lines, each with its first number. Members are left out, since they have tiles of their own."""
-    runs, left = [], MAX_LINES
+    symbol, runs, left = covered.symbol, [], MAX_LINES
     opening = "".join(lines[symbol.start_line - 1 : symbol.start_line])
     indent = opening.removesuffix(opening.lstrip())
     for span in symbol.spans.split():
         first, last = map(int, span.split("-"))
         if shown := lines[first - 1 : last][: max(0, left)]:
+            number = cell_at(covered.script, first)[1] if covered.script else first
             runs.append(
-                (first, "\n".join(clipped(line.removeprefix(indent), _MAX_LINE_CHARS) for line in shown))
+                (number, "\n".join(clipped(line.removeprefix(indent), _MAX_LINE_CHARS) for line in shown))
             )
         left -= last - first + 1
     return {"code": runs, "more": max(0, -left)}

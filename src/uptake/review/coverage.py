@@ -6,18 +6,18 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from uptake.changes.agent_symbols import Scope, Written, written
 from uptake.code.pool import Progress
 from uptake.code.symbol_index import SymbolIndex
 from uptake.core import notebooks
 from uptake.core.files import read_source
+from uptake.core.passed_over import PassedOver
 from uptake.project import Project
 from uptake.questions.key_check import mark_outdated
 from uptake.review import scheduling
-from uptake.review.deck import Deck
 from uptake.review.headline import reasons_to_set_aside
-from uptake.store import cards, concerns, questions
 from uptake.store.cards import PASS
 
 STATES = UNCHECKED, UNDERSTOOD, FADING, MISSED, CHANGED = (
@@ -44,30 +44,29 @@ class Covered(Written):
 Groups = dict[str, list[Covered]]
 
 
-def coverage(project: Project, now: float, scope: Scope, progress: Progress | None = None) -> list[Covered]:
-    """In the order of the files."""
+class Survey(NamedTuple):
+    symbols: list[Covered]  # in the order of the files
+    passed_over: list[PassedOver]  # files of code that could not be read
+
+
+def coverage(project: Project, now: float, scope: Scope, progress: Progress | None = None) -> Survey:
     scheduling.refresh(project.store, now)
     with closing(SymbolIndex(project, progress)) as index:
         listed = written(index, scope)
+        unread = [each for each in index.passed_over() if f"{each.path}/".startswith(_folder(scope))]
     mark_outdated(project, listed)
     reasons = reasons_to_set_aside([each.symbol for each in listed])
     paths = filter(notebooks.is_notebook, {each.symbol.path for each in listed})
     scripts = {path: read_source(project.root, path) for path in paths}
-    return [
+    symbols = [
         Covered(**vars(each), state=_state(each, now), aside=reason, script=scripts.get(each.symbol.path))
         for each, reason in zip(listed, reasons, strict=True)
     ]
+    return Survey(symbols, unread)
 
 
-def outdated_keys(project: Project, listed: Iterable[Covered], now: float) -> set[str]:
-    """The handles of the answered questions whose keys may be false."""
-    handles = {
-        c["handle"] for each in listed for c in each.cards if c["body_digest"] != each.symbol.body_digest
-    }
-    handles.update(concerns.disproved_handles(project.store))
-    with closing(Deck(project, now)) as deck:
-        ungraded = (questions.require(project.store, id) for id in cards.ungraded(project.store))
-        return handles | {question.handle for question in ungraded if not deck.current(question)}
+def _folder(scope: Scope) -> str:
+    return f"{scope.path}/" if scope.path else ""
 
 
 def _state(each: Written, now: float) -> str:

@@ -19,7 +19,7 @@ from uptake.store.questions import Question, is_disproved
 if TYPE_CHECKING:
     from uptake.code.symbol_index import SymbolIndex
 
-_GONE, _PRIVATE = "gone", "private"
+_PRIVATE = "private"
 _FIRST_PAGE = 50  # cards; most reviews need no more, so the rest is not sorted
 
 
@@ -43,7 +43,7 @@ class Deck:
         for limit in (_FIRST_PAGE, -1):
             for id, retired, path in cards.due(store, self.now + ahead, self.now, limit):
                 # Code whose file has gone may turn up anywhere.
-                if id not in seen and (retired in (None, _GONE) or retired != self._mark(path or "")):
+                if id not in seen and (retired in (None, cards.GONE) or retired != self._mark(path or "")):
                     seen.add(id)
                     # A review may last, and a lesson can be purged meanwhile.
                     if (question := questions.find(store, id)) and (placed := self.current(question)):
@@ -52,7 +52,7 @@ class Deck:
     def current(self, question: Question) -> Question | None:
         """The question, placed where its code now is. None, and retired, if its key may no longer be true."""
         if is_disproved(self.project.store, question.id):
-            cards.retire(self.project.store, question.id, _GONE)
+            cards.retire(self.project.store, question.id, cards.GONE)
             return None
         gaps = self._gaps()
         placed = self._of_lesson(question) if question.lesson else self._of_code(question)
@@ -61,7 +61,7 @@ class Deck:
         mark = None
         if not placed:
             # A key that gave way under an intact symbol can come back by a change to another file.
-            mark = _GONE if question.id in self._undermined else self._mark(question.path)
+            mark = cards.GONE if question.id in self._undermined else self._mark(question.path)
         cards.retire(self.project.store, question.id, mark)
         return placed
 
@@ -71,7 +71,9 @@ class Deck:
     def _mark(self, path: str) -> str:
         if path not in self._marks:
             private = path and not may_read(path, self.project.settings["privacy.ignore"], FOLLOWED)
-            self._marks[path] = _PRIVATE if private else file_fingerprint(self.project.root, path) or _GONE
+            self._marks[path] = (
+                _PRIVATE if private else file_fingerprint(self.project.root, path) or cards.GONE
+            )
         return self._marks[path]
 
     def _of_lesson(self, question: Question) -> Question | None:

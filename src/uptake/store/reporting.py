@@ -9,21 +9,22 @@ from uptake.store.database import Store
 
 
 def questions_seen(store: Store) -> list[dict[str, Any]]:
-    """Questions on code that the person has met, newest first. One that awaits its probe is `sealed`."""
+    """Those that the person has met, the last met first. One that awaits its probe is `sealed`."""
     answered = "SELECT 1 FROM attempt WHERE question = q.id AND outcome = 'answered'"
     rows = store.rows(
-        f"""SELECT handle, kind, text, key, path, symbol, body_digest, due_at, retired,
-                   probe_at IS NOT NULL AND NOT EXISTS ({answered} AND at >= probe_at) AS sealed
+        f"""SELECT q.id, due_at,
+                   probe_at IS NOT NULL AND NOT EXISTS ({answered} AND at >= probe_at) AS sealed,
+                   coalesce((SELECT max(at) FROM attempt WHERE question = q.id),
+                            (SELECT max(at) FROM showing WHERE question = q.id)) AS met_at
             FROM question AS q LEFT JOIN trial ON trial.question = q.id LEFT JOIN card ON card.question = q.id
-            WHERE lesson IS NULL AND (EXISTS (SELECT 1 FROM showing WHERE question = q.id)
-                                      OR EXISTS (SELECT 1 FROM attempt WHERE question = q.id))
-            ORDER BY q.id DESC"""
+            WHERE met_at IS NOT NULL ORDER BY met_at DESC, q.id DESC"""
     )
     return [dict(row) for row in rows]
 
 
-def due_times(store: Store) -> dict[str, float]:
-    return store.pairs(f"SELECT handle, due_at FROM {CARDS} WHERE retired IS NULL")
+def due_after(store: Store, now: float) -> dict[str, float]:
+    """By question. Retired cards are among them, since their code may be back."""
+    return store.pairs(f"SELECT q.id, due_at FROM {CARDS} WHERE due_at > ?", now)
 
 
 def deliveries_by_lesson(store: Store) -> dict[str, int]:

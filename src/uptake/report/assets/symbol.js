@@ -1,34 +1,11 @@
+// One symbol: its code, and all that the record says about it.
 const AUTHORSHIP = {
   agent: "written by an agent",
   inferred: "inferred to be an agent's, from git history",
   uncertain: "perhaps written by an agent",
   unknown: "of unknown authorship",
 };
-
-const note = (...children) => make("p", { className: "note" }, ...children);
-
-function attemptView({ at, skipped, grade, answer, feedback }) {
-  const verdict = skipped ? "Skipped" : grade === null ? "Not graded yet" : `Grade ${grade} of 3`;
-  const state = grade === null ? "" : grade >= 2 ? "understood" : "missed";
-  return make("div", { className: `attempt ${state}` },
-    note(make("b", {}, verdict), ` · ${day(at)}`),
-    answer && make("p", {}, prose(answer)),
-    feedback && note(prose(feedback)));
-}
-
-function questionView(question) {
-  const { id, kind, text, key, due, outdated, sealed, attempts } = question;
-  const facts = [id, kind, outdated && "about an earlier version", due && `due ${day(due)}`];
-  const hidden = sealed
-    ? "It is in the experiment, so the key and your answers are hidden until you have answered after the delay."
-    : outdated ? "What its key rests on has changed, so the key is not shown."
-    : `The key is hidden until you answer: \`uptake answer ${id} "…"\``;
-  return make("div", { className: "question" },
-    note(facts.filter(Boolean).join(" · ")),
-    make("p", {}, prose(text)),
-    attempts.map(attemptView),
-    key ? make("details", {}, make("summary", {}, "Key"), make("p", {}, prose(key))) : note(prose(hidden)));
-}
+const SET_ASIDE = { example: "an example", script: "a script", declaration: "a plain declaration" };
 
 function codeView({ code, more }) {
   if (code === undefined) return note("Its code was left out to keep this page small.");
@@ -37,28 +14,30 @@ function codeView({ code, more }) {
     span.dataset.line = line;
     return span;
   };
-  const lines = code.flatMap(([first, text], index) =>
-    [index > 0 && row("⋮", ""), ...text.split("\n").map((each, offset) => row(first + offset, each))]);
+  const lines = code.map(([first, text], index) =>
+    [index > 0 && row("⋮", ""), text.split("\n").map((each, offset) => row(first + offset, each))]);
   return make("div", {}, make("pre", { tabIndex: 0 }, lines), more && note(`… and ${count(more, "more line")}.`));
 }
 
-// Quoted for a shell, since it is there to be copied.
-function quizCommand({ path, name }) {
-  const place = `${path}::${name}`;
-  return `uptake quiz --path ${/^[\w./:-]+$/.test(place) ? place : `'${place.replaceAll("'", "'\\''")}'`}`;
-}
-
-function symbolView(symbol) {
-  const wantsQuiz = symbol.state === "unchecked" || symbol.state === "changed";
-  const questions = symbol.questions?.map(questionView) ??
-    (symbol.state !== "unchecked" && note("Its questions were left out to keep this page small."));
-  return [
-    make("h3", {}, symbol.name),
-    note(stateBadge(symbol.state), ` · ${symbol.path}:${symbol.line} · ${AUTHORSHIP[symbol.by]}`),
+function drawSymbol({ id }) {
+  const symbol = symbols.get(id);
+  fill(byId("symbol-trail"), symbol?.node && trailTo(symbol.node));
+  if (!symbol) return fill(byId("symbol"), make("h1", { tabIndex: -1 }, "This report has no such symbol."));
+  const { name, path, line, place, state, by, aside, held } = symbol;
+  const on = (items) => items.filter((each) => each.symbol === id), taught = lessonsOn(symbol);
+  fill(byId("symbol"),
+    make("h1", { tabIndex: -1 }, name),
+    note(joined([
+      state && stateBadge(state),
+      place ?? `${path}:${line}`,
+      AUTHORSHIP[by] ?? "not known to be an agent's, so not on the map",
+      record.goal.includes(id) && "part of your goal",
+      aside && `${SET_ASIDE[aside]}, so not counted`])),
+    held ? note("Its question is in the experiment, and comes back in a review after the delay.") : quizCommand(symbol),
     make("div", { className: "sides" },
       codeView(symbol),
       make("div", {},
-        wantsQuiz && make("p", { className: "aside invite" }, "Could you explain it?", make("code", {}, quizCommand(symbol))),
-        questions)),
-  ];
+        titled("Possible bugs", on(record.concerns).map(concernView)),
+        titled("Questions", on(record.questions).map((question) => questionView(question))),
+        taught.length > 0 && titled("Lessons", [make("ul", { className: "items" }, taught.map((each) => lessonItem(each)))]))));
 }

@@ -28,36 +28,39 @@ function squarify(items, x, y, width, height) {
 
 const largestFirst = (items) => [...items].sort((a, b) => b.size - a.size);
 
-// Folders, files and symbols. Each node has every symbol under it.
+// Folders and files by their paths, and the whole by "". Each node has every symbol under it.
 function treeOf(name, symbols) {
-  const MOST_TILES = 40;
-  const branch = (name, symbols, children) => {
-    const node = { name, symbols, children, size: symbols.reduce((sum, symbol) => sum + symbol.size, 0) };
+  const MOST_TILES = 40, nodes = new Map();
+  const branch = (id, name, symbols, children) => {
+    const node = { id, name, symbols, children, size: symbols.reduce((sum, symbol) => sum + symbol.size, 0) };
     for (const child of children) child.parent = node;
+    nodes.set(id, node);
     return node;
   };
   // A crowd is dealt into groups by name, so that every tile stays large enough to use.
-  const grouped = (nodes) => {
-    if (nodes.length <= MOST_TILES) return nodes;
-    nodes.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
-    const each = Math.ceil(Math.sqrt(nodes.length)), groups = [];
-    for (let start = 0; start < nodes.length; start += each) {
-      const some = nodes.slice(start, start + each);
-      const all = some.flatMap((node) => node.symbols);
-      groups.push(some.length > 1 ? branch(`${some[0].name} … ${some.at(-1).name}`, all, some) : some[0]);
+  const grouped = (id, crowd) => {
+    if (crowd.length <= MOST_TILES) return crowd;
+    crowd.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
+    const each = Math.ceil(Math.sqrt(crowd.length)), groups = [];
+    for (let start = 0; start < crowd.length; start += each) {
+      const some = crowd.slice(start, start + each), title = `${some[0].name} … ${some.at(-1).name}`;
+      groups.push(some.length > 1 ? branch(`${id}/${title}`, title, some.flatMap((node) => node.symbols), some) : some[0]);
     }
-    return grouped(groups);
+    return grouped(id, groups);
   };
   const grow = (name, symbols, depth) => {
-    const inside = Map.groupBy(symbols, (symbol) => symbol.parts[depth]);
+    const id = symbols[0].parts.slice(0, depth).join("/"), inside = Map.groupBy(symbols, (symbol) => symbol.parts[depth]);
     if (inside.has(undefined)) {
       const leaves = symbols.map((s) => (s.node = { name: s.name, size: s.size, symbols: [s], symbol: s }));
-      return branch(name, symbols, grouped(leaves));
+      return branch(id, name, symbols, grouped(id, leaves));
     }
     const [[first, all]] = inside;
-    if (inside.size === 1 && all[0].parts.length > depth + 1) return grow(`${name}/${first}`, all, depth + 1);
-    return branch(name, symbols, grouped([...inside].map(([part, some]) => grow(part, some, depth + 1))));
+    if (inside.size === 1 && all[0].parts.length > depth + 1) {
+      return nodes.set(id, grow(`${name}/${first}`, all, depth + 1)).get(id);
+    }
+    return branch(id, name, symbols, grouped(id, [...inside].map(([part, some]) => grow(part, some, depth + 1))));
   };
   for (const symbol of symbols) symbol.parts = symbol.path.split("/");
-  return grow(name, symbols, 0);
+  if (symbols.length) grow(name, symbols, 0);
+  return nodes;
 }

@@ -22,8 +22,9 @@ _RANGE = r"[1-9]\d{0,8}(?:-[1-9]\d{0,8})?"
 _LINE = re.compile(
     rf'(?:  (?P<key>\S+) (?P<lines>{_RANGE}(?:,{_RANGE})*)|"(?P<quoted>[^"]+)"|(?P<path>\S.*?)|)\r?\n'
 )
-_AGENT_KEY = re.compile(r"s_[0-9a-f]+(?:::t_[0-9a-f]+)?|[0-9a-f]{7,16}")
-_PERSON_KEY = re.compile(r"h_[0-9a-f]+")
+# Besides the standard's keys, real notes have a session's UUID, and the words for a kind of edit.
+_AGENT_KEY = re.compile(r"s_[0-9a-f]+(?:::t_[0-9a-f]+)?|[0-9a-f][0-9a-f-]{6,35}|ai_agent|ai_tab")
+_PERSON_KEY = re.compile(r"h_[0-9a-f]+|(?:known_)?human")
 
 
 def parsed(data: bytes) -> Note | None:

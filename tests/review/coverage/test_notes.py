@@ -51,6 +51,11 @@ def test_a_lost_note_is_said_and_not_cached(known):
     assert list(known.states()) == ["a.py::one"]
 
 
+def test_keys_that_git_ai_writes_beyond_its_standard():
+    text = note("a.py\n  human 1\n  ai_agent 2\n  00000000-0000-4000-8000-000000000000 3\n")
+    assert parsed(text.encode()) == {"a.py": [range(2, 3), range(3, 4)]}
+
+
 def test_odd_paths_and_line_ends():
     text = note(f'"a\tb\nc.py"\n  abc1234 1,3-4\né.py\r\n  {PERSON} 2\r\n')
     assert parsed(text.encode()) == {"a\tb\nc.py": [range(1, 2), range(3, 5)], "é.py": []}

@@ -13,8 +13,9 @@ from uptake.project import Project
 
 
 @pytest.fixture
-def work(monkeypatch):
+def work(known, monkeypatch):
     """The files of the commits that are compared, and those that are parsed."""
+    known.repo.private.mkdir()  # so that every run keeps its cache there
     done = {"compared": [], "parsed": []}
     sources_in, parse = line_reader.sources_in, index_rows._parse
 

@@ -32,7 +32,8 @@ def branches_in(symbol: Symbol, lines: Iterable[Line] | None = None) -> int:
     marks = symbol.source and symbol.source.language.branch_marks
     branch = re.compile(f"{_BRANCH}|{marks}" if marks else _BRANCH)
     counted = symbol.own_lines if lines is None else lines
-    return sum(len(branch.findall(text)) for number, text in counted if number in symbol.code_lines)
+    code = symbol.code_lines
+    return len(branch.findall("\n".join(text for number, text in counted if number in code)))
 
 
 def risk(branches: int, changes: int, callers: int) -> float:

@@ -11,10 +11,10 @@ from uptake.code.symbols import Symbol
 _TOKEN = re.compile(r"\w+|[<>=!&|+*/%-]+|[^\w\s'\",;]")
 _WORD = re.compile(r"\w+")
 # A line of nothing else turns up in any rewrite.
-_COMMONPLACE = re.compile(
-    r"return|else|try|finally|pass|break|continue|end|do|if|err|nil|null|none|true|false|self|this|default|0|1",
-    re.IGNORECASE,
+_COMMONPLACE = (
+    "return|else|try|finally|pass|break|continue|end|do|if|err|nil|null|none|true|false|self|this|default|0|1"
 )
+_TELLING_WORD = re.compile(rf"\b(?!(?:{_COMMONPLACE})\b)\w", re.IGNORECASE)
 _PHRASE = 3  # tokens
 _KEPT = 0.3  # the share of phrases that an edit keeps
 _ALIKE = 0.5  # git's own bar for a rename
@@ -24,9 +24,7 @@ def telling_lines(symbol: Symbol) -> dict[int, str]:
     """Its own code by line number, without its heading and lines like `else:`, unless that is all it has."""
     code = {n: text for n, text in symbol.own_lines if n in symbol.code_lines and _WORD.search(text)}
     body = {n: text for n, text in code.items() if n != symbol.name_line or symbol.kind == "constant"}
-    telling = {
-        n: text for n, text in body.items() if not all(map(_COMMONPLACE.fullmatch, _WORD.findall(text)))
-    }
+    telling = {n: text for n, text in body.items() if _TELLING_WORD.search(text)}
     return telling or body or code
 
 

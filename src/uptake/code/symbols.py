@@ -29,7 +29,7 @@ Line = tuple[int, str]
 
 _PARSER = """
     languages/*.py outline.py syntax.py symbols.py source_text.py complexity.py cells.py magics.py
-    ../core/notebooks.py
+    similarity.py index_rows.py ../core/notebooks.py
 """
 _SUFFIX = re.compile(r"#\d+$")
 
@@ -85,7 +85,7 @@ class Symbol:
     @cached_property
     def digest(self) -> str:
         """A hash of its syntax, without layout, comments or member symbols."""
-        return _hash(token for token, _ in self._tokens())
+        return _hash([token for token, _ in self._tokens()])
 
     @cached_property
     def body_digest(self) -> str:
@@ -94,13 +94,15 @@ class Symbol:
         if name_node is None:
             return self.digest
         name, start, end = self.short_name.encode(), name_node.start_byte, name_node.end_byte
-        kept, previous = [], [b"", b""]
+        kept, owner, previous = [], b"", b""
         for token, leaf in self._tokens():
             if leaf is not None:
                 # A recursive call is renamed with the function; `other.name` is something else.
-                foreign = previous[1] in (b".", b"->", b"::") and previous[0] not in (b"self", b"this")
-                previous = [previous[1], token]
-                if start <= leaf.start_byte < end or (token == name and not foreign):
+                is_own = token == name and (
+                    previous not in (b".", b"->", b"::") or owner in (b"self", b"this")
+                )
+                owner, previous = previous, token
+                if is_own or start <= leaf.start_byte < end:
                     token = b""
             kept.append(token)
         return _hash(kept)
@@ -116,8 +118,13 @@ class Symbol:
         """The numbers of its lines that are more than comment, docstring or space."""
         if self.source is None:
             return frozenset(range(self.start_line, self.end_line + 1))
-        leaves = (leaf for _, leaf in self._tokens() if leaf is not None)
-        return frozenset(n for leaf in leaves for n in range(first_line(leaf), last_line(leaf) + 1))
+        lines = set()
+        for _, leaf in self._tokens():
+            if leaf is not None:
+                lines.add(row := leaf.start_point[0] + 1)
+                if leaf.end_point[0] >= row:
+                    lines.update(range(row, last_line(leaf) + 1))
+        return frozenset(lines)
 
     @cached_property
     def own_lines(self) -> list[Line]:
@@ -145,14 +152,11 @@ class Symbol:
                 gap = []
         return own
 
-    def _tokens(self) -> Iterator[tuple[bytes, Node | None]]:
+    def _tokens(self) -> list[tuple[bytes, Node | None]]:
         if self.source is None or self.definition is None:
-            yield "".join(self.text.split()).encode(errors="replace"), None
-            return
-        yield from _walk(self.definition.code, self.source)
-        node = self.definition.node
-        if node.type == "const_spec":
-            yield from _implied_value(node, self.source.language)
+            return [("".join(self.text.split()).encode(errors="replace"), None)]
+        walked, node = _walk(self.definition.code, self.source), self.definition.node
+        return [*walked, *_implied_value(node, self.source.language)] if node.type == "const_spec" else walked
 
 
 def symbols(path: str, text: str) -> list[Symbol]:

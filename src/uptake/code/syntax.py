@@ -33,6 +33,7 @@ _STRING_PARTS = types("string_start string_end string_content string_fragment es
 # Part of their text is in no child.
 _ATOMS = types("string_content format_specifier raw_string_literal")
 _NUMBERS = types("integer float number number_literal")
+_RESPELT = _NUMBERS | types("jsx_text preproc_arg string_start string_end string_content")  # by `_leaf`
 _JUMPS = types("return_expression break_expression continue_expression")
 _QUOTED = re.compile(rb"""([A-Za-z]*)('''|\"\"\"|'|")(.*)\2""", re.DOTALL)
 _ESCAPE = re.compile(rb"""\\(['"])|(\\.)""", re.DOTALL)
@@ -72,14 +73,15 @@ def tokens(
     stack: list[Node | None] = [
         r for r in reversed(roots) if r.is_named or r.type not in language.punctuation
     ]
+    atoms = _ATOMS | language.atoms
     while stack:
         node = stack.pop()
         if node is None:
             yield b")", None
             continue
         kind = node.type
-        if not node.child_count or kind in _ATOMS or kind in language.atoms:
-            if token := _leaf(node, kind):
+        if not node.child_count or kind in atoms:
+            if token := _leaf(node, kind) if kind in _RESPELT else node.text:
                 yield token, node
         elif kind in _STRINGS and node.is_named and _is_plain(node):
             yield _string(node, language), node
@@ -108,7 +110,9 @@ def _children(node: Node, kind: str, language: Language, holes: Container[int]) 
     for child in node.children:
         name = child.type
         if child.is_named:
-            if name in COMMENTS or child.id in holes or is_docstring(child, language):
+            if name in COMMENTS or child.id in holes:
+                continue
+            if name == "expression_statement" and is_docstring(child, language):
                 continue
         elif name in language.punctuation and name not in kept:
             continue

@@ -40,6 +40,14 @@ os.write(1, screen)
 """
 
 
+def card_files(cards: int) -> dict[str, str]:
+    """Source files with a function for each card."""
+    return _HELPER | {
+        f"limits/part_{first}.py": _IMPORT + "".join(map(_FUNCTION.format, range(first, first + _PER_FILE)))
+        for first in range(0, cards, _PER_FILE)
+    }
+
+
 def add_cards(project: Project, files: dict[str, str]) -> None:
     """Each has three graded answers from the last half year, so most are due."""
     store, chance, now = project.store, random.Random(0), time.time()
@@ -76,12 +84,9 @@ def main() -> bool:
         "--cpu", action="store_true", help="compare CPU time, which a busy machine moves less"
     )
     args = parser.parse_args()
-    files = {
-        f"limits/part_{first}.py": _IMPORT + "".join(map(_FUNCTION.format, range(first, first + _PER_FILE)))
-        for first in range(0, args.cards, _PER_FILE)
-    }
+    files = card_files(args.cards)
     with sandbox() as box:
-        project = box.project("cards", files | _HELPER)
+        project = box.project("cards", files)
         project.repo.configure({"model.backend": "builtin"})
         add_cards(project, files)
         piped = project.command("review", prints=_ASKS)

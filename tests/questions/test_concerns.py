@@ -32,7 +32,7 @@ def where(repo):
 
 def test_it_is_listed_and_its_text_is_hidden_until_an_answer(repo, id):
     place = {"path": sample.PATH, "symbol": sample.SYMBOL, "line": 2}
-    assert listed(repo) == [{"id": id, **place, "text": None, "where": None}]
+    assert listed(repo) == [{"id": id, **place, "cell": None, "text": None, "where": None}]
     assert f"uptake fix {id}" in repo.uptake("status").stdout
     for command in (["status"], ["show", id], ["quiz"], ["metrics"], ["review"], ["teach"]):
         for form in ([], ["--json"]):

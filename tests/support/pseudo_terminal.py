@@ -28,16 +28,16 @@ class Terminal:
 
 
 @contextmanager
-def terminal(repo, *args, columns=80):
+def terminal(repo, *args, columns=80, code=0, program=("-m", "uptake")):
     ours, theirs = os.openpty()
     termios.tcsetwinsize(theirs, (40, columns))
-    argv, env = [sys.executable, "-I", "-m", "uptake", *args], {**os.environ, "TERM": "xterm"}
+    argv, env = [sys.executable, "-I", *program, *args], {**os.environ, "TERM": "xterm"}
     with subprocess.Popen(
         argv, stdin=theirs, stdout=theirs, stderr=theirs, cwd=repo.root, env=env
     ) as process:
         try:
             yield Terminal(ours, process)
-            assert process.wait(30) == 0
+            assert process.wait(30) == code
         finally:
             process.kill()
             os.close(ours)

@@ -16,6 +16,7 @@ from uptake.store.lessons import Lesson
 from uptake.wrapup.drafted_checks import deciding, drafting
 from uptake.wrapup.drafted_checks.deciding import Offer
 from uptake.wrapup.drafted_checks.past import Past
+from uptake.wrapup.undecided import with_drafts
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ def draft_checks(project: Project, now: float, progress: Callable[[int, int], No
     imported, past = _import_instructions(project, now), Past(project, is_for_person=not is_agents_shell())
     with FileLock(project.home / "wrap-up.lock"):
         read = drafting.draft(past, _rules(project), progress)
-    offers = sorted(deciding.waiting(project), key=_place)
+    offers = sorted(deciding.offers_for(project, with_drafts(project)), key=_place)
     return Drafted(imported, read, offers, project.backend != BUILTIN)
 
 

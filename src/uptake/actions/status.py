@@ -7,20 +7,19 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from uptake.actions import concerns
-from uptake.actions.waiting import undecided
+from uptake.actions.waiting import trouble_in
 from uptake.conversation import inbox
 from uptake.core.errors import UptakeError
 from uptake.core.provider import current_provider
 from uptake.core.times import DAY, HOUR
 from uptake.lessons import others_notes
-from uptake.models.call import last_trouble
 from uptake.project import Project
 from uptake.questions.budget import next_question_at
-from uptake.review.due import count_due
 from uptake.review.scheduling import refresh
 from uptake.store import anchor_checks, calls, cards, change_log, database, jobs, questions, signals, state
 from uptake.store.lesson_queries import by_status
 from uptake.store.lessons import LessonStatus
+from uptake.wrapup.undecided import undecided
 
 if TYPE_CHECKING:
     from uptake.questions.concern_check import Standing
@@ -71,7 +70,6 @@ def status(project: Project, now: float, wake: bool = True) -> Status:
         inbox.wake_if_needed(project.repo, store, provider, now)
         others_notes.drop_given_up(project, now)
     refresh(store, now)
-    waiting = undecided(project)
     # The inbox is read first: its events move into the store, and must not slip between the two counts.
     pending = len(inbox.waiting(project.repo)) + jobs.pending(store)
     set_up, lessons = state.set_up(store), by_status(store)
@@ -91,20 +89,22 @@ def status(project: Project, now: float, wake: bool = True) -> Status:
         active_lessons=lessons.get(LessonStatus.ACTIVE, 0),
         stale_lessons=len(anchor_checks.stale(store, project.root)),
         signals=sum(session["count"] for session in signals.waiting(store)),
-        proposals=len(waiting),
+        proposals=len(undecided(project)),
         notes=[
             {"id": lesson.handle, "content": lesson.content, "author": author}
             for lesson, author in (others_notes.waiting(store)[:_COUNTED] if wake else [])
         ],
         calls_last_hour=calls.used_since(store, now - HOUR),
         calls_last_day=calls.used_since(store, now - DAY),
-        trouble=next(iter(project.settings.problems), None) or last_trouble(project),
+        trouble=trouble_in(project),
     )
 
 
 def _due(project: Project, now: float, checked: bool) -> int:
     """A status bar has no time to parse code, and unreadable privacy rules allow none to be read."""
     if checked and not project.settings.closed_by:
+        from uptake.review.due import count_due
+
         return count_due(project, now)
     return cards.count_due(project.store, now)
 

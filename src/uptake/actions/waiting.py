@@ -4,59 +4,40 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from uptake.actions import concerns
 from uptake.actions.counts import Counts
-from uptake.core import git
+from uptake.core.options import BUILTIN
 from uptake.core.repo import LESSONS_FOLDER, SHARED_FOLDER, git_folder, is_sparse
 from uptake.exchange.importers.following import follow
 from uptake.lessons.others_notes import WATCHED
 from uptake.models.call import last_trouble
 from uptake.project import Project
-from uptake.project.watched import Watched
 from uptake.questions.labels import place
-from uptake.review.due import tally
-from uptake.store import cards, database, drafted_checks, followed, key_basis, proposals, signals, state
+from uptake.store import cards, database, drafted_checks, followed, key_basis, signals, state
 from uptake.store.concerns import still_open
-from uptake.store.lesson_queries import by_status
-from uptake.store.lessons import PERSONAL, LessonStatus
+from uptake.store.lessons import PERSONAL
 from uptake.sync.git.folder import pick_up
+from uptake.wrapup.undecided import undecided
 
 if TYPE_CHECKING:
-    from uptake.store.lessons import Lesson
-    from uptake.wrapup.drafted_checks.deciding import Offer
+    from uptake.project.watched import Watched
 
 
-@dataclass(frozen=True)
-class Undecided:
-    """What `wrap-up` puts to the person."""
-
-    lessons: list[Lesson]
-    checks: list[Offer]  # for lessons that are kept already. Any other comes with its proposal
-
-    def __len__(self) -> int:
-        return len(self.lessons) + len(self.checks)
-
-
-def undecided(project: Project) -> Undecided:
-    store = project.store
-    if not by_status(store).get(LessonStatus.PROPOSED) and not drafted_checks.waiting(store):
-        return Undecided([], [])
-    from uptake.wrapup import approval
-    from uptake.wrapup.drafted_checks import deciding
-
-    lessons = approval.waiting(project)
-    found = filter(None, (proposals.find(store, lesson.id) for lesson in lessons))
-    repeated = {kept.id for each in found if (kept := approval.repeated_by(project, each))}
-    return Undecided(lessons, [each for each in deciding.waiting(project) if each.lesson.id not in repeated])
+def trouble_in(project: Project) -> str | None:
+    """A bad setting, or why the latest call failed, unless the person has since chosen to use no model."""
+    if problems := project.settings.problems:
+        return problems[0]
+    return None if project.backend == BUILTIN else last_trouble(project)
 
 
 def count_waiting(project: Project, now: float, most_cards: int | None, watched: Watched) -> Counts:
     """By the same steps as the commands that offer these things."""
-    store, settings = project.store, project.settings
-    settings.require_rules()
+    from uptake.review.due import tally
+
+    store = project.store
+    project.settings.require_rules()
     pick_up(project, now)
     follow(project, now)
     due, pauses = tally(project, now, most_cards), state.pauses(store, now)
@@ -70,7 +51,7 @@ def count_waiting(project: Project, now: float, most_cards: int | None, watched:
         signals=sum(session["count"] for session in signals.waiting(store)),
         is_set_up=project.is_set_up,
         is_paused="" in pauses,
-        trouble=next(iter(settings.problems), None) or last_trouble(project),
+        trouble=trouble_in(project),
     )
     watched.is_whole &= due.is_whole
     watched.end_at(pauses.get(""))
@@ -113,7 +94,9 @@ def _watch_record(project: Project, watched: Watched) -> None:
 
 def _watch_work_tree(root: str, watched: Watched) -> None:
     """A new file changes its folder."""
-    files = git.work_tree_files(root)
+    from uptake.core.git import work_tree_files
+
+    files = work_tree_files(root)
     folders = {path[:end] for path in files for end, letter in enumerate(path) if letter == "/"}
     watched.add(root, [os.curdir, *files, *folders])
 

@@ -9,7 +9,6 @@ from uptake.actions.enforce import warn_if_idle
 from uptake.actions.follow_up import update_uncommitted
 from uptake.actions.lessons import revise
 from uptake.actions.signals import current_session, read_by_model
-from uptake.actions.waiting import undecided
 from uptake.core.errors import UptakeError
 from uptake.lessons import edit
 from uptake.project import Project
@@ -23,6 +22,7 @@ from uptake.wrapup.drafted_checks.deciding import Offer
 from uptake.wrapup.drafted_checks.past import Past
 from uptake.wrapup.routes import apply, remove
 from uptake.wrapup.signals import capture
+from uptake.wrapup.undecided import undecided
 
 _READ_BY_MODEL = 3  # sessions, since each may cost a call
 
@@ -97,7 +97,8 @@ def wrap_up(
 def to_decide(project: Project) -> tuple[list[Review], list[Offer]]:
     """The proposals and the checks that wait, each with the best first."""
     waiting = undecided(project)
-    return approval.best_first(approval.review(project, each) for each in waiting.lessons), waiting.checks
+    reviews = approval.best_first(approval.review(project, each) for each in waiting.proposed)
+    return reviews, deciding.offers_for(project, waiting.with_drafts)
 
 
 def go_through(

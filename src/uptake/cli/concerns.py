@@ -55,11 +55,7 @@ def fix_command(
         question = concerns.close(run.project, id, states[0], run.now, session)
         run.say(f"{question.handle}: {_CLOSED[states[0]]}")
         return {"id": question.handle, "outcome": states[0], "request": None, "skipped": False}
-    return _hand_over(run, id, session)
-
-
-def _hand_over(run: Run, id: str | None, session: str | None) -> Data:
-    done = concerns.hand_over(run.project, id, time.time(), session)
+    done = concerns.hand_over(run.project, id, run.now, session)
     handle = done.question.handle
     run.say(done.request)
     if done.skipped:
@@ -83,15 +79,15 @@ def decide_concern(run: Run, standing: Standing, is_shown: bool = False) -> None
         run.paragraph(standing.text or f"You saw a bug in this: {question.key}", "  ", fg="yellow")
     choices = ("dismiss", "later", "quit") if standing.where else ("fix", "dismiss", "later", "quit")
     choice = choose(run, *choices, default="later")
-    try:
-        if choice == "fix":
-            run.say()
-            _hand_over(run, question.id, None)
-        elif choice == "dismiss":
+    if choice == "fix":
+        id = question.handle
+        run.paragraph(f"Type /uptake:fix {id} to your agent there, or give it what `uptake fix {id}` prints.")
+    elif choice == "dismiss":
+        try:
             concerns.close(run.project, question.id, ConcernState.DISMISSED, time.time())
             run.say(f"{question.handle}: {_CLOSED[ConcernState.DISMISSED]}")
-    except UptakeError as error:
-        run.paragraph(str(error), fg="yellow")
+        except UptakeError as error:  # its agent may have closed it meanwhile
+            run.paragraph(str(error), fg="yellow")
 
 
 def concern_data(standing: Standing) -> Data:
@@ -100,7 +96,8 @@ def concern_data(standing: Standing) -> Data:
         "id": question.handle,
         "path": question.path,
         "symbol": question.symbol,
-        "line": question.line,
+        "line": question.listed_line,
+        "cell": question.cell,
         "text": standing.text,
         "where": standing.where,
     }

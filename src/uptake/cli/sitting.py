@@ -105,7 +105,7 @@ class Sitting:
     def _goes_on(self, run: Run) -> bool:
         if not run.wants_to_stop and time.monotonic() > self._ends_at:
             run.say("\nThat was two minutes, and a good place to stop.", end=" ")
-            run.wants_to_stop = choose(run, "stop", "more", "quit", default="stop") != "more"
+            run.wants_to_stop = choose(run, "quit", "more", default="quit") == "quit"
             self._ends_at = time.monotonic() + SECONDS
         return not run.wants_to_stop
 
@@ -155,6 +155,7 @@ class Sitting:
                 return
             self._enter(run, entry)
             if standing.text is not None or standing.where:
+                self._asked_in[entry.home].add(standing.question.id)  # its card would now be no test
                 decide_concern(run, standing)
             elif self._ask(run, entry, review.bring_up(run.project, standing.question, None)):
                 decide_concern(run, standing, is_shown=True)

@@ -8,7 +8,6 @@ import click
 
 from uptake.actions import wrap_up
 from uptake.actions.commit_lessons import WrittenFiles
-from uptake.actions.waiting import undecided
 from uptake.cli.drafted_checks import show_offer
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.lessons import gist, lesson_data
@@ -30,6 +29,7 @@ from uptake.wrapup import approval
 from uptake.wrapup.candidates import FAIL
 from uptake.wrapup.drafted_checks.deciding import Offer
 from uptake.wrapup.pipeline import WrapUp
+from uptake.wrapup.undecided import undecided
 
 Names = tuple[str, ...]
 _NO_SIGNAL = "No new signal: no correction, failed attempt or `uptake note` since the last wrap-up."

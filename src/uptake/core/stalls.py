@@ -21,11 +21,11 @@ def each_unless_stalled(
     patience: float,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> dict[int, R]:
-    """The results by position, without those that were waited for `patience` seconds.
+    """The results by position, without those for which nothing has happened in `patience` seconds.
 
-    One thread does it all, and another starts only when the rest are waiting. Time in which the process
-    computes does not count, so long work and a busy machine do not pass for a stall. A thread that is given
-    up cannot be stopped, and ends with the process.
+    One thread does it all, and another starts only when the rest are waiting. Whenever the process computes
+    the wait begins again, so long work and a busy machine do not pass for a stall. A thread that is given up
+    cannot be stopped, and ends with the process.
     """
     queue, results, failures = deque(enumerate(items)), dict[int, R](), list[Exception]()
     waited: dict[int, float] = {}
@@ -56,8 +56,8 @@ def each_unless_stalled(
             before = _others_cpu()
             is_stalled = not ended.wait(_TICK) and _others_cpu() - before < _BUSY
             ended.clear()
-            for number in list(waited) if is_stalled else ():
-                waited[number] += _TICK
+            for number in list(waited):
+                waited[number] = waited[number] + _TICK if is_stalled else 0
             progress(len(results), len(items))
     finally:
         queue.clear()

@@ -13,6 +13,8 @@ from uptake.store import anchor_checks, cards, key_basis, lessons, questions
 from uptake.store.anchor_checks import CHECKOUT
 from uptake.store.questions import Question
 
+_BATCH = 100  # verdicts that are saved together, so that a long count which is cut short is not lost
+
 
 @dataclass
 class Tally:
@@ -62,9 +64,10 @@ class _Counter(Deck):
             elif self._may_be_true(retired, path):
                 self._checked_with.pop(id, None)
                 doubtful.append(questions.find(store, id))
-        with self.bases.saving_once():
-            by_file = sorted(filter(None, doubtful), key=lambda question: question.path)
-            true.update(question.id for question in by_file if self.current(question))
+        by_file = sorted(filter(None, doubtful), key=lambda question: question.path)
+        for start in range(0, len(by_file), _BATCH):
+            with self.bases.saving_once():
+                true.update(each.id for each in by_file[start : start + _BATCH] if self.current(each))
         return [id for id, _, _ in due if id in true]
 
     def _stands(self, id: str) -> bool:

@@ -66,15 +66,6 @@ def best_first(reviews: Iterable[Review]) -> list[Review]:
     )
 
 
-def waiting(project: Project) -> list[Lesson]:
-    # One whose approval a teammate took back is theirs to decide, and has no proposal here.
-    return [
-        each
-        for each in lessons.every(project.store, LessonStatus.PROPOSED)
-        if proposals.find(project.store, each.id)
-    ]
-
-
 def review(project: Project, lesson: Lesson) -> Review:
     proposal = proposals.find(project.store, lesson.id)
     if proposal is None:

@@ -17,7 +17,7 @@ from uptake.store import lessons, past_sessions, proposals, signals
 from uptake.store.lessons import Lesson, LessonStatus
 from uptake.store.proposals import BEHAVIOUR, FACT, JUDGMENT, PROCEDURE, Proposal
 from uptake.store.signals import HYPOTHESIS, PERSON, RULES, HypothesisOutcome, Signal, SignalState
-from uptake.wrapup import approval, by_rules, hypotheses, repeats
+from uptake.wrapup import approval, by_rules, hypotheses, repeats, undecided
 from uptake.wrapup.candidates import LessonCandidate, judge, topic_of
 from uptake.wrapup.drafted_checks import drafting
 from uptake.wrapup.drafted_checks.past import Past
@@ -45,7 +45,7 @@ def wrap_up(
 ) -> WrapUp:
     # Not one transaction, which would lock hooks out while a model or a search runs.
     with FileLock(project.home / "wrap-up.lock"):
-        earlier = {lesson.id for lesson in approval.waiting(project)}
+        earlier = {lesson.id for lesson in undecided.proposed(project)}
         result = _wrap_up(project, sessions, now)
         _wrap_up_past(project, past, result, progress, now)
         result.noted += _draft_checks(project, earlier, now)
@@ -114,7 +114,7 @@ def _take_in(project: Project, read: list[Signal], result: WrapUp, now: float) -
 def _draft_checks(project: Project, earlier: set[str], now: float) -> list[Lesson]:
     """For all that waits. Returns the new repeats that are set aside, since not even a check came of them."""
     rules, new_repeats = [], []
-    for lesson in approval.waiting(project):
+    for lesson in undecided.proposed(project):
         proposal = proposals.find(project.store, lesson.id)
         if repeated := proposal and approval.repeated_by(project, proposal):
             rules.append(repeated)

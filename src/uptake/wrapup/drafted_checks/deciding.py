@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,7 @@ from uptake.lessons import edit
 from uptake.project import Project
 from uptake.store import checks, drafted_checks
 from uptake.store.drafted_checks import REJECTED, WAITING, Draft
-from uptake.store.lessons import Lesson, LessonStatus
+from uptake.store.lessons import Lesson
 from uptake.wrapup.drafted_checks.trial import Trial
 
 
@@ -56,11 +57,8 @@ def _waiting_for(project: Project, lesson: Lesson) -> Draft | None:
     return draft if draft and draft.state == WAITING else None
 
 
-def waiting(project: Project) -> list[Offer]:
-    """Those of active lessons."""
-    found = (edit.find(project, draft.lesson) for draft in drafted_checks.waiting(project.store))
-    active = (lesson for lesson in found if lesson and lesson.status == LessonStatus.ACTIVE)
-    return list(filter(None, (offer_for(project, lesson) for lesson in active)))
+def offers_for(project: Project, lessons: Iterable[Lesson]) -> list[Offer]:
+    return list(filter(None, (offer_for(project, lesson) for lesson in lessons)))
 
 
 def approve(project: Project, offer: Offer, now: float, proposal: Lesson | None = None) -> Offer:

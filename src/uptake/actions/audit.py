@@ -60,12 +60,15 @@ def audit_project(project: Project) -> ProjectAudit:
     edited = [name for name in guidance.names() if guidance.edited(project.repo, name)]
     copy = mirror.folder_of(project.repo.home) or os.path.join(user_data_folder(), mirror.FOLDER)
     kept_in = {"record": project.repo.home, "durable_copy": copy, "personal_lessons": user_data_folder()}
-    return ProjectAudit(list(_hooks(project)), edited, list(_outlets(project)), kept_in)
+    return ProjectAudit(list(installed_hooks(project)), edited, list(_outlets(project)), kept_in)
 
 
-def _hooks(project: Project) -> Iterator[Hook]:
+def installed_hooks(project: Project | None) -> Iterator[Hook]:
+    """The project's, and those for every repository."""
     for agent in CLIENTS:
-        installed = installer(agent).installed_hooks(new_plan(project))
+        own = installer(agent).installed_hooks(new_plan(project)) if project else {}
+        for_user = installer(agent).user_hooks()
+        installed = {event: [*own.get(event, ()), *for_user.get(event, ())] for event in own | for_user}
         for line in dict.fromkeys(each for listed in installed.values() for each in listed):
             yield Hook(agent, line, [event for event, listed in installed.items() if line in listed])
 

@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import errno
-import json
 import os
-import shutil
 import sqlite3
-import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import closing
@@ -16,31 +13,33 @@ from pathlib import Path
 
 from uptake.actions import bring_back
 from uptake.agents import adapter
-from uptake.agents.event import PROBE
+from uptake.agents.event import PROMPT
 from uptake.checks.check import check_of
 from uptake.conversation import inbox
-from uptake.core import git, spawn_worker
+from uptake.core import consent, git, spawn_worker
 from uptake.core.clients import CLIENTS
 from uptake.core.errors import UptakeError
 from uptake.core.files import file_error
 from uptake.core.log import read_log
 from uptake.core.options import BUILTIN
 from uptake.core.plain_text import count, first_few
-from uptake.core.provider import NESTED, current_provider
+from uptake.core.provider import current_provider
 from uptake.core.times import DAY, roughly
-from uptake.install import before_tool
+from uptake.install import before_tool, user_hook
 from uptake.install.installer import Installer, installer
-from uptake.install.plan import new_plan
+from uptake.install.plan import FilePlan, new_plan
+from uptake.install.probe import probe
 from uptake.models.call import backend_named, end_backoff, last_trouble
 from uptake.project import Project, copying, guidance, user_data_folder
 from uptake.store import database, durable_copy, jobs, lifecycle, mirror, salvage, sessions, signals, state
 from uptake.store.checks import enforced, is_accepted
 from uptake.store.database import Store
 from uptake.store.lessons import PERSONAL
+from uptake.wrapup.signals import sources
 
 OK, WARNING, FAULT = "ok", "warning", "fault"
 _INIT = "Run `uptake init`."
-_PROBE_SECONDS = 20
+_INIT_FOR_USER = "Run `uptake init --global`."
 
 
 @dataclass(frozen=True)
@@ -57,12 +56,18 @@ def examine(project: Project, restore: bool, now: float) -> list[Check]:
     if checks[-1].status != FAULT:
         checks += _guarded("copy", _copies(project))
         checks += _guarded("personal", _personal_store(project, restore, now))
+        checks += examine_user_hooks()
         checks += _guarded("hooks", _hooks(project, now))
         checks += _guarded("checks", _lesson_checks(project))
         checks += _guarded("capture", _transcripts(project, now))
         checks += _guarded("model", _model(project))
         checks += _guarded("jobs", _jobs(project, now))
     return [*checks, *_failures(project, now)]
+
+
+def examine_user_hooks() -> list[Check]:
+    """It needs no repository."""
+    return [check for agent in consent.clients() for check in _guarded("hooks", _user_hooks(agent))]
 
 
 def _guarded(name: str, checks: Iterator[Check]) -> Iterator[Check]:
@@ -152,28 +157,64 @@ def _restored(name: str, error: Exception, home: Path, restore: bool, now: float
     if not restore or not database.is_damage(failure):
         raise lifecycle.explain(failure, home) from None
     found = salvage.restore(home, now)
-    sources = (
+    origins = (
         "what could be read of it" if path == home / database.FILE else str(path) for path in found.sources
     )
-    detail = f"The store is restored from {' and '.join(sources)}." if found.sources else "The store is new."
+    detail = f"The store is restored from {' and '.join(origins)}." if found.sources else "The store is new."
     kept = f" The damaged file is kept as {found.kept}." if found.kept else ""
     return Check(name, WARNING, f"{detail} {bring_back.losses(found) or 'Nothing was lost.'}{kept}")
+
+
+def _user_hooks(agent: str) -> Iterator[Check]:
+    client, title, moments = installer(agent), CLIENTS[agent].title, adapter(agent).MOMENTS
+    installed, plan = client.user_hooks(), FilePlan()
+    if missing := [event for event in moments if event not in installed]:
+        detail = f"{title} has no hook for all repositories for {', '.join(missing)}."
+        yield Check("hooks", FAULT, detail, _INIT_FOR_USER)
+        return
+    command = next(installed[event][0] for event, moment in moments.items() if moment == PROMPT)
+    if dead := probe(client.hook_shell(), command, os.path.expanduser("~"), must_serve=False):
+        yield Check(
+            "hooks", FAULT, f"{title}'s hook for all repositories does not work: {dead}", _INIT_FOR_USER
+        )
+        return
+    yield Check(
+        "hooks", OK, f"{title} has hooks for all repositories, which run in {client.hook_shell().name}."
+    )
+    client.install_for_user(plan)
+    yield from _would_change(plan, _INIT_FOR_USER)
+
+
+def _consent(project: Project) -> Check:
+    """Of a repository that is not set up."""
+    if not consent.clients() or not consent.is_own(project.repo):
+        raise UptakeError("not_set_up", "uptake is not set up in this repository.", _INIT)
+    how = "`uptake init` turns it on."
+    if consent.read(project.repo)[0] == consent.NO:
+        return Check("hooks", OK, "You have turned uptake off in this repository.", how)
+    return Check("hooks", WARNING, "Nothing is recorded or sent for this repository until you say yes.", how)
 
 
 def _hooks(project: Project, now: float) -> Iterator[Check]:
     set_up, plan = state.set_up(project.store), new_plan(project)
     if not set_up:
-        raise UptakeError("not_set_up", "uptake is not set up in this repository.", _INIT)
+        yield _consent(project)
+        return
     for agent in set_up["agents"]:
         client, title = installer(agent), CLIENTS[agent].title
         installed = client.installed_hooks(plan)
         # The hook before a tool matters only to checks, and is silent where there are none.
         events = [event for event in adapter(agent).MOMENTS if event != before_tool.event_of(agent)]
         commands = {command for event in events for command in installed.get(event, [])}
+        if for_user := any(map(user_hook.is_its_command, commands)):  # they differ only in the moment
+            commands = {min(commands)}
+        probes = (probe(client.hook_shell(), command, project.root) for command in sorted(commands))
         began = time.perf_counter()
         if missing := [event for event in events if event not in installed]:
             yield Check("hooks", FAULT, f"{title} has no uptake hook for {', '.join(missing)}.", _INIT)
-        elif dead := next(filter(None, (_probe(project, command) for command in sorted(commands))), None):
+        elif for_user and consent.read(project.repo)[0] != consent.YES:
+            yield Check("hooks", FAULT, f"{title} has no hooks here, and yours have not had a yes.", _INIT)
+        elif dead := next(filter(None, probes), None):
             yield Check("hooks", FAULT, f"{title}'s hook command does not work: {dead}", _INIT)
         elif obstacle := client.obstacle(plan):
             yield Check("hooks", FAULT, f"{title} will not run hooks: {obstacle}", "Remove that setting.")
@@ -187,7 +228,11 @@ def _hooks(project: Project, now: float) -> Iterator[Check]:
                 yield Check("hooks", OK, f"{ran}, and last fired {roughly(now - session.seen_at)} ago.")
             else:
                 yield Check("hooks", WARNING, f"{ran}, but has not fired in a session yet.", client.NEXT_STEP)
-            yield from _outdated(project, client)
+            if consent.is_installed(agent) and consent.is_own(project.repo) and not for_user:
+                detail = f"{title} has this project's hooks as well as yours. That works, but takes longer."
+                yield Check("hooks", WARNING, detail, "`uptake init --no-plugin` removes the project's.")
+            elif not for_user:
+                yield from _outdated(project, client)
 
 
 def _lesson_checks(project: Project) -> Iterator[Check]:
@@ -227,37 +272,23 @@ def _outdated(project: Project, client: Installer) -> Iterator[Check]:
     """What `init` would change."""
     plan = new_plan(project)
     client.install(plan)
+    yield from _would_change(plan, _INIT)
+
+
+def _would_change(plan: FilePlan, fix: str) -> Iterator[Check]:
     if paths := [plan.shown(path) for path in plan.changes()]:
         detail = f"Missing, or written by another installation of uptake: {', '.join(paths)}."
-        yield Check("hooks", WARNING, detail, _INIT)
+        yield Check("hooks", WARNING, detail, fix)
     for warning in plan.warnings:
         yield Check("hooks", WARNING, warning)
-
-
-def _probe(project: Project, command: str) -> str | None:
-    """Run the command as a client would. Returns what went wrong."""
-    try:
-        done = subprocess.run(
-            [shutil.which("sh") or "bash", "-c", command],
-            input=json.dumps({"hook_event_name": PROBE, "cwd": project.root}).encode(),
-            capture_output=True,
-            cwd=project.root,
-            env={name: value for name, value in os.environ.items() if name != NESTED},
-            timeout=_PROBE_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
-        return f"it did not finish in {_PROBE_SECONDS} s."
-    if json.dumps({PROBE: True}).encode() in done.stdout:
-        return None
-    return done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it gave no sign of life."
 
 
 def _transcripts(project: Project, now: float) -> Iterator[Check]:
     paths = signals.not_understood(project.store, now - 7 * DAY)
     fix = "Upgrade uptake: the client may have changed its format."
-    for path in list(filter(os.path.isfile, paths))[-3:]:
+    for path in list(filter(sources.exists, paths))[-3:]:
         yield Check("capture", FAULT, f"No row of the transcript {path} is understood.", fix)
-    for path in list(filter(os.path.isfile, signals.without_prompts(project.store, now - 7 * DAY)))[-3:]:
+    for path in list(filter(sources.exists, signals.without_prompts(project.store, now - 7 * DAY)))[-3:]:
         yield Check("capture", FAULT, f"No prompt could be read from the transcript {path}.", fix)
 
 

@@ -10,7 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from uptake.core import git
+from uptake.agents import is_agents_shell
+from uptake.core import consent, git
 from uptake.core.clients import BY_BACKEND, CLIENTS, LIKELIEST
 from uptake.core.errors import UptakeError
 from uptake.core.files import read_whole
@@ -19,7 +20,7 @@ from uptake.core.plain_text import storable
 from uptake.core.repo import LESSONS_FOLDER, SHARED_FOLDER
 from uptake.core.settings import FILE
 from uptake.exchange.importers.usual_files import tools_in_use
-from uptake.install import plugin_note
+from uptake.install import plugin_note, take_over
 from uptake.install.disclosure import what_is_sent
 from uptake.install.exclusions import exclude
 from uptake.install.installer import installer
@@ -27,6 +28,7 @@ from uptake.install.plan import InstallPlan, new_plan
 from uptake.project import Project, guidance, user_config_folder, user_data_folder
 from uptake.project.edit_settings import write_setting
 from uptake.store import jobs, mirror, proposals, state
+from uptake.store.full_text import require_full_text
 from uptake.store.jobs import JobKind
 from uptake.sync.git.folder import pick_up
 
@@ -61,6 +63,7 @@ class Uninstalled:
     changed: list[str]
     kept: list[str]
     lessons_stay: bool  # in the files that wrap-up wrote them to
+    user_hooks_stay: bool
 
 
 def likely_backend(project: Project) -> str:
@@ -80,6 +83,21 @@ def _backend_among(agents: list[str]) -> str | None:
     return next((client.backend for client in on_path or able), None)
 
 
+def check_may_set_up(project: Project) -> None:
+    """Before anything is written."""
+    require_full_text()
+    if _waits_for_yes(project) and is_agents_shell() and not project.is_set_up:
+        raise UptakeError(
+            "needs_person",
+            "An agent cannot turn uptake on in a repository.",
+            "The user can type /uptake:on, or run `uptake init` in a terminal of their own.",
+        )
+
+
+def _waits_for_yes(project: Project) -> bool:
+    return bool(consent.clients() or consent.read(project.repo)[0])
+
+
 def set_up(
     project: Project,
     agents: list[str],
@@ -87,29 +105,37 @@ def set_up(
     observe_only: bool | None,
     shared: bool | None,
     by_plugin: bool | None = None,
+    answered_in: str | None = None,
 ) -> Installed:
+    """`answered_in` is the client in whose conversation the person has said yes."""
     with suppress(UptakeError):  # not before now, so that an earlier clone's record comes first
         pick_up(project, time.time())
     earlier = state.set_up(project.store)
     plugged = [name for name, client in CLIENTS.items() if by_plugin and client.has_plugin]
-    agents = (
-        list(dict.fromkeys([*(earlier["agents"] if earlier else ()), *agents, *plugged]))
-        or _installed_agents()
-    )
+    served = consent.clients() if consent.is_own(project.repo) else []
+    named = [*(earlier["agents"] if earlier else ()), *agents, *plugged]
+    if answered_in:
+        named.append(answered_in)
+    agents = list(dict.fromkeys([*named, *served])) or _installed_agents()
     shared = bool(earlier and earlier["shared"]) if shared is None else shared
     plan = new_plan(project)
     plan.by_plugin = plugin_note.read(plan).by_plugin if by_plugin is None else by_plugin
+    taken = take_over.clients_to_take(plan)
+    had_own = [agent for agent in taken if take_over.remove_own(plan, agent)]
     for agent in agents:
-        installer(agent).install(plan)
+        if agent in taken:
+            plan.places.append((CLIENTS[agent].title, "hooks and commands from `uptake init --global`"))
+        else:
+            installer(agent).install(plan)
     in_git = _is_in_git(plan)
-    # The plugin is for those who want no file in the work tree.
-    if shared or not plan.by_plugin or os.path.lexists(Path(plan.repo.root, SHARED_FOLDER)):
+    # The plugin is for those who want no file in the work tree, and a plain yes has asked for none.
+    if shared or not (plan.by_plugin or answered_in) or os.path.lexists(Path(plan.repo.root, SHARED_FOLDER)):
         _add_shared_folder(project, plan, shared, in_git)
     exclude(plan)
     any_client = True if backend in BY_BACKEND else None  # a client that the person names serves them all
     # Only the first run picks a model: later, a setting that is missing or misspelt must not turn one on.
     if not backend and not earlier and "model.backend" not in project.settings.origins:
-        backend = _backend_among(agents)
+        backend = _backend_among([answered_in] if answered_in else named or agents)
     changed = _choose_settings(project, backend, any_client, observe_only) + plan.apply()
     current: state.SetUp = {
         "agents": agents,
@@ -119,6 +145,9 @@ def set_up(
     }
     if current != earlier:
         state.put(project.store, state.SET_UP, current)
+    if _waits_for_yes(project):
+        take_over.note_yes(project.repo, bool(had_own))
+        take_over.drop_claims(project.repo)
     project.reload_settings()
     for warning in plan.warnings:
         project.warn(warning)
@@ -166,13 +195,16 @@ def take_down(project: Project) -> Uninstalled:
             plan.hide(folder, folder=True)
     exclude(plan)
     changed = plan.apply()
+    if _waits_for_yes(project):
+        consent.write(project.repo, consent.NO)
     if earlier:
         with project.store.writing():
             state.drop(project.store, state.SET_UP)
             # No model is called from now on unless the person asks for it.
             jobs.cancel_all_but(project.store, JobKind.TRACK_CHANGES)
-    lessons_stay = bool(changed) and project.has_store and proposals.any_placed(project.store)
-    return Uninstalled(changed, [plan.shown(path) for path in plan.kept], lessons_stay)
+    lessons_stay = bool(changed or earlier) and project.has_store and proposals.any_placed(project.store)
+    kept = [plan.shown(path) for path in plan.kept]
+    return Uninstalled(changed, kept, lessons_stay, bool(consent.clients()))
 
 
 def _is_in_git(plan: InstallPlan) -> bool:

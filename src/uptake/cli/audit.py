@@ -33,7 +33,7 @@ _CANNOT_PROVE = (
 )
 def audit_command(run: Run, wheel: Path | None) -> Data:
     """Check the installed files against their hashes, and list what runs and where data can go."""
-    from uptake.actions.audit import audit_installation
+    from uptake.actions.audit import audit_installation, installed_hooks
 
     audit = audit_installation(wheel)
     found, imports, data = audit.integrity, audit.hook_imports, asdict(audit)
@@ -55,7 +55,14 @@ def audit_command(run: Run, wheel: Path | None) -> Data:
     if find_repo("."):
         data |= _about_project(run)
     else:
-        data |= {"hooks": None, "edited_prompts": None, "sends": None, "kept_in": None}
+        hooks = list(installed_hooks(None))
+        _section(run, "Hooks for all repositories", [f"{each.agent}: {each.command}" for each in hooks])
+        data |= {
+            "hooks": list(map(asdict, hooks)) or None,
+            "edited_prompts": None,
+            "sends": None,
+            "kept_in": None,
+        }
         run.say("\nRun it in a repository to see the hooks, the edited prompts and where data can go.")
     _section(run, "This cannot prove", list(_CANNOT_PROVE))
     if found.faults:

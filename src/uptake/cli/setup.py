@@ -7,15 +7,24 @@ from dataclasses import asdict
 import click
 
 from uptake.cli.framework import Data, Run, Shortfall, command
+from uptake.core import consent
 from uptake.core.clients import BY_BACKEND, CLIENTS
-from uptake.core.options import BACKENDS
-from uptake.core.plain_text import count
+from uptake.core.errors import UptakeError
+from uptake.core.options import BACKENDS, BUILTIN
+from uptake.core.plain_text import count, first_few
+from uptake.core.repo import find_repo
 
 _WITH_PLUGIN = " or ".join(client.title for client in CLIENTS.values() if client.has_plugin)
 _MARKS = {"ok": ("ok", "green"), "warning": ("note", "yellow"), "fault": ("FAULT", "red")}
 
 
 @command("init")
+@click.option(
+    "--global",
+    "for_user",
+    is_flag=True,
+    help="Set up once for all your repositories. Each then needs only a yes at its first session.",
+)
 @click.option(
     "--agent",
     "agents",
@@ -42,6 +51,7 @@ _MARKS = {"ok": ("ok", "green"), "warning": ("note", "yellow"), "fault": ("FAULT
 )
 def init_command(
     run: Run,
+    for_user: bool,
     agents: tuple[str, ...],
     backend: str | None,
     observe_only: bool | None,
@@ -49,19 +59,28 @@ def init_command(
     plugin: bool | None,
     restore_from: str | None,
 ) -> Data:
-    """Set uptake up in this repository. It is safe to run again."""
+    """Set uptake up in this repository, or once for all of them. It is safe to run again."""
+    if for_user:
+        if (shared, plugin, restore_from) != (None, None, None):
+            raise click.UsageError(
+                "--shared, --plugin and --restore-from are for one repository, not --global."
+            )
+        return _init_for_user(run, list(agents), backend, observe_only)
     from uptake.actions.bring_back import resume_work
-    from uptake.actions.setup import set_up
+    from uptake.actions.setup import check_may_set_up, set_up
     from uptake.cli.day_one import offer_what_is_here
 
+    if not find_repo("."):
+        hint = "Run `uptake init` inside one, or `uptake init --global` for all of them."
+        raise UptakeError("no_repository", "This is not a git repository.", hint)
     project = run.project
+    check_may_set_up(project)
     restored = _bring_back(run, restore_from)
     done = set_up(project, list(agents), backend, observe_only, shared, plugin)
     if restored["restored"]:
         resume_work(project)
     run.warn_of(project.settings)
-    *others, last = (CLIENTS[agent].title for agent in done.agents)
-    clients = f"{', '.join(others)} and {last}" if others else last
+    clients = _titles(done.agents)
     run.say(
         f"uptake is {'set up' if done.changed else 'already set up'} for {clients} in {project.name}.",
         bold=True,
@@ -81,6 +100,42 @@ def init_command(
         run.paragraph(f"\n{step}")
     found = offer_what_is_here(run, done.importable)
     return {key: value for key, value in asdict(done).items() if key != "places"} | restored | found
+
+
+def _titles(agents: list[str]) -> str:
+    *others, last = (CLIENTS[agent].title for agent in agents)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _init_for_user(run: Run, agents: list[str], backend: str | None, observe_only: bool | None) -> Data:
+    from uptake.actions.user_setup import set_up_for_user
+
+    done = set_up_for_user(agents, backend, observe_only)
+    run.warnings += done.warnings
+    run.say(
+        f"uptake is {'set up' if done.changed else 'already set up'} for you in {_titles(done.agents)}.",
+        bold=True,
+    )
+    run.table([*done.places, *(("Kept as yours", path) for path in done.kept)])
+    if done.taken_over:
+        run.paragraph(f"\nThese replace the hooks and commands of {first_few(done.taken_over, 5)}.")
+    if done.backend == BUILTIN:
+        then = "no model is used"
+    elif done.backend:
+        then = f"its changes go to the {done.backend} back end, with secrets redacted"
+    else:
+        then = "its changes go to the client in which you work, through your own login, with secrets redacted"
+    run.paragraph(
+        "\nNothing is recorded or sent for a repository until you say yes there. Its first session asks "
+        f"once, and lists what would be sent. After a yes, {then}. Where you have run `uptake init`, that "
+        "counts as a yes in each of these clients."
+    )
+    run.paragraph(
+        "\nStart a new session in a repository. If the client asks you to trust the folder or to review "
+        "hooks, uptake waits for that. `uptake uninstall --global` undoes all this."
+    )
+    facts = {key: value for key, value in asdict(done).items() if key not in ("places", "warnings")}
+    return facts | {"global": True}
 
 
 def _bring_back(run: Run, wanted: str | None) -> Data:
@@ -109,12 +164,26 @@ def _bring_back(run: Run, wanted: str | None) -> Data:
 
 
 @command("uninstall")
-def uninstall_command(run: Run) -> Data:
+@click.option(
+    "--global",
+    "for_user",
+    is_flag=True,
+    help="Undo `init --global`. This is the default outside a repository.",
+)
+def uninstall_command(run: Run, for_user: bool) -> Data:
     """Remove the hooks and slash commands, and keep your data."""
     from uptake.actions.setup import take_down
 
+    if for_user or (consent.clients() and not find_repo(".")):
+        return _uninstall_for_user(run)
     done = take_down(run.project)
-    run.say("uptake's hooks and commands are removed." if done.changed else "uptake is not set up here.")
+    if done.user_hooks_stay:
+        run.paragraph(
+            "uptake is off in this repository, and will not ask again. Your other repositories keep it: "
+            "`uptake uninstall --global` removes the hooks that serve them."
+        )
+    else:
+        run.say("uptake's hooks and commands are removed." if done.changed else "uptake is not set up here.")
     for path in done.kept:
         run.say(f"Kept, because it was edited or is in git: {path}")
     if done.lessons_stay:
@@ -126,15 +195,33 @@ def uninstall_command(run: Run) -> Data:
     return {"changed": done.changed, "kept": done.kept}
 
 
+def _uninstall_for_user(run: Run) -> Data:
+    from uptake.actions.user_setup import take_down_for_user
+
+    done = take_down_for_user()
+    run.warnings += done.warnings
+    if done.changed:
+        run.say("The hooks and commands for all your repositories are removed. Every record stays.")
+    else:
+        run.say("uptake is not set up for all your repositories.")
+    if done.given_back:
+        names = first_few(done.given_back, 5)
+        run.paragraph(f"These have their own hooks back, which `uptake uninstall` there removes: {names}.")
+    for path in done.kept:
+        run.say(f"Kept, because it was edited: {path}")
+    return {"changed": done.changed, "kept": done.kept, "given_back": done.given_back, "global": True}
+
+
 @command("doctor")
 @click.option(
     "--restore", is_flag=True, help="Rebuild a damaged store from what can be read of it and its copies."
 )
 def doctor_command(run: Run, restore: bool) -> Data:
     """Exercise the hooks, the store and the model's login, and give a fix for each fault."""
-    from uptake.actions.doctor import examine
+    from uptake.actions.doctor import examine, examine_user_hooks
 
-    checks = examine(run.project, restore, run.now)
+    outside = [] if find_repo(".") else examine_user_hooks()
+    checks = outside or examine(run.project, restore, run.now)
     run.warnings.clear()  # they are among the checks
     for check in checks:
         mark, colour = _MARKS[check.status]

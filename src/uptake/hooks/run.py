@@ -8,9 +8,10 @@ import sqlite3
 import sys
 import time
 
-from uptake.agents import adapter
+from uptake.agents import adapter, event_from, is_duplicate, output_of
 from uptake.agents.event import BEFORE_TOOL, PROBE, START, Event, Reply
 from uptake.agents.turn import Turn
+from uptake.core import consent
 from uptake.core.errors import UptakeError
 from uptake.core.log import LogEntry, log
 from uptake.core.plain_text import inert, storable
@@ -19,7 +20,13 @@ from uptake.core.repo import Repo, find_repo
 from uptake.core.times import DAY
 from uptake.store import database, state
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 MAX_INPUT_BYTES = 16_000_000
+_WITH_EARLIER_TALK = ("resume", "fork", "compact")  # how a session may start
+_FIRST_BYTES = 1_000_000
 _LOCK_WAIT = 0.35
 _CHECK_WAIT = 3  # a check that gives up lets the mistake through, and cannot be made later
 _BROKEN = "uptake is not working in this project. Run `uptake doctor` for the cause."
@@ -33,13 +40,12 @@ def run(args: list[str]) -> None:
         return
     # The interpreter's start-up was all computation, so this is close to when the process began.
     began = time.perf_counter() - time.process_time()
-    client = adapter(args[0])
     try:
-        payload = json.loads(sys.stdin.buffer.read(MAX_INPUT_BYTES).decode(errors="replace").lstrip("\ufeff"))
+        payload = json.loads(_input().decode(errors="replace").lstrip("\ufeff"))
         if payload.get("hook_event_name") == PROBE:
             print(json.dumps({PROBE: _probe(payload["cwd"])}), flush=True)
             return
-        if event := client.parse(payload):
+        if event := event_from(args[0], payload):
             _validate(event)
     except Exception as error:
         if repo := _repo_with_store(os.getcwd()):
@@ -48,17 +54,32 @@ def run(args: list[str]) -> None:
                 repo, LogEntry(at=time.time(), kind="hook", name="unknown", outcome="bad_input", detail=cause)
             )
         return
-    repo = _repo_served(event) if event else None
-    # A hook in the user's own settings fires in every project, and names the one that it serves.
-    if not event or not repo or (args[1:2] == ["--only"] and args[2] != repo.common):
+    if not event:
+        return
+    for_user = args[1:2] == [consent.USER_WIDE]
+    if for_user and not _has_said_yes(launched := _own_repo(event), event):
+        if not event.borrowed:  # or it would come at another client's moment for an offer
+            _say(event, _before_yes(payload, event, launched, consent.OFFERS in args))
+        return
+    repo = _repo_served(event)
+    # One project's hook in the user's own settings fires in every project, and names the one that it serves.
+    if not repo or (args[1:2] == ["--only"] and args[2] != repo.common) or is_duplicate(event, repo):
+        return
+    if for_user or consent.is_installed(args[0]):
+        from uptake.hooks.once import is_mine
+
+        if not is_mine(repo, event, for_user):
+            return
+    if event.slash in (consent.ON, consent.OFF):
+        from uptake.hooks.first_session import answer
+
+        _say(event, answer(repo, event))
         return
     entry = LogEntry(at=time.time(), kind="hook", name=event.name, session=event.session)
     reply = (_check_safely if event.moment == BEFORE_TOOL else _handle_safely)(repo, event, entry)
     if reply is None:
         return
-    reply.to_person = [inert(text) for text in reply.to_person]
-    if output := client.render(event, reply):
-        print(json.dumps(output), flush=True)
+    _say(event, reply)
     entry.ms = round((time.perf_counter() - began) * 1000, 1)
     log(repo, entry)
     if event.slash:
@@ -66,6 +87,56 @@ def run(args: list[str]) -> None:
             repo,
             LogEntry(at=entry.at, kind="slash", name=event.slash[:30], ms=entry.ms, session=event.session),
         )
+
+
+def _input() -> bytes:
+    """The result of a notebook's edit ends with two copies of the whole file. They are left unread."""
+    start = sys.stdin.buffer.read(_FIRST_BYTES)
+    needed, copies, _ = start.partition(b',"original_file":')
+    if copies and b'"tool_name":"NotebookEdit"' in needed:
+        return needed + b"}}"
+    return start + sys.stdin.buffer.read(MAX_INPUT_BYTES - len(start))
+
+
+def _say(event: Event, reply: Reply) -> None:
+    reply.to_person = [inert(text) for text in reply.to_person]
+    if output := output_of(event, reply):
+        print(output, flush=True)
+
+
+def _before_yes(payload: dict[str, Any], event: Event, repo: Repo | None, offers: bool) -> Reply:
+    from uptake.hooks.first_session import meet
+
+    reply = meet(repo, event, offers, is_new=payload.get("source") not in _WITH_EARLIER_TALK)
+    if repo and _has_said_yes(repo, event):
+        # For uptake the session starts now, with its provider noted and its briefing given.
+        client = adapter(event.agent)
+        name = next(name for name, moment in client.MOMENTS.items() if moment == START)
+        if start := client.parse(payload | {"hook_event_name": name}):
+            entry = LogEntry(at=time.time(), kind="hook", name=name, session=event.session)
+            briefing = _handle_safely(repo, start, entry) or Reply()
+            log(repo, entry)
+            reply.to_person += briefing.to_person
+            reply.to_agent += briefing.to_agent
+    return reply
+
+
+def _own_repo(event: Event) -> Repo | None:
+    """Where the session began. A `cd` into a repository that has said yes does not bring the session in."""
+    repo = find_repo(event.launch_folder or event.cwd)
+    return repo if repo and consent.is_own(repo) else None
+
+
+def _has_said_yes(repo: Repo | None, event: Event) -> bool:
+    if not repo or not database.was_created(repo.home):
+        return False
+    if said := consent.read(repo)[0]:
+        return said == consent.YES
+    if is_set_up := _probe(repo.root):
+        from uptake.hooks.first_session import take_over
+
+        take_over(repo, event)
+    return is_set_up
 
 
 def _validate(event: Event) -> None:

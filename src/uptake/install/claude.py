@@ -57,7 +57,7 @@ def _plugin_is_enabled(plan: InstallPlan) -> bool:
 
 
 def _add_files(plan: InstallPlan) -> None:
-    _places(plan).install(hook_groups)
+    _places(plan).install(_groups_here)
     _add_commands(plan, _commands_folder(plan))
 
 
@@ -82,7 +82,7 @@ def _remove_files(plan: InstallPlan) -> None:
 
 
 def install_for_user(plan: FilePlan) -> None:
-    _for_user().install(plan, hook_groups, launch_variable="CLAUDE_PROJECT_DIR")
+    _for_user().install(plan, _groups_here, launch_variable="CLAUDE_PROJECT_DIR")
     _add_commands(plan, user_file(_COMMANDS))
 
 
@@ -133,14 +133,26 @@ def _for_user() -> UserHooks:
     return UserHooks(claude.NAME, user_file(), hook_shell())
 
 
-def hook_groups(commands: Mapping[str, str]) -> dict[str, dict[str, object]]:
-    tools = "|".join((claude.READ_TOOL, *claude.EDIT_TOOLS, *claude.SHELL_TOOLS, "mcp__.*"))
+def _groups_here(commands: Mapping[str, str]) -> dict[str, dict[str, object]]:
+    """On Windows, Copilot CLI would run these too, in PowerShell, and refuse each tool when they fail."""
+    is_in_git_bash = shells.is_windows() and hook_shell() is shells.POSIX
+    return hook_groups(commands, {"powershell": shells.POWERSHELL.nothing} if is_in_git_bash else {})
+
+
+def hook_groups(
+    commands: Mapping[str, str], more: Mapping[str, str] | None = None
+) -> dict[str, dict[str, object]]:
+    tools = "|".join(
+        (claude.READ_TOOL, *claude.EDIT_TOOLS, claude.NOTEBOOK_TOOL, *claude.SHELL_TOOLS, "mcp__.*")
+    )
     checked = "|".join((*claude.EDIT_TOOLS, claude.NOTEBOOK_TOOL, *claude.SHELL_TOOLS))
     matchers = {BEFORE_TOOL: {"matcher": checked}, TOOL: {"matcher": tools}}
     return {
         event: {
             **matchers.get(moment, {}),
-            "hooks": [{"type": "command", "command": commands[moment], "timeout": _TIMEOUT_SECONDS}],
+            "hooks": [
+                {"type": "command", "command": commands[moment], "timeout": _TIMEOUT_SECONDS, **(more or {})}
+            ],
         }
         for event, moment in claude.MOMENTS.items()
     }

@@ -10,11 +10,15 @@ from uptake.project import Project
 
 
 def what_is_sent(project: Project) -> str:
+    return what_would_be_sent(project, project.backend)
+
+
+def what_would_be_sent(project: Project, backend: str) -> str:
     settings = project.settings
-    if project.backend == BUILTIN:
+    if backend == BUILTIN:
         return "Nothing is sent to any model: built-in rules write the questions, and you grade yourself."
-    if project.backend != SERVER:
-        return _sent_to(project, BY_BACKEND[project.backend].sends_to, "your usual model")
+    if backend != SERVER:
+        return _sent_to(project, BY_BACKEND[backend].sends_to, "your usual model")
     check = "`uptake doctor` checks the server, and lists its models if you need to choose one."
     try:
         server = named_server(settings)

@@ -13,6 +13,7 @@ from typing import Protocol
 
 class Shell(Protocol):
     name: str
+    nothing: str  # reads the event to its end, or the client would write to a closed pipe
 
     def quote(self, word: str) -> str: ...
 
@@ -20,10 +21,7 @@ class Shell(Protocol):
         """It exits 0 whatever happens. In some clients a missing program would block every prompt."""
 
     def stop_if(self, present: str, absent: Sequence[str]) -> str:
-        """What goes before a command to skip it, if one file is there and the others are not.
-
-        The event is read to its end, or the client would write to a closed pipe.
-        """
+        """What goes before a command to skip it, if one file is there and the others are not."""
 
     def argv(self, command: str) -> list[str]:
         """To run a command as a client does."""
@@ -31,6 +29,7 @@ class Shell(Protocol):
 
 class _Posix:
     name = "sh"
+    nothing = "exec cat >/dev/null"
 
     def quote(self, word: str) -> str:
         return shlex.quote(word)
@@ -40,7 +39,7 @@ class _Posix:
 
     def stop_if(self, present: str, absent: Sequence[str]) -> str:
         tests = [f"[ -e {self.quote(present)} ]", *(f"[ ! -e {self.quote(path)} ]" for path in absent)]
-        return f"{' && '.join(tests)} && exec cat >/dev/null; "
+        return f"{' && '.join(tests)} && {self.nothing}; "
 
     def argv(self, command: str) -> list[str]:
         return [shutil.which("sh") or git_bash() or "bash", "-c", command]
@@ -50,7 +49,7 @@ class _PowerShell:
     """Only what Windows PowerShell 5.1 has too: so no `||` and no `&&`."""
 
     name = "PowerShell"
-    _DRAIN = "$null = [Console]::In.ReadToEnd()"
+    nothing = "$null = [Console]::In.ReadToEnd(); exit 0"
 
     def quote(self, word: str) -> str:
         # Typographic quotes end a string as plain ones do.
@@ -59,11 +58,11 @@ class _PowerShell:
     def command(self, words: Sequence[str]) -> str:
         plain = r"--?[A-Za-z]+|[a-z][a-z_.]*"
         call = " ".join(word if re.fullmatch(plain, word) else self.quote(word) for word in words)
-        return f"try {{ & {call} }} catch {{ {self._DRAIN} }}; exit 0"
+        return f"try {{ & {call} }} catch {{ {self.nothing} }}; exit 0"
 
     def stop_if(self, present: str, absent: Sequence[str]) -> str:
         first, *others = (f"[IO.File]::Exists({self.quote(path)})" for path in (present, *absent))
-        return f"if ({' -and -not '.join([first, *others])}) {{ {self._DRAIN}; exit 0 }}; "
+        return f"if ({' -and -not '.join([first, *others])}) {{ {self.nothing} }}; "
 
     def argv(self, command: str) -> list[str]:
         return [shutil.which("pwsh") or "powershell", "-NoProfile", "-NonInteractive", "-Command", command]

@@ -52,7 +52,7 @@ def uninstall(plan: FilePlan, agent: str) -> None:
 
 
 def is_installed(agent: str) -> bool:
-    return os.path.isfile(consent.script_of(agent))
+    return consent.is_installed(agent)
 
 
 def is_its_command(command: str) -> bool:

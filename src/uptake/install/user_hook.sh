@@ -49,10 +49,11 @@ case $state:$moment in
     yes:before_tool) [ -e "$git/uptake/has-checks" ] || [ -e "$personal" ] || idle; run ;;
     yes:* | ":$offer_at") run ;;
     :start) [ -e "$git/uptake/record.db" ] && run ;; # `uptake init` may have run before there was a note
-    *:prompt)
+    *:prompt | open:turn_end)
+        # Python is wanted for one of uptake's commands, and for what follows the offer in its session.
         event=$(cat)
         case $state:$event in
-            open:*"$session"* | *'"prompt"'*uptake[:-]*) printf %s "$event" | run ;;
+            open:*"$session"* | shown:*"$session"* | *'"prompt"'*uptake[:-]*) printf %s "$event" | run ;;
         esac
         exit
         ;;

@@ -14,7 +14,8 @@ def unreached(repo: Repo) -> str | None:
     """What to tell the person, if a client's hooks are in the main work tree and there are others."""
     titles = []
     for client in CLIENTS.values():
-        if client.shares_hooks or not os.path.isdir(os.path.join(repo.main_root, client.folder)):
+        folder = os.path.join(repo.main_root, client.project_folder or client.folder)
+        if client.shares_hooks or not os.path.isdir(folder):
             continue
         from uptake.install.hook_commands import hook_command
         from uptake.install.installer import installer

@@ -44,9 +44,10 @@ def test_every_command_works_under_the_default_sandbox(repo, codex):
         "grade 2": "2/3",
         "pause": "until $uptake-resume",
         "resume": "has resumed",
+        "on": "already on",
     }
     names = {typed.split()[0] for typed in (*shown, *told)}
-    assert names | {"learn", "loop", "fix", "close"} == {slash.name for slash in command_files.load()}
+    assert names | {"learn", "loop", "fix", "close", "off"} == {slash.name for slash in command_files.load()}
     with codex.session() as send:
         for typed, expected in shown.items():
             codex.will(codex.as_the_skill_says)

@@ -15,6 +15,7 @@ from uptake.core.repo import find_repo
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Container, Mapping, Sequence
+    from typing import IO
 
 _KEPT = ("GIT_CONFIG", "GIT_EXEC_PATH")
 LITERAL = "--literal-pathspecs"
@@ -140,6 +141,22 @@ def uncommitted(root: str, paths: Sequence[str]) -> list[str]:
 def contents(root: str, name: str) -> bytes:
     """The bytes of a blob that is in this clone, named by its id or as COMMIT:PATH. Not redacted."""
     return git_quickly(root, ("cat-file", "blob", name))
+
+
+def read_blob(root: str, id: str, read: Callable[[IO[bytes]], bytes]) -> bytes:
+    """What `read` makes of a blob that is too large to hold. It may stop early."""
+    import subprocess
+
+    argv = _argv(root, ("cat-file", "blob", id))
+    with subprocess.Popen(
+        argv, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=_environment()
+    ) as child:
+        assert child.stdout
+        found = read(child.stdout)
+        is_at_the_end = not child.stdout.read(1)
+    if is_at_the_end and child.returncode:
+        raise Unreadable(f"{id} is missing or damaged")
+    return found
 
 
 def is_link(folder: str, name: str) -> bool:

@@ -16,6 +16,7 @@ from uptake.agents.event import (
     Event,
     Reply,
     event_of,
+    fenced,
     hook_output,
 )
 from uptake.core.plain_text import storable
@@ -44,15 +45,18 @@ MOMENTS = {
     "session.end": END,
 }
 
-# An editor, through `acp`, is sent only what the model streams, and so would not show a question.
-_UNSEEN_COMMANDS = frozenset(("run", "github", "acp"))
+# An editor is sent only what the model streams, and a turn cannot be made to go on. So it would show no
+# question, and the agent has to say what a command has done.
+_EDITOR = "acp"
+_UNSEEN_COMMANDS = frozenset(("run", "github", _EDITOR))
 _NO_QUESTIONS = {"permission": "question", "pattern": "*", "action": "deny"}
 
 
 def parse(payload: dict[str, Any]) -> Event | None:
     if not (event := event_of(payload, NAME, MOMENTS)):
         return None
-    event.attended = _attended(_fields(payload.get("client")))
+    client = _fields(payload.get("client"))
+    event.attended, event.relayed = _attended(client), _EDITOR in (client.get("arguments") or ())
     event.transcript = os.path.join(database_file(), event.session)
     tool, given = str(payload.get("tool")), _fields(payload.get("args"))
     if event.moment == START:
@@ -60,6 +64,8 @@ def parse(payload: dict[str, Any]) -> Event | None:
         event.launch = {provider: mark for provider in named if (mark := endpoint_mark(named[provider]))}
     elif event.moment == PROMPT:
         _read_prompt(event, payload)
+    elif event.moment == TURN_END and event.relayed:
+        event.said, event.continued = str(payload.get("last_assistant_message") or ""), True
     elif event.moment == BEFORE_TOOL:
         _read_plan(event, tool, given)
     elif event.moment == TOOL:
@@ -71,8 +77,14 @@ def parse(payload: dict[str, Any]) -> Event | None:
 def render(event: Event, reply: Reply) -> dict[str, Any]:
     """A command always gets some reply, by which the plugin knows that it was received."""
     to_person = "\n".join(reply.to_person)
-    shown = _verbatim(to_person) if to_person and event.attended else to_person
-    output = hook_output(event, shown, "\n\n".join(reply.to_agent), reply.refusal)
+    to_agent = list(reply.to_agent)
+    if to_person and event.relayed and event.moment == PROMPT:
+        from uptake.agents.relaying import request_to_say
+
+        to_agent.append(request_to_say(to_person, at_once=False))
+    elif to_person and event.attended:
+        to_person = fenced(to_person)
+    output = hook_output(event, "" if event.relayed else to_person, "\n\n".join(to_agent), reply.refusal)
     if output or event.slash:
         output.setdefault("hookSpecificOutput", {})["attended"] = event.attended
     return output
@@ -161,11 +173,3 @@ def _read_tool(event: Event, tool: str, given: dict[str, Any], result: dict[str,
 def _changed_lines(diff: object) -> list[str] | None:
     hunks = str(diff or "").partition("\n@@")[2]
     return [line[1:] for line in hunks.split("\n") if line.startswith(("+", "-"))] or None
-
-
-def _verbatim(text: str) -> str:
-    """The client shows it as Markdown, which would make `a * b * c` into `a b c`, and load an image."""
-    fence = "```"
-    while fence in text:
-        fence += "`"
-    return f"{fence}text\n{text}\n{fence}"

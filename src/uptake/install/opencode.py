@@ -20,7 +20,7 @@ from uptake.core.ids import fingerprint
 from uptake.core.repo import Repo
 from uptake.install import command_files, user_hook
 from uptake.install.hook_commands import MARK, personal_marker, this_python, unless_idle, uptake_command
-from uptake.install.plan import FilePlan, InstallPlan
+from uptake.install.plan import FilePlan, InstallPlan, mentions
 from uptake.install.shells import POSIX, Shell, system_shell
 from uptake.store import checks
 
@@ -33,6 +33,7 @@ _SETTINGS = re.compile(r"^const SETTINGS = (\{(?:\}|.*?^\}))", re.MULTILINE | re
 def install(plan: InstallPlan) -> None:
     hooks = dict.fromkeys(opencode.MOMENTS, _hook())
     _put(plan, _file(plan), plan.repo.common, hooks)
+    _warn_if_npm_fails(plan)
     try:
         opencode_database.transcripts()
     except OSError as error:
@@ -58,6 +59,7 @@ def install_for_user(plan: FilePlan) -> None:
     user_hook.install(plan, opencode.NAME, hook_shell(), offer_at=TURN_END)
     hooks = {event: _user_hook(moment) for event, moment in opencode.MOMENTS.items()}
     _put(plan, _user_file(), None, hooks)
+    _warn_if_npm_fails(plan)
 
 
 def uninstall_for_user(plan: FilePlan) -> None:
@@ -81,6 +83,18 @@ def obstacle(plan: InstallPlan) -> str | None:
 
 def distrust(plan: InstallPlan) -> str | None:
     return None
+
+
+def _warn_if_npm_fails(plan: FilePlan) -> None:
+    """The client writes a .gitignore when it first starts, and then fetches a package that we do not use."""
+    folder = Path(CLIENTS[opencode.NAME].user_folder())
+    has_failed = mentions(folder / ".gitignore", "bun.lock") and not (folder / "node_modules").is_dir()
+    if has_failed and not mentions(Path.home() / ".npmrc", "fetch-retries=0"):
+        plan.warnings.append(
+            f"OpenCode has not been able to fetch its own package into {folder}. With any plugin it waits "
+            "for that at each start, for over a minute. Let it reach npm once, or put `fetch-retries=0` in "
+            "~/.npmrc."
+        )
 
 
 def _user_file() -> Path:

@@ -77,11 +77,17 @@ export const Uptake = async (input) => {
   // its own would be answered by the model if the person had already gone on.
   async function show(session, text) {
     if (!session.reply) return session.unshown.push(text)
+    if (!(await addToReply(session, text))) await toast(text, 120)
+    // That interface holds a part back until another follows.
+    else if (process.argv.includes("--mini")) await addToReply(session, "\u200b")
+  }
+
+  async function addToReply(session, text) {
     const now = Date.now()
     const part = { ...textPart(session.reply, text), ignored: true, time: { start: now, end: now } }
     const url = `/session/${session.id}/message/${part.messageID}/part/${part.id}`
     const sent = await client._client?.patch({ url, body: part }).catch(() => {})
-    if (!sent?.data) await toast(text, 120)
+    return Boolean(sent?.data)
   }
 
   function toast(message, seconds) {

@@ -38,6 +38,7 @@ export const Uptake = async (input) => {
       agent_id: root === session ? undefined : id,
       cwd: directory,
       client: { arguments: process.argv.slice(2), in_terminal: !isMainThread, permission: root.permission },
+      endpoints: endpoints(config),
       ...fields,
     }
     return new Promise((done) => {
@@ -114,7 +115,7 @@ export const Uptake = async (input) => {
   }
 
   function announce(session, source) {
-    inOrder(session, () => hook("session.start", session, { source, endpoints: endpoints(config) }))
+    inOrder(session, () => hook("session.start", session, { source }))
   }
 
   function finish(session) {

@@ -174,13 +174,15 @@ def test_a_slow_grader_does_not_hold_the_next_prompt_and_an_interruption_brings_
 
 def test_set_up_for_the_user_it_makes_the_offer_and_hears_the_answer(repo, opencode):
     repo.commit_sample()
-    repo.init("--global", "--backend", "builtin")
+    repo.data("init", "--global", "--backend", "builtin")
     with opencode.session() as send:
-        assert "yes" in send("Hello").person.lower()
-        assert send("yes").person
+        assert "type /uptake:on" in send("Hello").person and not repo.private.exists()
+        assert "did not receive" not in send("/uptake:on").person
         repo.settle()
         assert "uptake is paused" in send("/uptake:pause").person
     assert repo.rows("SELECT agent FROM session") == [{"agent": "opencode"}]
+    [launch] = repo.rows("SELECT value FROM state WHERE key LIKE 'launch:%'")
+    assert "anthropic" in launch["value"]
     repo.data("uninstall", "--global")
     assert not list(opencode.folder.rglob("uptake*"))
 

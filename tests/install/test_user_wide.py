@@ -121,7 +121,8 @@ def test_nothing_that_a_clone_brings_says_yes(new, home):
         payload = {"hook_event_name": event, "session_id": "s", "cwd": str(clone.root), **fields}
         return clone.run("sh", "-c", command, stdin=json.dumps(payload)).stdout
 
-    assert "in a terminal" in fire("SessionStart", source="startup")
+    offer = fire("SessionStart", source="startup")
+    assert "in a terminal" in offer and "Sent to Gemini" in offer and "each other client" in offer
     # Gemini CLI tells a hook of a project's command only by its text.
     assert not fire("BeforeAgent", prompt="yes")
     assert "cannot tell" in fire("BeforeAgent", prompt="<uptake-command on>\n\n</uptake-command>")

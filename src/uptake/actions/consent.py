@@ -58,8 +58,11 @@ def turn_off(project: Project) -> str:
 
 def _sends(project: Project, agent: str) -> str:
     """For this client's sessions, which go to its own login unless the person has chosen otherwise."""
-    settings, backend = project.settings, CLIENTS[agent].backend or BUILTIN
+    settings, own = project.settings, CLIENTS[agent].backend
     chosen = settings["model.backend"]
     if "model.backend" in settings.origins and (chosen not in BY_BACKEND or settings["model.any_client"]):
-        backend = chosen
-    return what_would_be_sent(project, backend)
+        return what_would_be_sent(project, chosen)
+    sends = what_would_be_sent(project, own or BUILTIN)
+    if own and len(consent.clients()) > 1:
+        sends += " Work in each other client goes to that client's own command and login."
+    return sends

@@ -32,6 +32,7 @@ from uptake.store.full_text import require_full_text
 from uptake.store.jobs import JobKind
 from uptake.sync.git.folder import pick_up
 
+_WORK_AS_USUAL = "Work as usual in your agent. `uptake doctor` says if a client still waits for your trust."
 _CONFIG = """\
 # uptake's settings for this project. `uptake config list` explains them all.
 
@@ -163,7 +164,7 @@ def set_up(
         changed=changed,
         kept=[plan.shown(path) for path in plan.kept],
         sends=what_is_sent(project),
-        next_steps=[installer(agent).NEXT_STEP for agent in agents],
+        next_steps=[installer(agent).NEXT_STEP for agent in agents if agent not in taken] or [_WORK_AS_USUAL],
         importable=tools_in_use(project.repo),
         places=[
             *plan.places,

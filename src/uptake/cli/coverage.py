@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import shutil
+import sys
 from collections import Counter, defaultdict
 
 import click
@@ -23,7 +25,7 @@ _ROWS = 25
 _NEXT = 5
 _SOURCES = "uptake counts what it saw an agent change since `uptake init`, and commits that an agent signed."
 _LABELS = {
-    "inferred": "Inferred from co-author trailers and blame",
+    "inferred": "Inferred from git history",
     "uncertain": "Changed in an agent's turn, perhaps not by it",
     "unknown": "Counted because you answered on it, though its author is unknown",
 }
@@ -154,10 +156,21 @@ def _say_totals(run: Run, found: Coverage, leads: bool) -> None:
     run.say()
     largest = sorted(groups, key=lambda name: -len(groups[name]))[: 2 * _ROWS]
     tallies = {name: tally(groups[name]) for name in sorted(largest)}
-    rows = ((name, *(counts[state] or "·" for state in coverage.STATES)) for name, counts in tallies.items())
+    rows = (
+        (_fitted(name), *(counts[state] or "·" for state in coverage.STATES))
+        for name, counts in tallies.items()
+    )
     run.table([("", *coverage.STATES), *rows])
     if len(groups) > len(largest):
         run.say(f"  … and {len(groups) - len(largest):,} more")
+
+
+def _fitted(name: str) -> str:
+    """Its end, if the row would not fit the terminal."""
+    if not sys.stdout.isatty():
+        return name
+    room = max(20, shutil.get_terminal_size().columns - len("  ".join(("", "", *coverage.STATES))))
+    return name if len(name) <= room else f"…{name[1 - room :]}"
 
 
 def _say_symbols(run: Run, listed: list[Covered], every: bool) -> None:

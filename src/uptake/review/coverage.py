@@ -55,7 +55,7 @@ def coverage(project: Project, now: float, scope: Scope, progress: Progress | No
         listed = written(index, scope)
         unread = [each for each in index.passed_over() if f"{each.path}/".startswith(_folder(scope))]
     mark_outdated(project, listed)
-    reasons = reasons_to_set_aside([each.symbol for each in listed])
+    reasons = reasons_to_set_aside(listed)
     paths = filter(notebooks.is_notebook, {each.symbol.path for each in listed})
     scripts = {path: read_source(project.root, path) for path in paths}
     symbols = [

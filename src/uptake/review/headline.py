@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import takewhile
 
+from uptake.changes.agent_symbols import Written
 from uptake.code.index_rows import Located
 from uptake.core.plain_text import count
 
@@ -19,15 +20,17 @@ _SHELL = (".sh", ".bash", ".zsh", ".fish", ".ps1", ".bat", ".cmd")
 _PROGRAM_FOLDERS = frozenset({"src", "lib", "app", "pkg", "internal", "com", "org", "static", "public"})
 
 
-def reasons_to_set_aside(symbols: Sequence[Located]) -> list[str | None]:
+def reasons_to_set_aside(listed: Sequence[Written]) -> list[str | None]:
     """One for each. A rule that would leave nothing to count, as in a repository of scripts, is dropped."""
-    places = [_kind_of_file(symbol.path) for symbol in symbols]
-    plain = [DECLARATION if _only_declares(symbol) else None for symbol in symbols]
+    places = [_kind_of_file(each.symbol.path) for each in listed]
+    plain = [DECLARATION if _only_declares(each.symbol) else None for each in listed]
     both = [place or kind for place, kind in zip(places, plain, strict=True)]
+    # What is listed only because of an answer has no say, or answering would change the goal.
+    deciding = [at for at, each in enumerate(listed) if each.authorship != "unknown"] or range(len(listed))
     for reasons in (both, plain):
-        if None in reasons:
+        if any(reasons[at] is None for at in deciding):
             return reasons
-    return [None] * len(symbols)
+    return [None] * len(listed)
 
 
 def in_words(reasons: Iterable[str | None]) -> str:

@@ -91,6 +91,9 @@ def test_examples_scripts_and_declarations_are_only_in_the_full_list(known):
 
 def test_a_repository_of_scripts_counts_them(known):
     known.commit({"scripts/a.py": f"LIMIT = 3\n\n\n{known.function('one')}"})
+    known.repo.commit({"mine.py": sample.SOURCE})
+    known.replace("mine.py", sample.OLD, sample.NEW)
+    grade(known, *known.repo.data("quiz")["questions"])
     assert names(goal(known)) == ["one"]
 
 

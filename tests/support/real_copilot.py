@@ -16,7 +16,8 @@ from support.processes import wait_until
 from support.real_client import KEY, RealClient, unavailable
 
 MODEL, PATCHING_MODEL = "mock/sonnet", "patching/gpt"
-_READY = "? help"
+_READY, _DRAWN = "? help", "That was the turn."
+_PROMPT = "\N{HEAVY RIGHT-POINTING ANGLE QUOTATION MARK ORNAMENT}"
 
 
 class RealCopilot(RealClient):
@@ -74,7 +75,7 @@ class RealCopilot(RealClient):
         """Yields `send(prompt)`, which returns what the screen and the model got from hooks in that turn."""
         if not shutil.which("tmux"):
             unavailable("needs tmux")
-        argv = ["env", self.binary, "--allow-all", *args]
+        argv = ["env", self.binary, "--allow-all", *args, "--plugin-dir", self._last_hook()]
         self._tmux("new-session", "-d", "-x", "400", "-y", "300", "-c", cwd or self.repo.root, *argv)
         try:
             self._tmux("set-option", "-g", "remain-on-exit", "on")
@@ -106,8 +107,18 @@ class RealCopilot(RealClient):
 
         wait_until(sent, "the line to be sent")
 
+    def _last_hook(self):
+        """A plugin's hooks run after all others, so once its line is drawn, ours are."""
+        line = json.dumps({"type": "progress", "message": _DRAWN})
+        hook = {"type": "command", "command": f"cat >/dev/null; echo '{line}'"}
+        folder = self.home / "last-hook"
+        folder.mkdir(exist_ok=True)
+        (folder / "plugin.json").write_text('{"name": "last-hook"}')
+        (folder / "hooks.json").write_text(json.dumps({"hooks": {"Stop": [hook]}}))
+        return folder
+
     def _box(self):
-        return self.screen().rpartition("\N{HEAVY RIGHT-POINTING ANGLE QUOTATION MARK ORNAMENT}")[2]
+        return self.screen().rpartition(_PROMPT)[2]
 
     def _has_exited(self):
         return self._tmux("display-message", "-p", "#{pane_dead}") == "1\n"
@@ -123,15 +134,15 @@ class RealCopilot(RealClient):
         def ended():
             return [row["data"] for row in self._ended_hooks()[earlier:] if "agentId" not in row]
 
+        def shown():
+            return self.screen().rpartition(f"{_PROMPT} {prompt[:20]}")[2]
+
         self.type(prompt)
         wait_until(lambda: any(hook["hookType"] == "agentStop" for hook in ended()), "the turn's end")
-        wait_until(lambda: _READY in self.screen(), "the next prompt")
+        wait_until(lambda: _DRAWN in shown() and _READY in shown(), "the next prompt")
         assert all(hook["success"] for hook in ended()), ended()
         contexts = ((hook.get("output") or {}).get("additionalContext") for hook in ended())
-        shown = self.screen().rpartition(
-            f"\N{HEAVY RIGHT-POINTING ANGLE QUOTATION MARK ORNAMENT} {prompt[:20]}"
-        )
-        messages = re.findall(r"(?m)^ ● +(uptake.*(?:\n   .*)*)", shown[2])
+        messages = re.findall(r"(?m)^ ● +(uptake.*(?:\n   .*)*)", shown())
         said = {
             "person": re.sub(r"(?m)^ +", "", "\n".join(messages)),
             "agent": "\n".join(filter(None, contexts)),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -66,9 +67,35 @@ def _opencode(payload: Payload) -> Payload:
     return payload | {"hook_event_name": names[payload["hook_event_name"]], "turn": payload.get("prompt_id")}
 
 
+def _copilot(payload: Payload) -> Payload:
+    """Its hooks read both ends of the transcript too, so there is one of 2 MB."""
+    now, given = datetime.now(UTC).isoformat(), payload.get("tool_input", {})
+    if payload.get("tool_name") == "Edit":
+        given = {"path": given["file_path"], "old_str": given["old_string"], "new_str": given["new_string"]}
+    output = f"{payload.pop('tool_response', {}).get('stdout')}\n<shellId: 0 completed with exit code 0>"
+    rows = [
+        ("system.message", {"content": "Work with care.\n" * 1500}),
+        *[("tool.execution_complete", {"result": {"content": "text(1);" * 500}})] * 500,
+        ("tool.execution_start", {"toolCallId": "last", "arguments": given}),
+        ("assistant.message", {"content": payload.get("last_assistant_message")}),
+        ("hook.start", {"hookType": "agentStop"}),
+    ]
+    transcript = Path(payload["transcript_path"]).with_name("events.jsonl")
+    with transcript.open("w") as file:
+        for kind, data in rows:
+            print(
+                json.dumps({"type": kind, "data": data, "timestamp": now}, separators=(",", ":")), file=file
+            )
+    tool = {"tool_input": given, "tool_result": {"text_result_for_llm": output}}
+    return payload | tool | {"timestamp": now, "transcript_path": str(transcript)}
+
+
+# What a client sets for its hooks, beside Claude Code's variables.
+VARIABLES = {"copilot": {"COPILOT_CLI": "1"}}
 DIALECTS: dict[str, Callable[[Payload], Payload]] = {
     "claude": dict,
     "codex": _codex,
     "gemini": _gemini,
     "opencode": _opencode,
+    "copilot": _copilot,
 }

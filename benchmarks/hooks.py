@@ -20,7 +20,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from benchmarks.dialects import DIALECTS
+from benchmarks.dialects import DIALECTS, VARIABLES
 from benchmarks.floors import Process, Result, always, conditions, measure, print_table
 from benchmarks.sandbox import Project, Sandbox, sandbox
 from support import processes, sample
@@ -62,7 +62,9 @@ class Player(Conversation):
         if self.timing:
             payload = json.dumps(DIALECTS[self.agent](json.loads(stdin)))
             argv = ["sh", "-c", hook_command(self.agent)]
-            return Process(argv, payload, self.repo.root, os.environ | self.env)
+            return Process(
+                argv, payload, self.repo.root, os.environ | self.env | VARIABLES.get(self.agent, {})
+            )
         return super().send(event, stdin, subject)
 
     def change_files(self) -> None:

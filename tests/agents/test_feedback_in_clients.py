@@ -22,6 +22,7 @@ UNHOOKED = {
     ),
     "codex": Reply(tool="exec", args="text(1 + 1)"),
     "gemini": Reply(tool="list_directory", args={"dir_path": "."}),
+    "copilot": Reply(tool="glob", args={"pattern": "*.py"}),
 }
 
 
@@ -61,7 +62,7 @@ def test_the_screens_in_claude_code(repo, claude, monkeypatch):
     assert all(part in claude.latest() for part in (f"Their answer: {WRONG}", "0/3", sample.KEY))
 
 
-@pytest.mark.parametrize("agent", ["codex", "gemini"])
+@pytest.mark.parametrize("agent", ["codex", "gemini", "copilot"])
 def test_feedback_comes_with_the_reply_to_a_late_answer(agent, repo, request, monkeypatch):
     client = request.getfixturevalue(agent)
     set_up(client, repo, monkeypatch, lambda: time.sleep(2))

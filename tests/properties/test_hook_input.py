@@ -14,23 +14,29 @@ from uptake.core.clients import CLIENTS
 from uptake.hooks.run import run
 
 SAID = text_of("/uptake:answer ", "$uptake-skip", "/uptake:pause ", "lockfile", "1h", *UNSTORABLE, size=4)
+KEYS = {
+    "copilot": {"type", "message", "additionalContext"},
+    "opencode": {"to_person", "to_log", "to_agent", "received"},
+}
 
 
 @pytest.fixture
 def hook(repo, monkeypatch):
-    """Runs a hook in this process, and gives what it printed."""
+    """Runs a hook in this process, and gives the keys of what it printed."""
     repo.commit({"app.py": "def add(a, b):\n    return a + b\n"})
     repo.init("--backend", "builtin")
     repo.remember("npm install corrupts the lockfile.", "--file", "app.py")
     repo.settle()
     monkeypatch.chdir(repo.root)
+    monkeypatch.setenv("COPILOT_CLI", "1")
+    monkeypatch.setenv("COPILOT_PROJECT_DIR", str(repo.root))
     monkeypatch.setattr(spawn_worker, "wake", lambda repo: None)
 
     def fire(agent, data):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
         with redirect_stdout(io.StringIO()) as output:
             run([agent])
-        return json.loads(output.getvalue() or "{}")
+        return {name for line in output.getvalue().splitlines() for name in json.loads(line)}
 
     return fire
 
@@ -51,7 +57,7 @@ def test_an_event_is_handled_or_logged_as_bad_input(repo, hook, agent):
     def check(events, garbage):
         log.write_text("")
         for data in [*events, garbage]:
-            assert hook(agent, data).keys() <= {"systemMessage", "hookSpecificOutput"}
+            assert hook(agent, data) <= KEYS.get(agent, {"systemMessage", "hookSpecificOutput"})
         for entry in repo.log("hook"):
             assert entry.get("outcome", "ok") in ("ok", "bad_input"), entry["detail"]
 

@@ -62,6 +62,7 @@ class MockModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.script = script
         self.requests = []
+        self.pages = {}  # path -> JSON, for a client that asks its vendor about more than the model
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
@@ -71,12 +72,16 @@ class MockModel(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        page = self.server.pages.get(self.path.partition("?")[0])
+        self._send(200 if page else 404, page or {})
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
         path = self.path.partition("?")[0]
         encode = next((encode for ending, encode in PROTOCOLS.items() if path.endswith(ending)), None)
-        if encode is None:  # it can only be counting tokens
-            self._send(200, {"input_tokens": 100, "totalTokens": 100})
+        if encode is None:  # unless it has a page, it can only be counting tokens
+            self._send(200, self.server.pages.get(path, {"input_tokens": 100, "totalTokens": 100}))
             return
         request = Request(path, {name.lower(): value for name, value in self.headers.items()}, body)
         self.server.requests.append(request)

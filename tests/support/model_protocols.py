@@ -52,7 +52,7 @@ def _responses(_, reply):
     return [
         {"type": "response.created", "response": response},
         *({"type": "response.output_item.done", "item": item} for item in items),
-        {"type": "response.completed", "response": {**response, "usage": usage}},
+        {"type": "response.completed", "response": {**response, "usage": usage, "output": items}},
     ]
 
 

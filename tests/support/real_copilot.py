@@ -15,7 +15,7 @@ from support.mock_model import Reply
 from support.processes import wait_until
 from support.real_client import KEY, RealClient, unavailable
 
-MODEL, PATCHING_MODEL = "mock/sonnet", "patching/gpt"
+MODEL, PATCHING_MODEL = "mock/sonnet", "patching/gpt-5.4"
 _READY, _DRAWN = "? help", "That was the turn."
 _PROMPT = "\N{HEAVY RIGHT-POINTING ANGLE QUOTATION MARK ORNAMENT}"
 
@@ -34,7 +34,7 @@ class RealCopilot(RealClient):
         ]
         models = [
             {"id": "sonnet", "provider": "mock", "modelId": "claude-sonnet-4.6"},
-            {"id": "gpt", "provider": "patching", "modelId": "gpt-5.4"},
+            {"id": "gpt-5.4", "provider": "patching"},
         ]
         files = {
             "settings.json": {"model": MODEL, "banner": "never", "scrollbar": False},

@@ -23,6 +23,8 @@ MAY_NAME_CLIENTS = (
     "server/client_folder.py",  # MCP hosts, of which uptake sets none up
     "changes/agent_commits.py",  # how any tool signs its commits
     "exchange/importers/",  # other tools' files and settings
+    "agents/copilot.py",  # a variable that it sets under Claude Code's name
+    "models/opencode.py",  # GitHub Copilot, as one of its providers
     "cli/help.py",  # an example
 )
 

@@ -127,6 +127,22 @@ _ALL = (
         provider_prefixes=("OPENCODE_API_KEY", "OPENCODE_AUTH", "OPENCODE_CONFIG"),
         login_variables="OPENCODE_API_KEY OPENCODE_CONFIG",
     ),
+    Client(
+        name="copilot",
+        title="Copilot CLI",
+        executable="copilot",
+        folder=".copilot",
+        folder_variable="COPILOT_HOME",
+        project_folder=".github",
+        instruction_files=(".github/copilot-instructions.md", COMMON_FILE, "CLAUDE.md", "GEMINI.md"),
+        rules_folder=".claude/rules",
+        runs_hooks_of="claude",
+        backend="copilot",
+        sends_to="GitHub Copilot, or the provider that you use in it, through your own `copilot` and login",
+        adds="its own system prompt, with the date, the system's name and the paths of two temporary folders",
+        provider_prefixes=("COPILOT_HOME",),
+        login_variables="COPILOT_GITHUB_TOKEN COPILOT_GH_HOST COPILOT_PROVIDERS_CONFIG",
+    ),
 )
 CLIENTS = {client.name: client for client in _ALL}
 LIKELIEST = _ALL[0]  # where nothing shows which one the person uses

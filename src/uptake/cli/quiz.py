@@ -76,9 +76,7 @@ def quiz_command(
     with progress_bar(run, "Reading the code") as progress:
         quiz = start(run.project, run.now, revision, path, unchecked, session, progress, goal)
     if quiz is None:
-        done = (
-            "Nothing in your goal is left to ask about" if goal else "No agent-written code is unchecked here"
-        )
+        done = "Nothing in your goal is left to ask" if goal else "No agent-written code is unchecked here"
         run.say(f"{done}. `uptake coverage` shows what is known.")
         return {"questions": [], "request": None} if dry_run else {"questions": []}
     if dry_run:

@@ -40,7 +40,7 @@ class Quiz:
     chosen: Sequence[Written] = ()  # first, and in this order, a question on each of these
     by_rules: bool = field(init=False)
     _given: set[str] = field(default_factory=set)
-    _covered: set[tuple[str, str]] = field(default_factory=set)  # the symbols of those
+    _covered: set[tuple[str, str]] = field(default_factory=set)  # the symbols that those were about
 
     def __post_init__(self) -> None:
         self.by_rules = self.project.backend == BUILTIN
@@ -74,9 +74,8 @@ class Quiz:
         self._given.add(question.id)
         self._covered.add((question.path, question.symbol))
         question_queue.show_on_request(self.project.store, question, self.session, self.project.root, now)
-        return question.but(
-            text=questions.require(self.project.store, question.id).text
-        )  # it may be reworded
+        shown = questions.require(self.project.store, question.id)  # showing a card may reword it
+        return question.but(text=shown.text)
 
     def _candidates(self, now: float) -> Iterator[Question | None]:
         if not (self.revision or self.source or self.scope):

@@ -131,7 +131,7 @@ def main() -> bool:
         timings = measure(cases, args.rounds)
         megabytes = page.stat().st_size / 1e6
     print(conditions(timings.values()))
-    print(f"The first run, which parses and blames the code, took {first.seconds:.0f} s.\n")
+    print(f"The first run, which parses the code and reads its history, took {first.seconds:.0f} s.\n")
     rows: list[list[object]] = []
     for name, timing in timings.items():
         target = REPORT_FLOORS if name == "`report`" else COVERAGE_FLOORS

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -12,7 +13,7 @@ from uptake.code.symbol_index import SymbolIndex
 from uptake.code.versions import digest_of
 from uptake.core import git_files, git_versions
 from uptake.core.batching import batched
-from uptake.core.files import plain_file
+from uptake.core.files import most_bytes, plain_file
 from uptake.core.git import Unreadable
 from uptake.core.git_versions import Edit, Version
 from uptake.core.notebooks import is_notebook
@@ -60,12 +61,17 @@ def _versions_now(index: SymbolIndex) -> dict[str, Version]:
     for number, batch in enumerate(batched(changed, _BATCH)):
         if index.progress:
             index.progress(number * _BATCH, len(changed))
-        plain = [path for path in batch if plain_file(index.root, path)]
+        plain = [path for path in batch if _can_be_read(index.root, path)]
         blobs = dict(zip(plain, git_files.ids_now(index.root, plain), strict=True))
         found = {path: (index.stamps[path], blobs.get(path)) for path in batch}
         cache.put_memos(index.store, "blob", found)
         known |= found
     return {path: Version(path, blob) for path, (_, blob) in known.items() if blob}
+
+
+def _can_be_read(root: str, path: str) -> bool:
+    found = plain_file(root, path)
+    return found is not None and found[1].st_size <= most_bytes(path) and os.access(found[0], os.R_OK)
 
 
 def _uncommitted_edits(
@@ -77,7 +83,7 @@ def _uncommitted_edits(
         if path in now:
             if now[path] != old:
                 edits.append(Edit(now[path], (old,) if old else ()))
-        elif old in history.made and old and not index.view.exists(path):
+        elif old and old in history.made and not index.view.exists(path):
             edits.append(Edit(None, (old,)))
     return edits
 

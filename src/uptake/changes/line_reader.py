@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from uptake.changes.line_sources import END, Run, comparisons, sources_in
+from uptake.changes.line_sources import END, Pair, Run, comparisons, sources_in
 from uptake.core import git_files, git_versions
 from uptake.core.files import MAX_SOURCE_BYTES, decoded, read_bytes
 from uptake.core.git import Unreadable
@@ -65,16 +65,14 @@ class LineReader:
             self._look_at(each for name in batch for each in _versions(changed[name]))
             usable = {name: self._usable(changed[name], steps[name].parents) for name in batch}
             diffs = self._diffs([pair for edits in usable.values() for pair in comparisons(edits)])
-            yield {
-                name: Reading(
-                    dict.fromkeys(new for new, _ in changed[name] if new)
-                    | _packed(
-                        sorted_out[name][1] | sources_in(usable[name], diffs, steps[name].only_formats)
-                    ),
-                    all(each.blob in self._sizes for each in _versions(changed[name])),
-                )
-                for name in batch
-            }
+            readings = {}
+            for name in batch:
+                edits, (_, renamed) = changed[name], sorted_out[name]
+                unread = dict.fromkeys(edit.new for edit in edits if edit.new)
+                runs = renamed | sources_in(usable[name], diffs, steps[name].only_formats)
+                is_complete = all(each.blob in self._sizes for each in _versions(edits))
+                readings[name] = Reading(unread | _packed(runs), is_complete)
+            yield readings
 
     def _without_renames(self, edits: Sequence[Edit]) -> tuple[list[Edit], dict[Version, list[Run]]]:
         """The edits that need a diff, and the files that were only renamed."""
@@ -110,6 +108,7 @@ class LineReader:
         return sum(size for path, size in sizes if size <= MAX_SOURCE_BYTES or is_notebook(path))
 
     def _look_at(self, versions: Iterable[Version]) -> None:
+        """Find out what git is to compare for each, if anything."""
         new = {each: self._sizes.get(each.blob) for each in versions if each not in self._texts}
         self._texts |= dict.fromkeys(new)
         sizes = {each: size for each, size in new.items() if size is not None}
@@ -121,10 +120,9 @@ class LineReader:
             for each, size in sizes.items()
             if size <= _MOST_COMPARED and not is_notebook(each.path)
         }
+        large = {each.blob: size for each, size in plain.items() if _MAY_BE_BUNDLE < size <= MAX_SOURCE_BYTES}
         bundles = set()
-        for batch in by_size(
-            {each.blob: size for each, size in plain.items() if _MAY_BE_BUNDLE < size <= MAX_SOURCE_BYTES}
-        ):
+        for batch in by_size(large):
             read = zip(batch, git_files.blobs(self._root, batch), strict=True)
             bundles |= {blob for blob, data in read if _is_bundle(data)}
         for each, size in plain.items():
@@ -136,6 +134,7 @@ class LineReader:
             self._texts[version] = _Text(blob, len(text) <= _MAY_BE_BUNDLE or not _is_bundle(text))
 
     def _usable(self, edits: Sequence[Edit], parents: Sequence[str]) -> list[Edit]:
+        """Those of source whose every side can be compared."""
         found = []
         for new, olds in edits:
             valid = [self._last_valid(old, parents) for old in olds]
@@ -158,18 +157,15 @@ class LineReader:
                 raise Unreadable(f"{each.blob} is missing")
         return None
 
-    def _diffs(
-        self, pairs: list[tuple[Version | None, Version | None]]
-    ) -> dict[tuple[Version | None, Version | None], bytes]:
+    def _diffs(self, pairs: list[Pair]) -> dict[Pair, bytes]:
         def blob(version: Version | None) -> str | None:
             text = self._texts[version] if version else None
             return text.blob if text else None
 
         # Git keeps one version of a file as a change to another, so it is quickest file by file.
         pairs = sorted(pairs, key=lambda pair: next(filter(None, pair)).path)
-        return dict(
-            zip(pairs, self._differ.diffs([(blob(old), blob(new)) for old, new in pairs]), strict=True)
-        )
+        diffs = self._differ.diffs([(blob(old), blob(new)) for old, new in pairs])
+        return dict(zip(pairs, diffs, strict=True))
 
 
 @contextmanager

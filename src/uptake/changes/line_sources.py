@@ -35,7 +35,8 @@ class Run(NamedTuple):
 
 Place = tuple[Version, int]
 Lines = dict[int, bytes]
-Diffs = Mapping[tuple[Version | None, Version | None], bytes]
+Pair = tuple[Version | None, Version | None]  # old and new
+Diffs = Mapping[Pair, bytes]
 
 
 class _Comparison:
@@ -170,7 +171,7 @@ def sources_in(edits: Sequence[Edit], diffs: Diffs, only_formats: bool = False) 
     return runs
 
 
-def comparisons(edits: Sequence[Edit]) -> list[tuple[Version | None, Version | None]]:
+def comparisons(edits: Sequence[Edit]) -> list[Pair]:
     """The old and new versions whose diffs are needed. None are, if files were only added."""
     if not any(edit.olds for edit in edits):
         return []

@@ -158,7 +158,10 @@ class SymbolIndex:
 
     def _parse(self, paths: list[str]) -> None:
         done = 0
-        with closing(parse_files(self.root, paths)) as batches:
+        files = {
+            path: list(map(Located._make, symbol_cache.former_symbols(self.store, path))) for path in paths
+        }
+        with closing(parse_files(self.root, files)) as batches:
             for batch in batches:
                 with self.store.writing():
                     for path, parsed in batch:

@@ -11,7 +11,7 @@ from typing import Any
 from uptake.core.files import remove
 from uptake.store.database import Store, connect, is_busy
 
-FILE = "atlas-3.db"  # a new layout takes a new name
+FILE = "atlas-4.db"  # a new layout takes a new name
 _RULES = 1  # goes up when what an earlier version cached may be wrong
 _TABLES = """
 CREATE TABLE IF NOT EXISTS file (
@@ -21,7 +21,7 @@ CREATE TABLE IF NOT EXISTS symbol (
   path TEXT NOT NULL REFERENCES file ON DELETE CASCADE, name TEXT NOT NULL, kind TEXT NOT NULL,
   start_line INTEGER NOT NULL, end_line INTEGER NOT NULL, size INTEGER NOT NULL, branches INTEGER NOT NULL,
   digest TEXT NOT NULL, body_digest TEXT NOT NULL, spans TEXT NOT NULL, telling TEXT NOT NULL,
-  PRIMARY KEY (path, name)
+  wording TEXT NOT NULL, PRIMARY KEY (path, name)
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS symbol_body ON symbol (body_digest);
 CREATE INDEX IF NOT EXISTS symbol_name ON symbol (name);
@@ -81,7 +81,7 @@ def put_file(
 ) -> None:
     drop_files(store, [path])
     store.insert("file", {"path": path, "stamp": stamp, "content": content, "calls": calls})
-    store.executemany("INSERT OR IGNORE INTO symbol VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    store.executemany("INSERT OR IGNORE INTO symbol VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
 def set_aside(store: Store, paths: Iterable[str]) -> None:
@@ -96,6 +96,12 @@ def set_aside(store: Store, paths: Iterable[str]) -> None:
 
 def former_paths(store: Store) -> set[str]:
     return set(store.column("SELECT path FROM former_file"))
+
+
+def former_symbols(store: Store, path: str) -> list[list[Any]]:
+    """Those of the file when it was last set aside."""
+    rows = store.value("SELECT symbols FROM former_file WHERE path = ? ORDER BY id DESC LIMIT 1", path)
+    return list(json.loads(rows or "[]"))
 
 
 def bring_back(store: Store, path: str, stamp: str, content: str) -> bool:

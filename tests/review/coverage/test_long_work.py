@@ -23,9 +23,9 @@ def work(known, monkeypatch):
         done["compared"] += [edit.new.path for edit in edits]
         return sources_in(edits, *rest)
 
-    def parsed(root, path):
+    def parsed(root, path, former):
         done["parsed"].append(path)
-        return parse(root, path)
+        return parse(root, path, former)
 
     monkeypatch.setattr(line_reader, "sources_in", compared)
     monkeypatch.setattr(index_rows, "_parse", parsed)
@@ -66,3 +66,13 @@ def test_an_amend_reads_one_commit_and_a_switch_back_reads_nothing(known, work):
     for each in work.values():
         each.clear()
     assert names(known) == ["new"] and work == {"compared": ["b.py"], "parsed": []}
+
+
+def test_the_rows_that_outlast_an_edit_are_those_that_parsing_gives(known):
+    def rows(source, former=()):
+        known.repo.write("a.py", source)
+        return index_rows._parse(str(known.repo.root), "a.py", former).symbols
+
+    kept, edited = known.function("kept", 2), known.function("edited")
+    after = f"LIMIT = 1\n\n{edited.replace('> 0', '>= 0')}{kept}@cached\n{kept}"
+    assert rows(after, rows(kept + edited)) == rows(after)

@@ -66,11 +66,16 @@ def gather(
     goal, places = goal_of(project, listed, now), Places(project, listed)
     _, attempts = research.table(store, "attempts")
     graded = [attempt for attempt in attempts if attempt["grade"] is not None]
+    # Coverage has just found these true, so they need no parsing. A notebook's line is a cell, which does.
+    checked = {each.latest_card["id"]: each.symbol for each in listed if each.latest_card and not each.script}
     with closing(Deck(project, now)) as deck, deck.bases.saving_once():
 
         @cache
         def current(id: str) -> Question | None:
-            return deck.current(questions.require(store, id))
+            question = questions.require(store, id)
+            if (symbol := checked.get(id)) is None:
+                return deck.current(question)
+            return question.but(path=symbol.path, symbol=symbol.name, line=symbol.start_line)
 
         asked = answers.question_rows(project, attempts, current, places)
         not_yet_due = [at for id, at in reporting.due_after(store, now).items() if current(id)]

@@ -28,6 +28,7 @@ from uptake.store.database import (
 )
 
 _DAYS_KEPT = 3
+_LOCK_SECONDS = 600
 _SMALL_BYTES = 2_000_000  # copied in a few milliseconds, so after every change
 
 
@@ -99,8 +100,15 @@ def replace_backups(store: Store, home: Path, now: float) -> None:
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """SQLite has the standard library's one portable file lock."""
-    with closing(sqlite3.connect(path, timeout=600)) as lock:
-        lock.execute("BEGIN EXCLUSIVE")
+    deadline = time.monotonic() + _LOCK_SECONDS
+    # Many short waits, since Ctrl-C cannot end one of SQLite's.
+    with closing(sqlite3.connect(path, timeout=0.2)) as lock:
+        while not lock.in_transaction:
+            try:
+                lock.execute("BEGIN EXCLUSIVE")
+            except sqlite3.OperationalError as error:
+                if not is_busy(error) or time.monotonic() > deadline:
+                    raise
         yield
 
 

@@ -11,11 +11,12 @@ from uptake.actions.workspace import limits_of, paths_of
 from uptake.code.pool import Progress
 from uptake.context.chunks import Chunk, Limits, Selection
 from uptake.context.lessons import lessons_for
-from uptake.context.select.indexing import with_index
+from uptake.context.select.indexing import Index, with_index
 from uptake.context.select.scanning import Policy, Statistics, scan
 from uptake.context.select.selection import select as select_indexed
 from uptake.context.workspace import Workspace, place_of
 from uptake.core.errors import UptakeError
+from uptake.core.passed_over import PassedOver
 
 _LESSONS = 3  # in a selection, at most
 
@@ -38,6 +39,7 @@ class Selected:
     limits: Limits
     statistics: Statistics | None = None  # if there was a scan
     warnings: list[str] = field(default_factory=list)  # a workspace may have no project to hold them
+    passed_over: list[PassedOver] = field(default_factory=list)  # only if they were asked for
 
 
 def select(
@@ -46,6 +48,7 @@ def select(
     now: float,
     recall: bool | None = None,
     progress: Progress | None = None,
+    lists_passed_over: bool = False,
 ) -> Selected:
     focus, changed = request.focus, paths_of(workspace, request.changed_files)
     limits = limits_of(workspace, request.budget, request.max_chunks, request.min_score)
@@ -61,13 +64,14 @@ def select(
             lessons = [chunk for _, chunk in lessons_for(workspace.project, [focus], paths, now)[:_LESSONS]]
         except (UptakeError, sqlite3.Error, OSError) as error:  # the code is still worth having
             warnings.append(f"Lessons could not be recalled: {error}")
-    selection, statistics = with_index(
-        workspace,
-        lambda index: (select_indexed(index, focus, changed, limits, lessons), index.statistics()),
-        progress,
-    )
+
+    def use(index: Index) -> tuple[Selection, Statistics, list[PassedOver]]:
+        unread = index.passed_over() if lists_passed_over else []  # each is read again, for its reason
+        return select_indexed(index, focus, changed, limits, lessons), index.statistics(), unread
+
+    selection, statistics, passed_over = with_index(workspace, use, progress)
     warnings += _unread(workspace, sorted({*changed} - {chunk.path for chunk in selection.chunks}))
-    return Selected(selection, limits, statistics, warnings)
+    return Selected(selection, limits, statistics, warnings, passed_over)
 
 
 def _unread(workspace: Workspace, paths: list[str]) -> Iterator[str]:

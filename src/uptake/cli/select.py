@@ -32,7 +32,7 @@ def select_command(
     if not (request.focus + "".join(request.changed_files).replace(",", "")).strip():
         raise click.UsageError("Give a task with --focus, or files with --changed-files.")
     with progress_bar(run, "Indexing") as progress:
-        selected = select(workspace, request, run.now, recall, progress)
+        selected = select(workspace, request, run.now, recall, progress, lists_passed_over=debug)
     run.warnings += selected.warnings
     selection = selected.selection
     for chunk in selection.chunks:
@@ -43,7 +43,10 @@ def select_command(
             run.aside(f"kept     {chunk.heading} ({chunk.score:.2f}): {'; '.join(chunk.reasons)}")
         for heading, reason in selection.dropped:
             run.aside(f"dropped  {heading}: {_words(reason)}")
+        for file in selected.passed_over:
+            run.aside(f"unread   {file.path}: {file.reason}")
     run.aside("\n".join(_summary(selected, debug)))
+    unread = [file._asdict() for file in selected.passed_over]
     return {
         "chunks": list(map(chunk_data, selection.chunks)),
         "suppressed": selection.suppressed,
@@ -51,7 +54,7 @@ def select_command(
         "tokens_are_estimated": True,
         "budget": selected.limits.budget,
         "scan": selected.statistics._asdict() if selected.statistics else None,
-    } | (dropped_data(selection.dropped) if debug else {})
+    } | (dropped_data(selection.dropped) | {"passed_over": unread} if debug else {})
 
 
 def _summary(selected: Selected, debug: bool) -> list[str]:
@@ -70,7 +73,8 @@ def _summary(selected: Selected, debug: bool) -> list[str]:
     if statistics:
         done = {name: getattr(statistics, name) for name in ("ignored", "truncated", "redacted")}
         notes = "".join(f"; {name} {_tally(counts)}" for name, counts in done.items() if counts)
-        lines.append(f"Scanned {count(statistics.files, 'file')}{notes}.")
+        past = f" and {count(statistics.commits, 'commit')}" if statistics.commits else ""
+        lines.append(f"Scanned {count(statistics.files, 'file')}{past}{notes}.")
     return lines
 
 

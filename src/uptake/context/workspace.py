@@ -56,15 +56,16 @@ class Workspace:
     def paths(self, meanwhile: Callable[[], object] = lambda: None) -> list[str]:
         """Every file that is neither ignored nor out of scope. `meanwhile` may be called while git runs."""
         found = work_tree_files(self.root, meanwhile=meanwhile) if self.project else list(_walk(self.root))
-        return list(filter(self.allows, found)) if self._scope else found
+        return list(filter(self.allows, found)) if self.scope else found
 
     def allows(self, path: str) -> bool:
         """Whether a path, absolute or from the root, is within safety.allowed_paths."""
         full = os.path.normpath(os.path.join(self.root, path))
-        return not self._scope or os.path.join(full, "").startswith(self._scope)
+        return not self.scope or os.path.join(full, "").startswith(self.scope)
 
     @cached_property
-    def _scope(self) -> tuple[str, ...]:
+    def scope(self) -> tuple[str, ...]:
+        """safety.allowed_paths, in full."""
         top = self.root + f"{os.sep}.." * place_of(self.root).count("/")
         named = (os.path.expanduser(each.strip()) for each in self.settings["safety.allowed_paths"])
         return tuple(os.path.join(os.path.realpath(os.path.join(top, each)), "") for each in named if each)

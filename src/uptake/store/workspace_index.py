@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from uptake.store import history_index
 from uptake.store.database import Store, connect
 
 _TABLES = """
@@ -74,7 +75,7 @@ def open_index(path: Path, recipe: str, afresh: bool = False) -> Store:
     try:
         store.execute("PRAGMA synchronous = OFF")
         if not store.value("PRAGMA schema_version"):
-            store.executescript(f"BEGIN; {_TABLES} COMMIT")
+            store.executescript(f"BEGIN; {_TABLES} {history_index.TABLES} COMMIT")
             store.insert("made_with", {"recipe": recipe})
         elif store.value("SELECT recipe FROM made_with") != recipe:
             raise sqlite3.DatabaseError("it was made another way")

@@ -53,6 +53,7 @@ def test_every_file_is_counted_once(repo, make_repo):
         "truncated": {"code": 1},
         "redacted": {"code": 1},
         "secrets": {"secret": 1},
+        "commits": 0,
     }  # fmt: skip
     assert {"src/dial é.py", "src/logo.py"} <= {chunk["path"] for chunk in data["chunks"]}
     assert SECRET not in str(data)

@@ -12,7 +12,7 @@ from uptake.context.select.ranking import named_after
 from uptake.context.workspace import place_of
 from uptake.core import git
 from uptake.core.errors import UptakeError
-from uptake.core.files import MAX_SOURCE_BYTES, decoded
+from uptake.core.files import MAX_SOURCE_BYTES, decoded, source_bytes
 from uptake.store import workspace_index as tables
 from uptake.store.workspace_index import FileRow, PieceRow
 from uptake.text.terms import terms_of
@@ -51,7 +51,7 @@ def changed_pieces(index: Index, file: FileRow, lines: Sequence[str]) -> list[Pi
 def _committed(root: str, revision: str, path: str) -> bytes | None:
     """Empty if the file was not there yet. None, with a warning, if this clone cannot tell."""
     with suppress(UptakeError):  # the slower way below finds out why
-        return git.contents(root, f"{revision}:./{path}")
+        return source_bytes(path, git.contents(root, f"{revision}:./{path}")) or b""
     from uptake.core import git_fetch, git_files, git_refs
 
     if commit := git_refs.commit_named(root, revision):

@@ -8,9 +8,11 @@ from functools import cache
 from itertools import groupby, pairwise, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
+from uptake.code.cells import cells_in, is_cell
 from uptake.code.languages import language_of
 from uptake.code.source_text import cases_in
 from uptake.code.symbols import Symbol, symbols
+from uptake.core.notebooks import is_notebook
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -40,6 +42,8 @@ def cut(path: str, text: str) -> list[Piece]:
     lines = text.removesuffix("\n").split("\n")
     if path.lower().endswith((".md", ".markdown", ".mdx")):
         pieces = _at_headings(text, lines)
+    elif is_notebook(path):
+        pieces = _at_cells(lines, symbols(path, text))
     else:
         language = language_of(path)
         cases = cases_in(path, text) if language and language.titled_tests else []
@@ -73,6 +77,25 @@ def _at_symbols(lines: list[str], parsed: list[Symbol], cases: list[tuple[int, i
             yield part._replace(
                 defines=tuple(name for n in range(part.start, part.end + 1) for name in named.get(n, ()))
             )
+
+
+def _at_cells(lines: list[str], parsed: list[Symbol]) -> Iterator[Piece]:
+    """No piece spans two cells. Code that is in no function is named after its cell."""
+    cells = cells_in(lines)
+    markers = {1, *(cell.first - 1 for cell in cells)}
+    names = {symbol.start_line: symbol.base_name for symbol in parsed if is_cell(symbol.name)}
+    # Without their markers, which look like comments.
+    bare = ["" if number in markers else line for number, line in enumerate(lines, 1)]
+    pieces = list(_at_symbols(bare, parsed, []))
+    for first, last, is_code, _ in cells:
+        name = next((names[number] for number in range(first, last + 1) if number in names), "")
+        if not is_code:
+            yield from _at_lines(lines, Piece(first, last, ""))
+            continue
+        for piece in pieces:
+            start, end = max(first, piece.start), min(last, piece.end)
+            if start <= end:
+                yield piece._replace(start=start, end=end, name=piece.name or name)
 
 
 def _owners(lines: list[str], found: list[Symbol], boilerplate: set[int]) -> list[int]:

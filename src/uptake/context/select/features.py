@@ -11,6 +11,7 @@ from typing import NamedTuple
 from uptake.code.related_tests import PLAIN_NAMES
 from uptake.context.select.indexing import Index
 from uptake.context.select.task import Task
+from uptake.store import history_index
 from uptake.store import workspace_index as tables
 from uptake.store.workspace_index import FileRow, PieceRow
 
@@ -21,12 +22,21 @@ _PHRASES = 60  # of each length
 _RARE_PHRASE = 12  # files
 _RARE_PAIR = 60
 _USUAL_PIECE = 60  # terms
+_MESSAGE_AGE, _EDIT_AGE = 10, 3  # commits, after which each counts for half
 
 
 class PieceMatch(NamedTuple):
     piece: PieceRow
     score: float
     terms: set[str]
+    name_score: float  # the part of the score that its name earns
+
+
+class PastEvidence(NamedTuple):
+    similar: Values  # the file was edited by commits whose messages read like the task
+    recent: Values
+    often: Values  # with late edits counting for more
+    said: set[str]  # the task's terms that some message has
 
 
 def rarities(index: Index, terms: Iterable[str]) -> dict[str, float]:
@@ -144,6 +154,32 @@ def by_paths(task: Task, worth: dict[str, float], files: Iterable[FileRow]) -> t
     return paths, scopes
 
 
+def by_history(index: Index, task: Task) -> PastEvidence:
+    """Age is counted in commits, so a project that rested for a year is taken up where it was left."""
+    found = PastEvidence(defaultdict(float), {}, defaultdict(float), set())
+    if not index.past:
+        return found
+    likeness: dict[int, float] = defaultdict(float)
+    for term in nlargest(_TERMS, task.terms, key=task.terms.__getitem__):
+        for commit, score in history_index.scores(index.store, term):
+            likeness[commit] += task.terms[term] * score
+            found.said.add(term)
+    numbers = {file.path: n for n, file in index.files.items() if file.size}
+    for age, (commit, breadth, paths) in enumerate(index.past):
+        # One close message is worth more than many faint ones, and says less of each file the more it edits.
+        share = 1 / math.sqrt(breadth)
+        worth = likeness.get(commit, 0) ** 2 * share / (age + _MESSAGE_AGE)
+        for path in paths:
+            if (n := numbers.get(path)) is None:
+                continue
+            if n not in found.recent:
+                found.recent[n] = 1 / math.log2(age + 2)
+            found.often[n] += share / (age + _EDIT_AGE)
+            if worth:
+                found.similar[n] += worth
+    return found
+
+
 def matches_in(index: Index, worth: dict[str, float], file: FileRow) -> list[PieceMatch]:
     """Each of a file's pieces, in order, with BM25 and a bonus for terms in its name."""
     matches = []
@@ -156,5 +192,5 @@ def matches_in(index: Index, worth: dict[str, float], file: FileRow) -> list[Pie
         for term in (matched := named.union(found)):
             times = found.count(term)
             score += worth[term] * (2.2 * times / (times + damping) + (term in named))
-        matches.append(PieceMatch(piece, score, matched))
+        matches.append(PieceMatch(piece, score, matched, sum(map(worth.__getitem__, named))))
     return matches

@@ -7,7 +7,8 @@ import os
 import sqlite3
 import time
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib.util import find_spec
@@ -15,12 +16,17 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from uptake.code.pool import Progress, process_pool
+from uptake.context.chunks import CODE, TEST
+from uptake.context.select.history import read_past
 from uptake.context.select.scanning import Policy, Scanned, Statistics, scan, statistics_of
 from uptake.context.workspace import Workspace
 from uptake.core.ids import fingerprint
+from uptake.core.passed_over import BINARY, ENCODING, INVALID_NOTEBOOK, TOO_LARGE, PassedOver, passed_over
+from uptake.core.paths import role_of
 from uptake.core.plain_text import storable
 from uptake.store import lifecycle, workspace_index
 from uptake.store.database import Store, is_busy
+from uptake.store.history_index import PastCommit
 from uptake.store.workspace_index import FileRow, Indexed, PieceRow
 from uptake.text.terms import terms_of_each
 
@@ -28,7 +34,8 @@ T = TypeVar("T")
 
 _PACKAGE = str(Path(__file__).parents[2])
 _TICK = 2_000_000_000  # nanoseconds, on the coarsest file systems
-_BATCH = 64
+_BATCH = 32  # files; few enough that progress shows within a second
+_PASSED_OVER = (TOO_LARGE, ENCODING, BINARY, INVALID_NOTEBOOK)
 _WORTH_CORES = 200  # files
 _MOST_CORES = 4  # the one writer keeps up with no more
 
@@ -39,9 +46,16 @@ class Index:
     policy: Policy
     store: Store
     files: dict[int, FileRow]
+    past: list[PastCommit]  # newest first
 
     def statistics(self) -> Statistics:
-        return statistics_of(self.files.values())
+        return statistics_of(self.files.values(), len(self.past))
+
+    def passed_over(self) -> list[PassedOver]:
+        """Code and tests that have no text for uptake. Large data and the like are only counted."""
+        paths = sorted(file.path for file in self.files.values() if file.skipped in _PASSED_OVER)
+        found = (passed_over(self.workspace.root, path) for path in paths if role_of(path) in (CODE, TEST))
+        return list(filter(None, found))
 
     def text(self, file: FileRow) -> str:
         """The scan's slow checks have nothing to find in an unchanged file that held no secret."""
@@ -80,10 +94,12 @@ def with_index(workspace: Workspace, use: Callable[[Index], T], progress: Progre
 
 def _use(workspace: Workspace, use: Callable[[Index], T], progress: Progress | None, afresh: bool) -> T:
     policy = Policy.of(workspace.settings)
-    store = workspace_index.open_index(workspace.index_file, json.dumps([_recipe(), policy]), afresh)
+    recipe = json.dumps([_recipe(), policy, workspace.scope])
+    store = workspace_index.open_index(workspace.index_file, recipe, afresh)
     try:
         files = _refresh(store, workspace, policy, progress)
-        return use(Index(workspace, policy, store, {file.n: file for file in files}))
+        past = read_past(store, workspace, policy, progress)
+        return use(Index(workspace, policy, store, {file.n: file for file in files}, past))
     finally:
         store.close()
 
@@ -141,21 +157,24 @@ def _refresh(store: Store, workspace: Workspace, policy: Policy, progress: Progr
             for path in gone:
                 workspace_index.drop(store, known.pop(path))
     done = 0
-    for batch in _read(workspace.root, policy, sorted(unread)):
-        with store.writing():
-            for path, indexed in batch.items():
-                if indexed is None:
-                    workspace_index.restamp(store, known[path], stamps[path])
-                    continue
-                if path in known:
-                    workspace_index.drop(store, known[path])
-                known[path] = workspace_index.add(store, indexed)
-        if progress:
-            progress(done := done + len(batch), len(unread))
+    with closing(_read(workspace.root, policy, sorted(unread))) as batches:  # Ctrl-C ends its processes
+        for batch in batches:
+            with store.writing():  # each is kept at once, so that an interrupted run is not lost
+                for path, indexed in batch.items():
+                    if indexed is None:
+                        workspace_index.restamp(store, known[path], stamps[path])
+                        continue
+                    if path in known:
+                        workspace_index.drop(store, known[path])
+                    known[path] = workspace_index.add(store, indexed)
+            if progress:
+                progress(done := done + len(batch), len(unread))
     return list(known.values())
 
 
-def _read(root: str, policy: Policy, files: list[_Unread]) -> Iterator[dict[str, Indexed | None]]:
+def _read(
+    root: str, policy: Policy, files: list[_Unread]
+) -> Generator[dict[str, Indexed | None], None, None]:
     batches = [files[start : start + _BATCH] for start in range(0, len(files), _BATCH)]
     read = partial(_read_batch, root, policy)
     if len(files) < _WORTH_CORES:

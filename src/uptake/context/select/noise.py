@@ -11,6 +11,7 @@ from uptake.context.select.task import Task
 from uptake.text.terms import terms_of
 
 _FAINT = 0.25  # of the best file's BM25
+_FAINT_PAST = 0.3  # of evidence from the messages of past commits
 _LEGAL = re.compile(r"(?i)(?:^|/)(licen[sc]e|copying|notice|authors|contributors|code[-_]of[-_]conduct)\b")
 _HISTORY = re.compile(
     r"(?i)(?:^|/)(change-?logs?|changes|history|news|releases|release[-_ ]?notes|whats[-_]?new|\.changeset)"
@@ -50,6 +51,7 @@ def faint_among(ranked: Sequence[Ranked]) -> set[str]:
         if each.features.get("words", 0) >= least
         or each.names
         or each.features.keys() & {"mentioned", "scope"}
+        or each.weights["similar"] * each.features.get("similar", 0) >= _FAINT_PAST
     }
     return {each.file.path for each in ranked if each.tests not in clear} - clear
 

@@ -19,7 +19,7 @@ from uptake.store import workspace_index as tables
 from uptake.store.workspace_index import FileRow
 from uptake.text.terms import terms_of
 
-# Signal -> its weight. Each signal runs from 0 to 1. `benchmarks/select_weights.py` fits them.
+# Feature -> its weight. Each feature runs from 0 to 1. `benchmarks/select_weights.py` fits them.
 WEIGHTS = {
     "words": 1.1, "title": 0.8, "pairs": 1.7, "phrase": 1.7, "rare": 1.4, "pieces": 2.4, "covers": 1.5,
     "defines": 0.1, "path": 1.6, "scope": 2.2, "mentioned": 1.7, "deep": 0.8, "size": 1.3,
@@ -28,7 +28,19 @@ TEST_WEIGHTS = {
     "words": 1.9, "title": 0.6, "pairs": 1.6, "phrase": 1.4, "rare": 1.7, "pieces": 2.0, "covers": 0.5,
     "path": 1.8, "scope": 2.1, "mentioned": 1.5, "size": 1.4, "namesake": 1.4, "uses": 1.7, "checks": 1.0,
 }  # fmt: skip
-_FULL = 12  # evidence that gives a score of 1
+# The same where there is a history. `benchmarks/select_history.py` fits them.
+PAST_WEIGHTS = {
+    "words": 0.9, "title": 0.4, "pairs": 1.9, "phrase": 0.9, "rare": 0.5, "pieces": 0.6, "best": 1.0,
+    "covers": 0.5, "defines": 0.5, "path": 1.3, "scope": 1.9, "mentioned": 2.3, "deep": 0.8, "size": 0.2,
+    "similar": 1.5, "recent": 1.5, "often": 1.0,
+}  # fmt: skip
+PAST_TEST_WEIGHTS = {
+    "words": 1.7, "title": 0.0, "pairs": 1.8, "phrase": 1.1, "rare": 0.6, "pieces": 1.5, "covers": 0.0,
+    "path": 0.9, "scope": 1.9, "mentioned": 1.3, "size": 0.0, "namesake": 1.1, "uses": 0.8, "checks": 0.3,
+    "similar": 1.8, "recent": 1.3, "often": 0.1,
+}  # fmt: skip
+FULL = 12  # evidence that gives a score of 1
+_ENOUGH_PAST = 20  # commits; with fewer, the weights lie between the two sets
 _PRIORS = {CODE: 1.0, TEST: 0.85, CONFIG: 0.6, DOC: 0.55}
 _WEIGHED = {CODE: 28, TEST: 18, CONFIG: 2, DOC: 4}  # files of each kind whose pieces are scored
 _ASIDES = frozenset("example examples sample samples demo demos benchmark benchmarks bench scripts".split())
@@ -45,6 +57,7 @@ _NAMESAKE = 0.7
 class Ranked:
     file: FileRow
     prior: float
+    weights: dict[str, float]
     features: dict[str, float] = field(default_factory=dict)
     matches: list[PieceMatch] = field(default_factory=list)  # one for each piece, in the file's order
     names: dict[int, list[str]] = field(default_factory=dict)  # the task's, by the start of their piece
@@ -52,9 +65,8 @@ class Ranked:
 
     @property
     def score(self) -> float:
-        weights = TEST_WEIGHTS if self.file.kind == TEST else WEIGHTS
-        evidence = sum(weights.get(name, 0) * value for name, value in self.features.items())
-        return self.prior * evidence / _FULL
+        evidence = sum(self.weights.get(name, 0) * value for name, value in self.features.items())
+        return self.prior * evidence / FULL
 
 
 def rank(index: Index, task: Task, always: Collection[int] = ()) -> list[Ranked]:
@@ -62,7 +74,8 @@ def rank(index: Index, task: Task, always: Collection[int] = ()) -> list[Ranked]
     rarity = features.rarities(index, task.terms)
     worth = features.worth_of(task, rarity)
     words, title = features.by_words(index, task, worth)
-    files = [file for file in index.files.values() if file.n in words or file.n in always]
+    past = features.by_history(index, task)
+    files = [file for n, file in index.files.items() if n in words or n in past.similar or n in always]
     defines, named = features.by_definitions(index, task)
     paths, scopes = features.by_paths(task, worth, files)
     mentioned, deep = features.by_mentions(task, files)
@@ -77,6 +90,9 @@ def rank(index: Index, task: Task, always: Collection[int] = ()) -> list[Ranked]
         "deep": deep,
         "phrase": features.by_phrases(index, task, rarity),
         "pairs": features.by_pairs(index, task, worth),
+        "similar": _past_shares(index, task, past.similar),
+        "recent": _past_shares(index, task, past.recent),
+        "often": _past_shares(index, task, past.often),
     }
     found["size"] = {file.n: _bulk(file) for file in files}
     sources = _weigh(index, task, worth, found, [file for file in files if file.kind != TEST], always)
@@ -89,7 +105,7 @@ def rank(index: Index, task: Task, always: Collection[int] = ()) -> list[Ranked]
         if each.file.kind == TEST:
             likely = (source.file.path for source in leading)
             each.tests = next((path for path in likely if likeness(path, each.file.path) >= _NAMESAKE), "")
-    if not _is_matched(task, rarity, ranked):
+    if not _is_matched(task, rarity, ranked, past.said):
         return [each for each in ranked if each.file.n in always]
     return sorted(ranked, key=_order)
 
@@ -107,22 +123,30 @@ def _weigh(
     always: Collection[int],
 ) -> list[Ranked]:
     """Read the pieces of the likeliest files, and add what they show: a file is as good as its functions."""
-    ranked = [Ranked(file, _prior(task, file)) for file in _likeliest(files, found, always)]
+    weights = _weights(len(index.past), are_tests=any(file.kind == TEST for file in files))
+    ranked = [Ranked(file, _prior(task, file), weights) for file in _likeliest(files, found, weights, always)]
     title = {term: worth[term] / task.terms[term] for term in task.title & worth.keys()}
     pieces: Values = {}
+    best: Values = {}
     covers: Values = {}
     checks: Values = {}
     for each in ranked:
         each.matches = features.matches_in(index, worth, each.file)
         matches = [match for match in each.matches if match.terms and not match.piece.boilerplate]
         pieces[each.file.n] = sum(nlargest(3, (match.score for match in matches)))
+        best[each.file.n] = max((match.score for match in matches), default=0)
         # How much of the task's first line one function has, with the help of its path.
         in_path = title.keys() & each.file.path_terms.split()
         covered = {frozenset(in_path | title.keys() & match.terms) for match in matches}
         covers[each.file.n] = max((sum(map(title.__getitem__, terms)) for terms in covered), default=0)
         if each.file.kind == TEST:  # a test case, rather than a helper or sample data
             checks[each.file.n] = any(_CHECK.search(match.piece.terms) for match in matches)
-    found = found | {"pieces": _shares(pieces), "covers": _shares(covers), "checks": checks}
+    found = found | {
+        "pieces": _shares(pieces),
+        "best": _shares(best),
+        "covers": _shares(covers),
+        "checks": checks,
+    }
     for each in ranked:
         each.features = {
             name: values[each.file.n] for name, values in found.items() if values.get(each.file.n)
@@ -134,6 +158,19 @@ def _shares(values: Values) -> Values:
     """Of the best, so that no signal's scale depends on the task's length or the workspace's size."""
     best = max(values.values(), default=0)
     return {n: value / best for n, value in values.items() if value}
+
+
+def _past_shares(index: Index, task: Task, values: Values) -> Values:
+    """Of the best of its kind. Docs and configuration change beside all sorts of work, which says nothing."""
+    kinds = (CODE, TEST, DOC) if task.title & _ABOUT_DOCS else (CODE, TEST)
+    groups = ({n: value for n, value in values.items() if index.files[n].kind == kind} for kind in kinds)
+    return {n: math.sqrt(share) for group in groups for n, share in _shares(group).items()}
+
+
+def _weights(commits: int, are_tests: bool) -> dict[str, float]:
+    plain, with_past = (TEST_WEIGHTS, PAST_TEST_WEIGHTS) if are_tests else (WEIGHTS, PAST_WEIGHTS)
+    trust = min(1, commits / _ENOUGH_PAST)
+    return {name: trust * weight + (1 - trust) * plain.get(name, 0) for name, weight in with_past.items()}
 
 
 def _prior(task: Task, file: FileRow) -> float:
@@ -150,9 +187,10 @@ def _bulk(file: FileRow) -> float:
     return min(1, math.log1p(file.size / 100) / math.log1p(_LARGE_FILE / 100))
 
 
-def _likeliest(files: list[FileRow], found: dict[str, Values], always: Collection[int]) -> Iterator[FileRow]:
+def _likeliest(
+    files: list[FileRow], found: dict[str, Values], weights: dict[str, float], always: Collection[int]
+) -> Iterator[FileRow]:
     scores = dict.fromkeys((file.n for file in files), 0.0)
-    weights = TEST_WEIGHTS if files and files[0].kind == TEST else WEIGHTS
     for name, values in found.items():
         # Words stand in for the pieces, which are not yet read.
         weight = weights.get(name, 0) * (2 if name in ("words", "title") else 1)
@@ -165,7 +203,7 @@ def _likeliest(files: list[FileRow], found: dict[str, Values], always: Collectio
             yield file
 
 
-def _is_matched(task: Task, rarity: dict[str, float], weighed: Collection[Ranked]) -> bool:
+def _is_matched(task: Task, rarity: dict[str, float], weighed: Collection[Ranked], said: set[str]) -> bool:
     """Scores are shares of the best, so something always scores well. A stray word or two is no match."""
     words = set(task.words)
     if any(task.names.get(task.words[term], 0) >= 1 for term in words & rarity.keys()):
@@ -182,7 +220,7 @@ def _is_matched(task: Task, rarity: dict[str, float], weighed: Collection[Ranked
             if len(in_path.union(*names)) * 2 >= len(words) > 0:
                 return True
             in_code.update(*(words & match.terms for match in each.matches))
-    return len(in_code) > 0.7 * len(words)
+    return len(in_code | words & said) > 0.7 * len(words)
 
 
 def _by_code(index: Index, leading: list[Ranked], tests: list[FileRow]) -> dict[str, Values]:

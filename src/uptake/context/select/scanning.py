@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from uptake.context.chunks import CODE, CONFIG, DOC, TEST
 from uptake.context.workspace import patterns_of, place_of
 from uptake.core.files import MAX_SOURCE_BYTES, decoded, read_bytes
+from uptake.core.notebooks import is_notebook
+from uptake.core.passed_over import passed_over
 from uptake.core.paths import is_private, looks_generated, role_of
 from uptake.core.plain_text import inert
 from uptake.core.privacy_rules import is_covered
@@ -93,14 +95,15 @@ def scan(root: str, path: str, policy: Policy) -> Scanned:
     if data is None:
         return Scanned(skipped=_why_unread(root, path, kind))
     if b"\0" in data:
-        return Scanned(skipped="binary")
+        return Scanned(skipped=_cause(root, path) or "binary")
+    has_prose = kind == DOC or is_notebook(path)
     text = decoded(data)
-    if kind != DOC and len(text) > _MINIFIED_LINE * (text.count("\n") + 5):
+    if not has_prose and len(text) > _MINIFIED_LINE * (text.count("\n") + 5):
         return Scanned(skipped="minified")
     if policy.skip_generated and (looks_generated(text) or _FROM_GRAMMAR.search(text, 0, 4000)):
         return Scanned(skipped="generated")
     text, removed = policy.redacted(text)
-    lines, longest = text.split("\n"), _LONGEST_PARAGRAPH if kind == DOC else _LONGEST_LINE
+    lines, longest = text.split("\n"), _LONGEST_PARAGRAPH if has_prose else _LONGEST_LINE
     if max(map(len, lines)) > longest:
         removed[_LONG_LINES] = sum(len(line) > longest for line in lines)
         # The end stays, so that a string still closes and the file still parses.
@@ -135,7 +138,12 @@ def _why_unread(root: str, path: str, kind: str) -> str:
         return "odd_name" if "?" in path else "missing"  # the index has "?" for bytes that are not UTF-8
     if not kind:
         return "not_source"
-    return "too_large" if os.path.getsize(full) > MAX_SOURCE_BYTES else "unreadable"
+    return _cause(root, path) or ("too_large" if os.path.getsize(full) > MAX_SOURCE_BYTES else "unreadable")
+
+
+def _cause(root: str, path: str) -> str:
+    found = passed_over(root, path)
+    return found.cause if found else ""
 
 
 class Statistics(NamedTuple):
@@ -147,10 +155,11 @@ class Statistics(NamedTuple):
     truncated: dict[str, int]
     redacted: dict[str, int]
     secrets: dict[str, int]
+    commits: int  # whose messages and paths were weighed
 
 
-def statistics_of(files: Iterable[FileRow]) -> Statistics:
-    counts: dict[str, Counter[str]] = {name: Counter() for name in Statistics._fields[1:]}
+def statistics_of(files: Iterable[FileRow], commits: int) -> Statistics:
+    counts: dict[str, Counter[str]] = {name: Counter() for name in Statistics._fields[1:-1]}
     for file in files:
         counts["ignored" if file.skipped else "indexed"][file.skipped or file.kind] += 1
         if file.redactions:
@@ -159,4 +168,5 @@ def statistics_of(files: Iterable[FileRow]) -> Statistics:
             counts["redacted"][file.kind] += bool(removed)
             counts["secrets"].update(removed)
     total = counts["indexed"].total() + counts["ignored"].total()
-    return Statistics(total, **{name: dict((+each).most_common()) for name, each in counts.items()})
+    tallies = {name: dict((+each).most_common()) for name, each in counts.items()}
+    return Statistics(total, commits=commits, **tallies)

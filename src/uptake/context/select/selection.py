@@ -4,25 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from heapq import nlargest
 
-from uptake.context.chunks import CODE, CONFIG, DOC, TEST, Chunk, Limits, Selection
+from uptake.context.chunks import CODE, CONFIG, DOC, TEST, Chunk, Limits, Selection, place_of
 from uptake.context.select import changed as changes
 from uptake.context.select.features import PieceMatch
 from uptake.context.select.indexing import Index
 from uptake.context.select.noise import faint_among, is_withdrawn, why_unwanted
 from uptake.context.select.packing import is_among, pack
-from uptake.context.select.ranking import Ranked, rank
+from uptake.context.select.pieces import piece_evidence
+from uptake.context.select.ranking import FULL, Ranked, rank
 from uptake.context.select.task import Task, read_task
+from uptake.core.notebooks import is_marker
 from uptake.core.repo import is_sparse
 from uptake.store.workspace_index import FileRow, PieceRow
 from uptake.text.terms import terms_of, words_in
 
 _FILES = {CODE: 6, TEST: 3, CONFIG: 1, DOC: 2}  # of each kind, at most
 _PIECES = 4  # of one file, besides those that changed
-_NEXT_PIECE = 0.75  # what a file's next piece is worth, beside the one before
-_TEST_BESIDE_CODE = 0.9
+_TEST_BESIDE_CODE = 0.99
+_LEADING_CODE = 3  # chunks that come before any test
 _FAR_BEHIND = 0.42  # of the best code or test: its tokens are better spent on more of the best
+# How far a chunk may fall behind the best of its kind, in points of evidence. Each point is a factor of e.
+_FILE_GAP = {CODE: 5.0, TEST: 4.0, CONFIG: 0.5, DOC: 0.5}  # for a file's first chunk
+_PIECE_GAP = {CODE: 2.0, TEST: 0.8, CONFIG: 0.8, DOC: 0.8}  # for its others
 _UNCOMMITTED = 1.35
+_EDITED_PIECE = 1.0  # points
+_NEXT_PIECE = 0.4  # points off each further piece of a file, which leaves the budget room for other files
+_TELLING = 0.6  # a feature's value that is worth giving as a reason
 _SCRAP_CHARS, _NEIGHBOUR_CHARS = 120, 3000
 # Scores above any that a ranking gives, so that each changed file shows before any shows twice.
 _CHANGED, _ITS_TEST, _CHANGED_TOO, _RANKED = 1.0, 0.97, 0.94, 0.9
@@ -38,7 +47,7 @@ def select(
         warn_if_sparse(project.root, index.workspace.root)
     chooser = _Chooser(index, read_task(focus))
     chooser.note_changed(changed)
-    selection = pack([*chooser.candidates(), *lessons], limits)
+    selection = pack([*_code_first(list(chooser.candidates()), chooser.task), *lessons], limits)
     selection.dropped += chooser.dropped
     return selection
 
@@ -52,6 +61,7 @@ class _Chooser:
     dropped: list[tuple[str, str]] = field(default_factory=list)
     given: dict[int, list[PieceRow]] = field(default_factory=dict)  # a changed file -> what changed in it
     tests: dict[int, tuple[str, list[str]]] = field(default_factory=dict)  # -> that file, and terms of those
+    best: dict[str, float] = field(default_factory=dict)  # the score of each kind's best file
     _lines: dict[str, list[str]] = field(default_factory=dict)
 
     def lines(self, file: FileRow) -> list[str]:
@@ -78,17 +88,18 @@ class _Chooser:
             self.index, [each.file.path for each in ranked if each.file.n not in first]
         )
         for each in ranked:
-            each.prior *= _UNCOMMITTED if each.file.path in dirty else 1
-        _lead_with_code(ranked, self.task)
+            if each.file.path in dirty:
+                each.prior *= _UNCOMMITTED
+                each.features["recent"] = 1
+        self.best = {kind: _best(ranked, kind) for kind in _FILES}
         places = dict(_FILES)
-        least = {kind: _FAR_BEHIND * _best(ranked, kind) for kind in (CODE, TEST)}
         faint = faint_among(ranked)
         shown: list[set[str]] = []
         for each in sorted(ranked, key=lambda each: (each.file.n not in first, -each.score)):
             file = each.file
             if file.n in first:
                 yield from self._chunks(each, self.given.get(file.n, []))
-            elif not places[file.kind] or file.path in faint or each.score < least.get(file.kind, 0):
+            elif not places[file.kind] or file.path in faint or self._is_far_behind(each):
                 self.dropped.append((file.path, "low_rank"))
             elif file.kind == DOC and is_withdrawn(self.lines(file)):
                 self.dropped.append((file.path, "stale"))
@@ -101,6 +112,15 @@ class _Chooser:
                     shown.append(words)
                     places[file.kind] -= 1
                 yield from chunks
+
+    def _is_far_behind(self, each: Ranked) -> bool:
+        kind = each.file.kind
+        if each.score < self.best[kind] - _FILE_GAP[kind] / FULL:
+            return True
+        if kind in (CODE, TEST):
+            return each.score < _FAR_BEHIND * self.best[kind]
+        # Docs and configuration are judged on their evidence, before the discount for their kind.
+        return each.score / each.prior < _FAR_BEHIND * max(self.best.values())
 
     def _wanted(self, ranked: list[Ranked], first: set[int]) -> Iterator[Ranked]:
         for each in ranked:
@@ -116,14 +136,17 @@ class _Chooser:
         # Imports are worth showing only when they are all that changed.
         shows_imports = is_given and bool(edited) and all(piece.boilerplate for piece in edited)
 
+        evidence = piece_evidence(each, self.task)
+
         def worth(match: PieceMatch) -> tuple[bool, float]:
             start = match.piece.start
             leads = (is_given and start in starts) or any(term in match.piece.terms.split() for term in used)
-            return leads, match.score * (1.3 if start in each.names else 1) * (1.3 if start in starts else 1)
+            return leads, evidence[start] + (_EDITED_PIECE if start in starts else 0)
 
         # Of pieces that match alike, as when only the path does, the longest says most about the file.
         ordered = sorted(each.matches, key=lambda match: (worth(match), len(match.piece.terms)), reverse=True)
         top = max((worth(match)[1] for match in ordered if not match.piece.boilerplate), default=0)
+        least = self.best[file.kind] - _PIECE_GAP[file.kind] / FULL
         taken: set[int] = set()
         order = 0
         for match in ordered:
@@ -135,7 +158,8 @@ class _Chooser:
                 if match.terms:
                     self.dropped.append((f"{file.path}:{piece.start}-{piece.end}", "boilerplate"))
                 continue
-            if order >= _PIECES and not is_changed:
+            share = each.score - (top - score + order * _NEXT_PIECE) / FULL
+            if order and not is_changed and (order >= _PIECES or (share < least and not leads)):
                 self.dropped.append((f"the rest of {file.path}", "low_rank"))
                 return
             if (is_given or tested) and not order:
@@ -143,7 +167,7 @@ class _Chooser:
             elif is_changed:
                 share = _CHANGED_TOO
             else:
-                share = min(_RANKED, each.score * (score / top if top else 1) * _NEXT_PIECE**order)
+                share = max(0, min(_RANKED, share))
             whole = _grown(piece, [other.piece for other in each.matches], taken, lines)
             if order and not is_changed and whole.end - whole.start < 2:
                 self.dropped.append((f"{file.path}:{whole.start}-{whole.end}", "scrap"))
@@ -155,7 +179,8 @@ class _Chooser:
             }
             content = "\n".join(lines[whole.start - 1 : whole.end])
             chunk = Chunk(file.path, whole.start, whole.end, file.kind, content, whole.name, round(share, 3))
-            yield replace(chunk, reasons=_reasons(self.task, each, match, reasons))
+            place = place_of(file.path, whole.start, whole.end, "\n".join(lines))
+            yield replace(chunk, reasons=_reasons(self.task, each, match, reasons), place=place)
             order += 1
 
 
@@ -163,13 +188,17 @@ def _best(ranked: list[Ranked], kind: str) -> float:
     return max((each.score for each in ranked if each.file.kind == kind), default=0)
 
 
-def _lead_with_code(ranked: list[Ranked], task: Task) -> None:
-    """Tests repeat a task's words more than code does, but come after it unless they are the task."""
-    code, test = _best(ranked, CODE), _best(ranked, TEST)
-    ceiling = _TEST_BESIDE_CODE * min(code, _RANKED)
-    if test > ceiling > test / 2 and "test" not in task.title:
-        for each in ranked:
-            each.prior *= ceiling / test if each.file.kind == TEST else 1
+def _code_first(chunks: list[Chunk], task: Task) -> list[Chunk]:
+    """Tests repeat a task's words more than code does, but follow the best code unless they are the task."""
+    ranked = [chunk for chunk in chunks if chunk.score <= _RANKED]
+    code = nlargest(_LEADING_CODE, (chunk.score for chunk in ranked if chunk.kind == CODE))
+    tests = [chunk for chunk in ranked if chunk.kind == TEST]
+    best = max((chunk.score for chunk in tests), default=0)
+    if code and code[0] > best / 2 and "test" not in task.title:
+        scale = min(1, _TEST_BESIDE_CODE * code[-1] / best) if best else 1
+        for chunk in tests:
+            chunk.score *= scale
+    return chunks
 
 
 def _grown(piece: PieceRow, pieces: list[PieceRow], taken: set[int], lines: list[str]) -> PieceRow:
@@ -185,6 +214,8 @@ def _grown(piece: PieceRow, pieces: list[PieceRow], taken: set[int], lines: list
             is_scrap = size(piece) < _SCRAP_CHARS
             if not is_scrap or other.boilerplate or other.start in taken or size(other) > _NEIGHBOUR_CHARS:
                 break
+            if any(map(is_marker, lines[min(piece.end, other.end) : max(piece.start, other.start)])):
+                break  # another cell
             taken.add(other.start)
             piece = piece._replace(start=min(piece.start, other.start), end=max(piece.end, other.end))
     return piece
@@ -201,5 +232,9 @@ def _reasons(task: Task, each: Ranked, match: PieceMatch, first: dict[str, objec
         f"matches part of {', '.join(partly[:3])}": partly,
         "its file has a rare phrase of the task": each.features.get("phrase", 0) >= 0.5,
         "its path matches": "path" in each.features,
+        "commits like the task changed its file": each.features.get("similar", 0) >= _TELLING,
+        "its file changed lately": each.features.get("recent", 0) >= _TELLING,
     }
-    return [reason for reason, holds in reasons.items() if holds] or ["shares words with the task"]
+    return [reason for reason, holds in reasons.items() if holds] or [
+        "shares words with the task" if "words" in each.features else "commits like the task changed its file"
+    ]

@@ -30,6 +30,7 @@ class Taught:
     exercise: Exercise
     budget: int
     remembered: str | None  # the handle of the note that was left
+    is_recorded: bool = True  # whether its question was kept, to be answered later
 
 
 def teach(

@@ -23,7 +23,7 @@ from uptake.core.parsing import parse_json, parse_toml
 
 _NODE_LOCKS = {"pnpm-lock.yaml": "pnpm", "pnpm-workspace.yaml": "pnpm", "yarn.lock": "yarn"}
 _NODE_LOCKS |= {"bun.lock": "bun", "bun.lockb": "bun", "package-lock.json": "npm"}
-_UNREAD = {"binary": "it is not UTF-8 text", "too_large": "it is too large"}
+_UNREAD = dict.fromkeys(("binary", "encoding"), "it is not UTF-8 text") | {"too_large": "it is too large"}
 
 
 def read_manifests(root: str, paths: list[str], policy: Policy, warnings: list[str]) -> list[Manifest]:

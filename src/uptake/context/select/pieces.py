@@ -10,7 +10,7 @@ from uptake.context.select.ranking import Ranked
 from uptake.context.select.task import Task
 
 # Feature -> its weight, on the scale of a file's evidence. `benchmarks/select_history.py` fits them.
-PIECE_WEIGHTS = {"words": 3.2, "name": 1.0, "defines": 1.1, "spelled": 0.8, "symbol": 1.5, "size": 2.0}
+PIECE_WEIGHTS = {"words": 2.8, "name": 1.0, "defines": 1.0, "spelled": 0.8, "symbol": 2.2, "size": 3.5}
 _LARGE_PIECE = 400  # terms
 
 
@@ -19,7 +19,6 @@ def piece_features(each: Ranked, task: Task) -> list[tuple[PieceMatch, dict[str,
     wanted = [match for match in each.matches if not match.piece.boilerplate]
     best = max((match.score for match in wanted), default=0) or 1
     best_name = max((match.name_score for match in wanted), default=0) or 1
-    pairs = set(task.pairs)
     found = []
     for match in each.matches:
         piece = match.piece
@@ -27,7 +26,7 @@ def piece_features(each: Ranked, task: Task) -> list[tuple[PieceMatch, dict[str,
             "words": match.score / best,
             "name": match.name_score / best_name,
             "defines": float(piece.start in each.names),
-            "spelled": float(tuple(piece.name_terms.split()[-2:]) in pairs),  # "user list" for `user_list`
+            "spelled": float(piece.name.rpartition(".")[2].replace("_", "").lower() in task.spelled),
         }
         if each.file.kind == CODE:  # more work is done in a long function than BM25 allows for
             features["symbol"] = float(bool(piece.name))

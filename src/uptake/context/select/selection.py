@@ -27,10 +27,10 @@ _LEADING_CODE = 3  # chunks that come before any test
 _FAR_BEHIND = 0.42  # of the best code or test: its tokens are better spent on more of the best
 # How far a chunk may fall behind the best of its kind, in points of evidence. Each point is a factor of e.
 _FILE_GAP = {CODE: 5.0, TEST: 4.0, CONFIG: 0.5, DOC: 0.5}  # for a file's first chunk
-_PIECE_GAP = {CODE: 2.0, TEST: 0.8, CONFIG: 0.8, DOC: 0.8}  # for its others
+_PIECE_GAP = {CODE: 2.0, TEST: 0.7, CONFIG: 0.7, DOC: 0.7}  # for its others
 _UNCOMMITTED = 1.35
 _EDITED_PIECE = 1.0  # points
-_NEXT_PIECE = 0.4  # points off each further piece of a file, which leaves the budget room for other files
+_NEXT_PIECE = 0.5  # points off each further piece of a file, which leaves the budget room for other files
 _TELLING = 0.6  # a feature's value that is worth giving as a reason
 _SCRAP_CHARS, _NEIGHBOUR_CHARS = 120, 3000
 # Scores above any that a ranking gives, so that each changed file shows before any shows twice.

@@ -45,6 +45,7 @@ class Task:
     pairs: list[tuple[str, ...]]  # two terms in a row
     phrases: list[tuple[str, ...]]  # three
     names: dict[str, float]  # as typed -> how surely it is meant as code
+    spelled: set[str]  # the names that plain words of its first line make: "user list" gives `userlist`
     mentions: list[list[str]]  # the parts of each path or dotted name, in order
     frames: list[list[str]]  # the same for a traceback's files, deepest first
 
@@ -78,6 +79,7 @@ def read_task(focus: str) -> Task:
         pairs=_runs(lines, 2),
         phrases=_runs(lines, 3),
         names=_names(prose, len(first)),
+        spelled={"".join(run) for length in (2, 3, 4) for run in _runs([words_in(first.lower())], length)},
         mentions=list(map(_parts, dict.fromkeys(_PATH.findall(focus))))[-300:],
         frames=list(map(_parts, dict.fromkeys(frames)))[:100],
     )

@@ -20,6 +20,7 @@ from uptake.context.select.task import read_task
 from uptake.context.workspace import Workspace
 
 Case = tuple[Task, list[Ranked]]
+Example = tuple[np.ndarray, np.ndarray, str]  # rows of features, the share of gold in each, and a repository
 
 # Tasks are few, so each weight is pulled towards the same value.
 _USUAL, _PULL = 1.5, 0.006
@@ -36,18 +37,26 @@ def evidence(ranked: list[Ranked], names: list[str]) -> np.ndarray:
     return np.array(rows).reshape(-1, len(names))
 
 
-def fit(cases: list[Case], names: list[str]) -> np.ndarray:
-    """Make the gold files likely under a softmax. A repository counts by the square root of its tasks."""
+def examples_of(cases: list[Case], names: list[str]) -> list[Example]:
     examples = []
     for task, ranked in cases:
         gold = np.array([each.file.path in task["gold"] + task["gold_tests"] for each in ranked])
         if gold.any():
             examples.append((evidence(ranked, names), gold / gold.sum(), task["package"]))
+    return examples
+
+
+def fit(cases: list[Case], names: list[str]) -> np.ndarray:
+    return fitted(examples_of(cases, names), np.full(len(names), _USUAL))
+
+
+def fitted(examples: list[Example], usual: np.ndarray) -> np.ndarray:
+    """Make the gold rows likely under a softmax. A repository counts by the square root of its examples."""
     sizes = Counter(package for *_, package in examples)
     total = sum(size**0.5 for size in sizes.values())
-    weights, velocity = np.ones(len(names)), np.zeros(len(names))
+    weights, velocity = np.ones(len(usual)), np.zeros(len(usual))
     for _ in range(150):
-        slope = _PULL * (weights - _USUAL)
+        slope = _PULL * (weights - usual)
         for values, gold, package in examples:
             odds = np.exp(values @ weights)
             slope += (odds / odds.sum() - gold) @ values / sizes[package] ** 0.5 / total

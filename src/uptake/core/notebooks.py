@@ -110,19 +110,19 @@ def _document(data: bytes) -> dict[str, Any]:
         return {}
     try:
         document = json.loads(data.decode(json.detect_encoding(data), "replace"))
-    except (ValueError, RecursionError):
-        raise InvalidNotebook(_fault_in(data)) from None
+    except (ValueError, RecursionError) as error:
+        raise InvalidNotebook(_fault_in(data, getattr(error, "lineno", 1))) from None
     if not isinstance(document, dict) or not document.keys() & {"cells", "worksheets"}:
         raise InvalidNotebook("is JSON with no list of cells")
     return document
 
 
-def _fault_in(data: bytes) -> str:
+def _fault_in(data: bytes, line: int) -> str:
     if data.startswith(b"<<<<<<< ") or b"\n<<<<<<< " in data:
         return "has the markers of a merge conflict"
     if data.startswith(b"version https://git-lfs."):
         return "is a pointer to a file in Git LFS"
-    return "is not valid JSON"
+    return f"is not valid JSON, from line {line:,}"
 
 
 def _cells(document: dict[str, Any]) -> list[dict[str, Any]]:

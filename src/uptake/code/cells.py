@@ -22,6 +22,7 @@ _ASSIGNED = re.compile(r"(?:(?:const|let|var|val|auto|mut) +)*\(?([^\W\d]\w*)[^=
 _TARGETS = re.compile(r"(?!.*,\s*$)((?:[\w\s,)]|(?<!\w)\()+)(?:=(?!=)|<-)")  # not an argument on its own line
 _CALLED = re.compile(r"(?<!\w)([^\W\d]\w*)\(")
 _WORD = re.compile(r"[^\W\d]\w*")
+_OPENERS = frozenset("if not for while with try assert del await async".split())
 _LOOKED_AT, _LONGEST_NAME = 200, 40  # characters
 
 
@@ -55,7 +56,7 @@ def name_of(code: Iterable[str]) -> str:
     lines = [line.strip()[:_LOOKED_AT] for line in code if not _COMMENT.match(line)]
     line = next((line for line in lines if not magics.sets_up(line)), "")
     found = None if line.startswith(("%", "!")) else _ASSIGNED.match(line) or _CALLED.search(line)
-    word = found[1] if found else next(iter(_WORD.findall(line)), "")
+    word = found[1] if found else next((w for w in _WORD.findall(line) if w not in _OPENERS), "")
     return f"{_PREFIX} {word[:_LONGEST_NAME]}>" if word else f"{_PREFIX}>"
 
 

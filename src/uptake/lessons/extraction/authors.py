@@ -12,7 +12,8 @@ from uptake.core import git_authors, git_history, git_refs
 from uptake.core.errors import UptakeError
 from uptake.core.git import tracked
 from uptake.core.git_history import Commit
-from uptake.lessons.extraction import new_text
+from uptake.core.notebooks import is_notebook
+from uptake.lessons.extraction import new_text, notebook_authors
 from uptake.lessons.extraction.markers import MARKS
 from uptake.lessons.extraction.new_text import WrittenLesson
 from uptake.project.person import Person
@@ -56,7 +57,7 @@ class Authors:
     def _of_lines(self, note: WrittenLesson) -> Source:
         """It is the person's only if every line is."""
         numbers = range(note.line, max(note.line, note.last_line) + 1)
-        origins = [self._origins(note.path).get(number) for number in numbers]
+        origins = [self._origin(note.path, number) for number in numbers]
         paths_then = dict(filter(None, origins))
         commits = sorted(map(self._commit, paths_then), key=lambda each: -each.committed_at)
         for commit in commits:
@@ -92,6 +93,11 @@ class Authors:
         first = min(elsewhere, key=lambda each: (each.at, self.person.is_(each.author)), default=None)
         return bool(first and not self.person.is_(first.author) and (not ours or first.at <= ours.written_at))
 
+    def _origin(self, path: str, number: int) -> tuple[str, str] | None:
+        if is_notebook(path):
+            return notebook_authors.origin(self.view, path, self._lines(path)[number - 1])
+        return self._origins(path).get(number)
+
     def _line_origins(self, path: str) -> dict[int, tuple[str, str]]:
         return (
             git_authors.line_origins(self.root, path) if self.view.head and tracked(self.root, path) else {}
@@ -120,6 +126,10 @@ class Authors:
     @cached_property
     def _in_files(self) -> dict[str, list[git_authors.Written]]:
         found: dict[str, list[git_authors.Written]] = {}
-        for line, written in git_authors.lines_added(self.root, self._elsewhere, self.paths):
+        plain = [path for path in self.paths if not is_notebook(path)]
+        added = list(git_authors.lines_added(self.root, self._elsewhere, plain))
+        for path in filter(is_notebook, self.paths):
+            added += notebook_authors.lines_added(self.view, self._elsewhere, path)
+        for line, written in added:
             found.setdefault(line, []).append(written)
         return found

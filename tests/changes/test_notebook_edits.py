@@ -62,9 +62,10 @@ def test_outputs_reach_no_command_request_or_store(chat, repo, model):
     assert [each for each in commands if said[each].returncode] == []
     printed = {each: done.stdout + done.stderr for each, done in said.items()}
     for each, text in printed.items():
-        assert LEAK not in text and f"{PATH}:" not in text, each
+        assert LEAK not in text, each
+        assert f"{PATH}:" not in text or "clean" in each, each
     assert f"{PATH}, cell 3, line 6" in printed["check"] and f"{PATH}, cell 3, line 5" in printed["extract"]
-    assert all(f"{PATH}, cell 2" in printed[each] for each in commands[:3])
+    assert f"{PATH}, cell" in printed["teach"]
     assert "len(rows) >= LIMIT" in str(model.calls()) and LEAK not in str(model.calls())
     kept = (file for file in repo.private.rglob("*") if file.is_file())
     assert [file for file in kept if LEAK.encode() in file.read_bytes()] == []

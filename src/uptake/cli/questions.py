@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 from typing import TYPE_CHECKING
 
@@ -88,4 +87,4 @@ def show_code(run: Run, path: str, listing: str, at_line: int) -> None:
         shown.append(f"{click.style(number, dim=True)}{marked} {text}")
     if first + _SCREEN_LINES < len(rows):
         shown.append(click.style("…", dim=True))
-    run.write("\n".join(shown) + "\n", color=False if os.environ.get("NO_COLOR") else None)
+    run.write("\n".join(shown) + "\n")

@@ -9,6 +9,7 @@ from support.conversation import Conversation, block_in
 from support.holding import locked
 from support.replies import asks
 from support.repository import EAGER
+from uptake.agents import claude_transcript
 
 
 @pytest.fixture
@@ -119,3 +120,9 @@ def test_a_locked_store_does_not_lose_the_count(editor, repo):
 def test_only_the_terminal_is_trusted_to_draw(editor, entry, is_drawn):
     editor.env["CLAUDE_CODE_ENTRYPOINT"] = entry
     assert ("systemMessage" in json.dumps(editor.turn().output)) == is_drawn
+
+
+def test_what_the_agent_relays_is_not_read_as_its_own_words(editor):
+    said = f"It is done.\n{block_in(editor.turn().agent)}\n```text\nits own\n```"
+    [step] = claude_transcript.steps({"type": "assistant", "message": {"content": said}}, {})
+    assert step.text == "It is done.\n\n```text\nits own\n```"

@@ -36,6 +36,7 @@ _INJECTED = re.compile(
     r"<(system-reminder|uptake-notes|uptake-output|user-prompt-submit-hook|ide_\w+)>.*?(?:</\1>|\Z)",
     re.DOTALL,
 )
+_RELAYED = re.compile(r"^(`{3,20})text\nuptake[ :].*?(?:^\1$|\Z)", re.DOTALL | re.MULTILINE)  # our words
 _REFUSALS = ("The user doesn't want to proceed with this tool use", "Permission for this tool use was denied")
 _REASON = re.compile(r"the user said:|The user provided the following reason for the rejection:")
 _NEVER_RAN = (
@@ -150,7 +151,8 @@ def _from_user(row: dict[str, Any], block: dict[str, Any], memory: dict[str, Any
 
 def _from_agent(row: dict[str, Any], block: dict[str, Any]) -> list[Step]:
     if block["type"] == "text":
-        return [Step(REPLY, _text(block["text"]))]
+        text = _text(block["text"])
+        return [Step(REPLY, _RELAYED.sub("", text) if "```" in text else text)]
     if block["type"] == "tool_use" and block["name"] in SHELL_TOOLS:
         return [Step(COMMAND, str(block["input"]["command"]), str(block["id"]))]
     if block["type"] == "tool_use" and block["name"] in (*EDIT_TOOLS, NOTEBOOK_TOOL):

@@ -55,17 +55,14 @@ def keep(repo: Repo, event: Event, provider: str, now: float) -> bool:
     if len(waiting(repo)) >= MAX_EVENTS * (2 if event.text else 1):
         return False
     edits = {p: lines and clean("\n".join(lines)).split("\n") for p, lines in (event.edits or {}).items()}
-    fields = (
-        vars(event)
-        | {
-            "text": clean(event.text)[: MAX_ANSWER_CHARS + 100],  # still too long, if it was
-            "error": "",
-            "said": event.said and clean(event.said[-_SAID_CHARS:]),
-            "command": event.command and clean(event.command),
-            "edits": edits,
-        }
-    )
-    item = {"event": fields, "root": repo.root, "provider": provider, "at": now}
+    redacted = {
+        "text": clean(event.text)[: MAX_ANSWER_CHARS + 100],  # still too long, if it was
+        "error": "",
+        "said": event.said and clean(event.said[-_SAID_CHARS:]),
+        "command": event.command and clean(event.command),
+        "edits": edits,
+    }
+    item = {"event": vars(event) | redacted, "root": repo.root, "provider": provider, "at": now}
     name, data = new_id(now) + _ending(event.session), json.dumps(item).encode()
     # The twin comes first, or a quick replay could finish before it is there to be removed.
     twin = _twin(repo, name) if event.text or event.slash else None

@@ -14,10 +14,7 @@ from uptake.core.clients import CLIENTS
 from uptake.hooks.run import run
 
 SAID = text_of("/uptake:answer ", "$uptake-skip", "/uptake:pause ", "lockfile", "1h", *UNSTORABLE, size=4)
-KEYS = {
-    "copilot": {"type", "message", "additionalContext"},
-    "opencode": {"to_person", "to_log", "to_agent", "received"},
-}
+KEYS = {"copilot": {"type", "message", "additionalContext"}}
 
 
 @pytest.fixture

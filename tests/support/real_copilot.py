@@ -15,7 +15,7 @@ from support.mock_model import Reply
 from support.processes import wait_until
 from support.real_client import KEY, RealClient, unavailable
 
-MODEL, PATCHING_MODEL = "mock/sonnet", "patching/gpt-5.4"
+MODEL = "mock/sonnet"
 _READY, _DRAWN = "? help", "That was the turn."
 _PROMPT = "\N{HEAVY RIGHT-POINTING ANGLE QUOTATION MARK ORNAMENT}"
 
@@ -28,14 +28,8 @@ class RealCopilot(RealClient):
     def configure(self):
         self.folder = self.home / ".copilot"
         self.folder.mkdir()
-        providers = [
-            {"name": "mock", "type": "anthropic", "baseUrl": self.model.url, "apiKey": KEY},
-            {"name": "patching", "type": "openai", "wireApi": "responses", "baseUrl": self.model.url},
-        ]
-        models = [
-            {"id": "sonnet", "provider": "mock", "modelId": "claude-sonnet-4.6"},
-            {"id": "gpt-5.4", "provider": "patching"},
-        ]
+        providers = [{"name": "mock", "type": "anthropic", "baseUrl": self.model.url, "apiKey": KEY}]
+        models = [{"id": "sonnet", "provider": "mock", "modelId": "claude-sonnet-4.6"}]
         files = {
             "settings.json": {"model": MODEL, "banner": "never", "scrollbar": False},
             "config.json": {"trustedFolders": [str(self.repo.root.parent)], "appTipShown": True},
@@ -51,6 +45,17 @@ class RealCopilot(RealClient):
                 [self.binary, "--help"], env=os.environ | variables, capture_output=True, check=True
             )
         return variables
+
+    def provider_by_variables(self, kind):
+        """In place of the file, for one run."""
+        (self.home / "no-providers.json").write_text("{}")
+        return {
+            "COPILOT_PROVIDER_TYPE": kind,
+            "COPILOT_PROVIDER_WIRE_API": "responses",
+            "COPILOT_PROVIDER_BASE_URL": self.model.url,
+            "COPILOT_PROVIDER_API_KEY": KEY,
+            "COPILOT_PROVIDERS_CONFIG": str(self.home / "no-providers.json"),
+        }
 
     def properties(self, request):
         """Copilot CLI takes no schema, so uptake ends its instructions with it."""

@@ -110,12 +110,7 @@ def test_a_session_whose_provider_is_hidden_from_hooks_sends_nothing(copilot, re
     repo.commit_sample()
     repo.init()
     repo.configure({"questions.unattended": True})
-    hidden = {
-        "COPILOT_PROVIDER_TYPE": "anthropic",
-        "COPILOT_PROVIDER_BASE_URL": copilot.model.url,
-        "COPILOT_PROVIDER_API_KEY": KEY,
-        "COPILOT_PROVIDERS_CONFIG": str(write(copilot.home / "none.json", {})),
-    }
+    hidden = copilot.provider_by_variables("anthropic")
     copilot.will(*copilot.edit(sample.PATH, sample.OLD, sample.NEW), lambda: repo.settle() or Reply("Done."))
     done = copilot.headless("Stop retrying sooner", "--model=claude-sonnet-4.6", env=hidden)
     repo.settle()

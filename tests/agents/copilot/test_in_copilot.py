@@ -11,7 +11,8 @@ from scripts import plugin
 from support import sample
 from support.checks import NPM, enforced
 from support.mock_model import Reply
-from support.real_copilot import PATCHING_MODEL
+from support.replies import asks
+from uptake.agents.event import VOUCHING
 from uptake.install.hook_commands import this_python
 
 CORRECTION = "No, dates are stored in UTC."
@@ -71,7 +72,7 @@ def test_commands_a_subagent_and_a_compaction_in_a_subfolder(repo, copilot):
         assert pinned in send("Delegate it").lessons
         assert not send("Go on").lessons
         copilot.type("/compact")
-        copilot.wait_for("ompacted")
+        copilot.wait_for("Compaction completed")
         assert pinned in send("And again").lessons
     repo.settle()
     assert not list(repo.root.rglob("ran"))
@@ -91,7 +92,9 @@ def test_a_patch_is_checked_and_tracked_in_a_linked_worktree(repo, copilot):
 
     edit = patch(sample.PATH, f"    if {sample.OLD}:", f"    if {sample.NEW}:")
     copilot.will(patch("frozen.py", "LIMIT = 1", "LIMIT = 2"), edit)
-    copilot.headless("Patch both", f"--model={PATCHING_MODEL}", cwd=side.root)
+    copilot.headless(
+        "Patch both", "--model=gpt-5.4", cwd=side.root, env=copilot.provider_by_variables("openai")
+    )
     repo.settle()
     assert NPM in copilot.latest() and side.git("status", "--porcelain") == f" M {sample.PATH}"
     assert repo.rows("SELECT path, authorship FROM change") == [{"path": sample.PATH, "authorship": "agent"}]
@@ -116,3 +119,25 @@ def test_a_past_session_is_found_and_read(repo, copilot):
     repo.init("--backend=builtin")
     found = repo.data("scan", "--history", "--yes")
     assert found["sessions"] == 1 and CORRECTION in json.dumps(found["signals"])
+
+
+def test_set_up_once_it_offers_itself_and_shows_code_as_it_is(repo, copilot):
+    repo.commit_sample()
+    assert repo.data("init", "--global", cwd="..")["agents"] == ["copilot"]
+    repo.data("config", "set", "model.timeout_seconds", "200", "--scope=user", cwd="..")
+    question = "What does __retry__(a * b * c) return for <503>?"
+    copilot.script("selection", asks(question=question))
+    with copilot.session() as send:
+        assert "Until you say yes" in send("Look round.").person and not repo.private.exists()
+        assert "uptake is on in" in send("/uptake:on").person
+        copilot.will(
+            *copilot.edit(sample.PATH, sample.OLD, sample.NEW), lambda: repo.settle() or Reply("Done.")
+        )
+        asked = send("Stop retrying sooner").person
+        assert question in asked and f"2 +     if {sample.NEW}:" in asked
+        copilot.will(lambda: repo.settle() or Reply(VOUCHING))
+        assert sample.KEY in send(sample.ANSWER).person
+        print(copilot.screen())
+    repo.settle()
+    repo.data("uninstall", "--global")
+    assert not [*copilot.folder.glob("uptake*"), *copilot.folder.glob("[hs]*s/uptake*")]

@@ -24,8 +24,7 @@ def read_bytes(root: str, path: str) -> bytes | None:
     if found is None or found[1].st_size > most_bytes(path):
         return None
     try:
-        with open(found[0], "rb") as file:
-            data = source_bytes(path, file.read())
+        data = source_bytes(path, held_bytes(path, *found))
     except OSError:
         return None
     if _is_slow_to_read(path, found[1]):
@@ -33,6 +32,16 @@ def read_bytes(root: str, path: str) -> bytes | None:
 
         remember(*found, root, data)
     return data
+
+
+def held_bytes(path: str, full: str, info: os.stat_result) -> bytes:
+    """Up to `most_bytes`. A large notebook comes without its outputs."""
+    with open(full, "rb") as file:
+        if _is_slow_to_read(path, info):
+            from uptake.core.notebook_outputs import without_outputs
+
+            return without_outputs(file)
+        return file.read() if info.st_size <= most_bytes(path) else file.read(most_bytes(path))
 
 
 def plain_file(root: str, path: str) -> tuple[str, os.stat_result] | None:

@@ -11,9 +11,10 @@ from functools import partial
 from uptake.core import git_fetch, git_history
 from uptake.core.batching import batched
 from uptake.core.files import MAX_SOURCE_BYTES, decoded, read_bytes, source_bytes, write_whole
-from uptake.core.git import LITERAL, Unreadable, git, split_z
+from uptake.core.git import LITERAL, Unreadable, git, read_blob, split_z
 from uptake.core.git_fetch import Need, in_full
 from uptake.core.git_refs import cut_off
+from uptake.core.notebook_outputs import without_outputs
 from uptake.core.notebooks import ENDING, MAX_NOTEBOOK_BYTES, is_notebook
 from uptake.core.repo import is_sparse, require_repo
 
@@ -123,11 +124,13 @@ def notebook_scripts(root: str, ids: Sequence[str]) -> dict[str, bytes | None]:
 
 
 def _scripts(root: str, sizes: Mapping[str, int]) -> dict[str, bytes | None]:
-    """A few at a time, so that the outputs of many are never in memory together."""
+    """Small ones a few at a time, and large ones in pieces, so that outputs never fill the memory."""
     found: dict[str, bytes | None] = dict.fromkeys(sizes)
     batches: list[list[str]] = [[]]
     held = 0
-    for id in (id for id, size in sizes.items() if size <= MAX_NOTEBOOK_BYTES):
+    for id in (id for id, size in sizes.items() if MAX_SOURCE_BYTES < size <= MAX_NOTEBOOK_BYTES):
+        found[id] = source_bytes(ENDING, read_blob(root, id, without_outputs))
+    for id in (id for id, size in sizes.items() if size <= MAX_SOURCE_BYTES):
         if (held := held + sizes[id]) > _BYTES_PER_CALL:
             batches.append([])
             held = sizes[id]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import NamedTuple
 
-from uptake.core.files import MAX_SOURCE_BYTES, decoded, most_bytes, plain_file
+from uptake.core.files import MAX_SOURCE_BYTES, decoded, held_bytes, most_bytes, plain_file
 from uptake.core.notebooks import InvalidNotebook, is_notebook, script_of
 from uptake.core.paths import looks_generated
 
@@ -28,8 +28,7 @@ def passed_over(root: str, path: str) -> PassedOver | None:
     if is_too_large and is_notebook(path):
         return too_large
     try:
-        with open(full, "rb") as file:
-            data = file.read(most_bytes(path))
+        data = held_bytes(path, full, info)
     except OSError:
         return None
     if is_notebook(path):

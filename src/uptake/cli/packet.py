@@ -49,13 +49,19 @@ def packet_data(taught: Taught) -> Data:
         "guides": [guide.name for guide in exercise.guides],
         "how_to_teach": [guide.method for guide in exercise.guides if guide.method],
         "explanation": exercise.explanation,
-        "question": question_data(exercise.question) if exercise.question else None,
+        "question": _question_data(taught),
         "notes": packet.notes,
         "tokens": sum(chunk.tokens for chunk in packet.chunks),
         "suppressed": dict(Counter(why for _, why in packet.dropped)),
         "budget": taught.budget,
         "remembered": taught.remembered,
     }
+
+
+def _question_data(taught: Taught) -> Data | None:
+    if (question := taught.exercise.question) is None:
+        return None
+    return question_data(question) | ({} if taught.is_recorded else {"id": None})
 
 
 def show_packet(run: Run, taught: Taught, objective: str, for_agent: bool) -> None:
@@ -90,7 +96,13 @@ def _blocks(taught: Taught, objective: str, for_agent: bool) -> Iterator[str]:
         "How to teach it": [plain(guide.method) for guide in exercise.guides if guide.method and for_agent],
         "What to look for": _joined(points),
     }
-    if question := exercise.question:
+    if (question := exercise.question) and not taught.is_recorded:
+        sections["Question"] = [
+            f"About {code(place(question))}:",
+            plain(question.text),
+            f"Nothing is kept here yet. After {code('uptake init')}, you can answer and get feedback.",
+        ]
+    elif question:
         answer = "/uptake:answer <text>" if for_agent else f'uptake answer {question.handle} "…"'
         sections["Question"] = [
             f"{question.handle}, about {code(place(question))}:",

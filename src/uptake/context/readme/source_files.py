@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Generator
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cache, partial
 
@@ -57,14 +58,15 @@ def is_aside(path: str) -> bool:
 def read_sources(root: str, paths: list[str], policy: Policy, progress: Progress) -> dict[str, SourceFile]:
     paths = [path for path in paths if role_of(path) in ("code", "test")]
     found = {}
-    for done, source in enumerate(_read_all(root, paths, policy), 1):
-        progress(done, len(paths))
-        if source:
-            found[source.path] = source
+    with closing(_read_all(root, paths, policy)) as sources:  # Ctrl-C ends its processes
+        for done, source in enumerate(sources, 1):
+            progress(done, len(paths))
+            if source:
+                found[source.path] = source
     return found
 
 
-def _read_all(root: str, paths: list[str], policy: Policy) -> Iterator[SourceFile | None]:
+def _read_all(root: str, paths: list[str], policy: Policy) -> Generator[SourceFile | None, None, None]:
     read = partial(_read, root, policy)
     if len(paths) < _WORTH_CORES:
         yield from map(read, paths)

@@ -29,9 +29,11 @@ def callees_of(finder: References, changes: Sequence[SymbolChange]) -> Iterator[
     """What the changed lines call, then what the others do, each in the order of the calls."""
     for change in changes:
         path, symbol = change.path, change.symbol
-        used = finder.dependencies.of(path, symbol, {number for number, _ in change.added})
+        # A decorator, above the line that names it, is not called by it.
+        body = {number for number, _ in symbol.own_lines if number >= (symbol.name_line or 0)}
+        used = finder.dependencies.of(path, symbol, body.intersection(number for number, _ in change.added))
         if symbol.kind in ("function", "method"):
-            used += finder.dependencies.of(path, symbol)
+            used += finder.dependencies.of(path, symbol, body)
         called = [each for each in dict.fromkeys(used) if each.symbol.kind in ("function", "method")]
         for home, callee in called[:_EACH]:
             line = callee.name_line or callee.start_line

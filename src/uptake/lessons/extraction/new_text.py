@@ -13,11 +13,12 @@ from uptake.code.history import pair_up
 from uptake.code.repo_view import RepoView
 from uptake.code.symbols import Symbol
 from uptake.core.errors import UptakeError
+from uptake.core.files import MAX_SOURCE_BYTES, plain_file
 from uptake.core.git_files import files_mentioning
 from uptake.core.git_history import Commit, log
 from uptake.core.git_refs import commit_named
 from uptake.core.git_status import differences
-from uptake.core.notebooks import place
+from uptake.core.notebooks import is_notebook, place
 from uptake.core.passed_over import passed_over
 from uptake.core.paths import role_of
 from uptake.core.redaction import redact
@@ -98,8 +99,12 @@ def why_unread(view: RepoView, path: str) -> str | None:
     """Of a file of text that could not even be searched."""
     if role_of(path) not in ("code", "test", "doc") or view.data(path) is not None:
         return None
-    found = passed_over(view.root, path)
-    return found and found.reason
+    if is_notebook(path):
+        return (unread := passed_over(view.root, path)) and unread.reason
+    found = plain_file(view.root, path)
+    return (
+        f"It is over {MAX_SOURCE_BYTES:,} bytes." if found and found[1].st_size > MAX_SOURCE_BYTES else None
+    )
 
 
 def generated(view: RepoView, paths: Sequence[str]) -> set[str]:

@@ -33,6 +33,8 @@ from uptake.models.endpoint import Endpoint, named_server, require_sdk
 if TYPE_CHECKING:
     from openai import APIStatusError, AsyncAPIResponse, AsyncOpenAI
 
+    from uptake.store.database import Store
+
 T = TypeVar("T")
 
 _CHECK_SECONDS = 10
@@ -78,8 +80,10 @@ class _Models(msgspec.Struct):
 
 
 class OpenAI:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, store: Store | None = None) -> None:
+        """`store` keeps what is learned of the server."""
         require_sdk()
+        self._store = store
         self._server, self._wanted = named_server(settings), models_named(settings)
 
     def call(self, request: Request, model: str, timeout: float) -> Response:

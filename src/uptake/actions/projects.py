@@ -106,7 +106,7 @@ class _Look:
                 entry = entry._replace(path=root, root=root)
             version_in(entry.home)
         except (OSError, sqlite3.Error, UptakeError) as error:
-            return entry._replace(trouble=_explained(error, entry))
+            return entry._replace(trouble=explained(error, entry.home))
         kept = still_good(*self._kept(entry), self.now)
         return _with(entry, Counts(*kept)) if kept else entry
 
@@ -131,7 +131,7 @@ class _Look:
                 counts = count_waiting(project, self.now, self.most_cards, watched)
                 entry = entry._replace(name=project.name) if entry.home == self.unlisted else entry
         except (OSError, sqlite3.Error, UptakeError) as error:
-            return entry._replace(trouble=_explained(error, entry))
+            return entry._replace(trouble=explained(error, entry.home))
         except Exception as error:  # such as text in the store that was overwritten
             import traceback
 
@@ -152,9 +152,9 @@ def _with(entry: Entry, counts: Counts) -> Entry:
     return entry._replace(counts=counts, trouble=counts.trouble)
 
 
-def _explained(error: OSError | sqlite3.Error | UptakeError, entry: Entry) -> str:
+def explained(error: OSError | sqlite3.Error | UptakeError, home: str) -> str:
     if isinstance(error, sqlite3.Error):
-        return str(lifecycle.explain(error, Path(entry.home)))
+        return str(lifecycle.explain(error, Path(home)))
     return str(file_error(error) if isinstance(error, OSError) else error)
 
 

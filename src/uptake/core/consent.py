@@ -26,6 +26,7 @@ OPEN = "open"  # the offer is the only thing that has been said in one session
 SHOWN = "shown"  # it is the last thing there, but the agent has spoken too
 UNANSWERED = "unanswered"
 HAD_OWN = "had-own"  # follows a yes, where the repository is to get its own hooks back one day
+TAKEN_DOWN = "taken-down"  # follows a yes, where the person has since removed the hooks that served it
 
 
 def script_of(agent: str) -> str:
@@ -43,7 +44,7 @@ def clients() -> list[str]:
 
 
 def read(repo: Repo) -> tuple[str, str]:
-    """The state, which is empty before the offer, and what follows it: that offer's session, or HAD_OWN."""
+    """The state, which is empty before the offer, and what follows it: that offer's session, or a mark."""
     try:
         with open(os.path.join(repo.common, NOTE), "rb") as file:
             state, _, detail = file.readline(1000).decode(errors="replace").strip().partition(" ")

@@ -10,6 +10,7 @@ from uptake.actions import exchange
 from uptake.actions.exchange import FORMS, TABLES
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.safety import force_option, plan_option
+from uptake.cli.status_line import status_line
 from uptake.core.errors import UptakeError
 from uptake.core.plain_text import count
 
@@ -50,7 +51,8 @@ def export_command(
     if form == "anki" and not path and (run.as_json or sys.stdout.isatty()):
         raise UptakeError("bad_output", "An Anki deck is not text.", "Add --output uptake.apkg.")
     content: list[bytes] = []
-    stream = content.append if run.as_json else sys.stdout.buffer.write
+    to_stdout = _show if sys.stdout.isatty() else sys.stdout.buffer.write
+    stream = content.append if run.as_json else to_stdout
     target = exchange.Output(path, stream, plan_approved, force)
     if form == "csv":
         done = exchange.export_tables(run.project, table, not no_text, target, run.now)
@@ -65,3 +67,9 @@ def export_command(
             )
     data: Data = {"format": form, "rows": done.rows, "files": done.files}
     return data if path else data | {"content": b"".join(content).decode()}
+
+
+def _show(data: bytes) -> None:
+    with status_line.paused(ends_line=data.endswith(b"\n")):
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()

@@ -7,13 +7,15 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, TypeVar
 
 import click
 
 from uptake.actions.operation import Operation
+from uptake.cli.interrupts import ends_on_ctrl_c
+from uptake.cli.status_line import status_line
 from uptake.core.errors import UptakeError
 from uptake.core.files import decoded
 from uptake.core.plain_text import inert, one_line
@@ -22,6 +24,7 @@ from uptake.core.times import timestamp
 
 SCHEMA_VERSION = 1
 _FORMAT = "uptake.format"
+_RESET = click.style("")  # ends each styled text
 WIDEST = 110
 
 Data = dict[str, Any]
@@ -52,12 +55,19 @@ class Run(Operation):
     def interactive(self) -> bool:
         return not self.as_json and self._held is None and sys.stdin.isatty() and sys.stdout.isatty()
 
+    @property
+    def shows_progress(self) -> bool:
+        """Not while the text for a "-" may be typed."""
+        may_be_typed = "-" in sys.argv and sys.stdin.isatty()
+        return not self.as_json and self._held is None and sys.stderr.isatty() and not may_be_typed
+
     def write(self, text: str, err: bool = False, color: bool | None = None) -> None:
         """Every command's output goes through here."""
-        if self._held is None:
-            click.echo(text, nl=False, err=err, color=False if os.environ.get("NO_COLOR") else color)
-        else:
+        if self._held is not None:
             self._held.append(click.unstyle(text))
+        elif text:
+            with status_line.paused(ends_line=text.removesuffix(_RESET).endswith("\n")):
+                click.echo(text, nl=False, err=err, color=False if os.environ.get("NO_COLOR") else color)
 
     def say(self, text: str = "", end: str = "\n", **style: Any) -> None:
         """Text for a person. Whatever it quotes stays text."""
@@ -92,13 +102,21 @@ class Run(Operation):
     def execute(self, body: Callable[[], Data]) -> int:
         data, failure = None, None
         try:
-            with self.running():
+            with self._watched(), self.running():
                 data = body()
         except UptakeError as error:
             sys.stdout.flush()  # if the output itself failed, `main` says so
             data, failure = error.data if isinstance(error, Shortfall) else None, error
         self.report(data, failure)
         return 1 if failure else 0
+
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
+        """Whatever turns out to be long can be stopped."""
+        with ExitStack() as stack:
+            if self.name != "mcp":  # which waits by nature, and whose library sees to signals
+                stack.enter_context(ends_on_ctrl_c())
+            yield
 
     def report(self, data: Data | None, failure: UptakeError | None) -> None:
         if not self.as_json:

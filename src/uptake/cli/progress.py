@@ -1,46 +1,28 @@
-"""A progress bar for work that turns out to be long, and a spinner for a wait."""
+"""Say what long work is, and how far it has come. Without these a command says only that it is working."""
 
 from __future__ import annotations
 
-import sys
-import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 
 from uptake.cli.framework import Run
+from uptake.cli.status_line import Task, status_line
 
-_PATIENCE = 0.5  # seconds before it appears
+
+@contextmanager
+def spinner(run: Run, title: str, at_once: bool = True) -> Iterator[Task]:
+    """For a wait of unknown length."""
+    task = Task(title)
+    with status_line.showing(task, at_once) if run.shows_progress else nullcontext():
+        yield task
 
 
 @contextmanager
 def progress_bar(run: Run, title: str, at_once: bool = False) -> Iterator[Callable[[int, int], None]]:
-    """Yields a function of (done, total). The bar is drawn on stderr, if that is a terminal."""
-    began = time.monotonic()
-    updates: list[Callable[[int, int], None]] = []
-    with ExitStack() as stack:
+    """Yields a function of (done, total). Until that is called, there is a spinner."""
+    with spinner(run, title, at_once) as task:
 
         def report(done: int, total: int) -> None:
-            if (
-                not updates
-                and sys.stderr.isatty()
-                and not run.as_json
-                and (at_once or time.monotonic() - began > _PATIENCE)
-            ):
-                from rich.console import Console
-                from rich.progress import Progress
-
-                bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
-                task = bar.add_task(title)
-                updates.append(lambda done, total: bar.update(task, completed=done, total=total))
-            for update in updates:
-                update(done, total)
+            task.done, task.total = done, total
 
         yield report
-
-
-def spinner(run: Run, title: str) -> AbstractContextManager[object]:
-    if not run.interactive:
-        return nullcontext()
-    from rich.console import Console
-
-    return Console().status(title)

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from uptake.actions.quiz import ProvedQuiz, ask_in_turn, by_tests
 from uptake.cli.asking import Asker
 from uptake.cli.framework import Data, Run, Shortfall
+from uptake.cli.progress import spinner
 from uptake.cli.questions import question_data
-from uptake.core.plain_text import inert, one_line
+from uptake.core.plain_text import one_line
 from uptake.questions.mutation.trials import RunFailure
 
 
@@ -49,13 +49,11 @@ def _dry_run(run: Run, quiz: ProvedQuiz, count: int) -> Data:
 @contextmanager
 def _progress(run: Run) -> Iterator[Callable[[str], None]]:
     """The current step, on stderr. The tests' own output would give the answer away."""
-    if run.as_json or not sys.stderr.isatty():
-        yield lambda step: run.aside(f"{one_line(step)}…")
-    else:
-        from rich.console import Console
-        from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+    with spinner(run, "Starting") as task:
 
-        columns = SpinnerColumn(), TextColumn("{task.description}…", markup=False), TimeElapsedColumn()
-        with Progress(*columns, console=Console(stderr=True), transient=True) as display:
-            task = display.add_task("Starting")
-            yield lambda step: display.update(task, description=inert(one_line(step)))
+        def report(step: str) -> None:
+            task.title = step
+            if not run.shows_progress:
+                run.aside(f"{one_line(step)}…")
+
+        yield report

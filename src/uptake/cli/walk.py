@@ -48,7 +48,7 @@ def walk_command(
         return _dry_run(run, revision, count)
     if session and not markdown:
         return _in_conversation(run, *action.go_on(run.project, revision, count, session, run.now), session)
-    with spinner(run, "Reading the branch, and choosing its stops…"):
+    with spinner(run, "Reading the branch, and choosing its stops"):
         walk = action.start(run.project, revision, count, run.now)
     run.show_warnings()
     if markdown:

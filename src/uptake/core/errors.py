@@ -23,3 +23,9 @@ def missing_extra(extra: str, feature: str) -> UptakeError:
 
 def bad_client_settings(path: object, fault: str) -> UptakeError:
     return UptakeError("bad_client_settings", f"{path} {fault}.", "It was left alone; fix it and try again.")
+
+
+class CtrlC:
+    """For code whose callbacks SQLite runs: it turns a KeyboardInterrupt in one into an error of its own."""
+
+    was_pressed = False

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from typing import IO
 
 _KEPT = ("GIT_CONFIG", "GIT_EXEC_PATH")
+_SIGTERM = 15  # `signal` is too slow to import in a hook
 LITERAL = "--literal-pathspecs"
 PATH_ONLY = "NODEFAULTCURRENTDIRECTORYINEXEPATH"
 
@@ -191,6 +192,10 @@ def git_quickly(root: str, args: tuple[str, ...], meanwhile: Callable[[], object
             os.close(writer)
         try:
             meanwhile()
+            output = pipe.read()
+        except BaseException:
+            os.kill(child, _SIGTERM)
+            raise
         finally:
-            output, failed = pipe.read(), os.waitpid(child, 0)[1]
+            failed = os.waitpid(child, 0)[1]
     return git(root, *args) if failed else output

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 
-from uptake.core.errors import UptakeError
+from uptake.core.errors import CtrlC, UptakeError
 from uptake.store import mirror
 
 TYPE_CHECKING = False
@@ -45,6 +45,8 @@ class Store(sqlite3.Connection):
                 return run(sql, values)
             except sqlite3.DatabaseError:
                 if not self.changes or not self.changes.missing:
+                    if CtrlC.was_pressed:
+                        raise KeyboardInterrupt from None  # or it would be taken for damage
                     raise
             self.changes.watch_missing(self)
 

@@ -27,7 +27,8 @@ _MERGED = {
 _RUNS = """
     init; doctor; status; audit; config list; config set questions.per_hour 2; config get questions.per_hour
     config unset questions.per_hour; completion bash; help; redact; pause --for 2h; resume
-    status --all; review --all; quiz --dry-run; quiz; answer {q} False; override {q} --grade 2; show {q}; review --ahead 400d; skip {q}
+    status --all; review --all
+    quiz --dry-run; quiz; answer {q} False; override {q} --grade 2; show {q}; review --ahead 400d; skip {q}
     walk --dry-run; walk; fix {q}; coverage; report --output out/report.html; metrics
     remember 'Always round per line.' --file retry.py::should_retry; remember 'Never round per line.'
     recall round; show {l}; edit {l} --tags money; confirm {l}; curate; settle {l} {m} --keep both

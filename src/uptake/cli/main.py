@@ -56,8 +56,9 @@ class _Commands(click.Group):
             import difflib
 
             typed, known = args[0].lower(), self.list_commands(ctx)
-            near = [_GUESSES[typed]] if typed in _GUESSES else difflib.get_close_matches(typed, known, n=1)
-            ctx.fail(f"No such command {args[0]!r}." + "".join(f" Did you mean {name}?" for name in near))
+            near = [_GUESSES[typed]] if typed in _GUESSES else difflib.get_close_matches(typed, known, n=2)
+            guess = f" Did you mean {' or '.join(near)}?" if near else ""
+            ctx.fail(f"No such command {args[0]!r}.{guess}")
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -14,11 +14,11 @@ BACKENDS = (BUILTIN, *BY_BACKEND, SERVER)
 PURPOSES = {
     "selection": "choosing a question",
     "grading": "grading an answer",
-    "rewording": "rewording a card",
+    "rewording": "rewording a question that comes back",
     "teaching": "explaining a packet",
     "preparing": "indexing lessons",
     "curation": "comparing lessons",
-    "capture": "capturing signals",
+    "capture": "taking notes of a session",
     "wrap_up": "a wrap-up",
 }
 
@@ -67,7 +67,9 @@ OPTIONS = {
     "questions.observe_only": Option(
         default=False, about="Choose questions but never show them unasked; they wait for `quiz`."
     ),
-    "review.max_cards": Option(default=10, low=1, about="Cards in one review. The rest of a backlog waits."),
+    "review.max_cards": Option(
+        default=10, low=1, about="Questions in one review. The rest of a backlog waits."
+    ),
     "experiment.hold_back": Option(
         default=0.0,
         high=1,
@@ -101,7 +103,7 @@ OPTIONS = {
     "model.any_client": Option(
         default=False,
         local_only=True,
-        about="Send every client's sessions to that back end. Naming a client's back end sets it.",
+        about="Send every client's sessions to that model. Naming a client as model.backend sets it.",
     ),
     "model.name": Option(default="", about="The model to ask for. Empty means the client's own choice."),
     **{
@@ -115,7 +117,7 @@ OPTIONS = {
             "an http:// or https:// address with no password or query",
         ),
         local_only=True,
-        about="The server of the `openai` back end. Empty means `OPENAI_BASE_URL`.",
+        about="The server for model.backend `openai`. Empty means `OPENAI_BASE_URL`.",
     ),
     "model.key_variable": Option(
         default="",
@@ -124,7 +126,7 @@ OPTIONS = {
             "the name of an environment variable, in capitals, and not the key itself",
         ),
         local_only=True,
-        about="The environment variable that holds that server's key.",
+        about="The environment variable that holds that server's API key.",
     ),
     "model.calls_per_hour": Option(
         default=30, about="Model calls in any hour, over all sessions. Background work gets a third."

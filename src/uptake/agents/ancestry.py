@@ -11,12 +11,12 @@ def find_client(*names: str) -> tuple[int, list[str]] | None:
     """The id and the arguments of the nearest process above this one whose program's name starts so."""
     process = os.getppid()
     try:
-        for _ in range(_SHELLS + 1):
+        for number in range(_SHELLS + 1):
             with open(f"/proc/{process}/cmdline", "rb") as file:
                 program, *arguments = os.fsdecode(file.read()).split("\0")
             if os.path.basename(program).startswith(names):
                 return process, arguments
-            if not program.endswith("sh"):
+            if number and not program.endswith("sh"):  # the first is the person's shell, whatever its name
                 break
             with open(f"/proc/{process}/stat", "rb") as file:
                 process = int(file.read().rpartition(b")")[2].split()[1])

@@ -63,7 +63,7 @@ def test_outputs_reach_no_command_request_or_store(chat, repo, model):
     printed = {each: done.stdout + done.stderr for each, done in said.items()}
     for each, text in printed.items():
         assert LEAK not in text, each
-        assert f"{PATH}:" not in text or "clean" in each, each
+        assert f"{PATH}:" not in text, each
     assert f"{PATH}, cell 3, line 6" in printed["check"] and f"{PATH}, cell 3, line 5" in printed["extract"]
     assert f"{PATH}, cell" in printed["teach"]
     assert "len(rows) >= LIMIT" in str(model.calls()) and LEAK not in str(model.calls())

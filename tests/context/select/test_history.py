@@ -171,6 +171,13 @@ def test_an_incomplete_clone_fetches_nothing_and_learns_once_it_is_whole(shop, o
     assert clone.data("select", "--focus", FOCUS)["chunks"][0]["path"] == "sea.py"
 
 
+def test_a_damaged_history_is_named_and_the_code_is_still_found(shop):
+    tree = shop.git("rev-parse", "HEAD~2^{tree}")
+    (shop.root / ".git/objects" / tree[:2] / tree[2:]).unlink()
+    result = shop.json("select", "--focus", FOCUS)
+    assert (result["data"]["chunks"][0]["path"], "git fsck" in result["warnings"][0]) == ("air.py", True)
+
+
 def test_an_interrupted_run_keeps_the_commits_that_it_read(shop, indexed, commits_read, monkeypatch):
     monkeypatch.setattr(history, "_BATCH", 2)
 

@@ -1,5 +1,6 @@
 """The index follows the workspace, and nothing in either can break a selection."""
 
+import multiprocessing
 import os
 import random
 import sqlite3
@@ -81,6 +82,22 @@ def test_a_change_anywhere_in_uptake_makes_a_new_index(repo, indexed, monkeypatc
     assert (files_read(), files_read()) == (1, 0)
     moved.write_text("A = 2")
     assert files_read() == 1
+
+
+def test_an_interrupted_first_run_leaves_no_process_and_is_taken_up_again(repo, indexed, monkeypatch):
+    monkeypatch.setattr(indexing, "_TICK", -1)
+    repo.commit({f"m{n}.py": f"SIZE = {n}\n" for n in range(250)})
+    before, reports = multiprocessing.active_children(), []
+
+    def interrupt(done, total):
+        reports.append((done, total))
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        indexed(lambda index: None, interrupt)
+    assert multiprocessing.active_children() == before
+    assert indexed(lambda index: len(index.files), lambda *report: reports.append(report)) == 250
+    assert reports[-1][1] == 250 - reports[0][0] < 250
 
 
 def drop_a_table(file):

@@ -124,6 +124,14 @@ def test_a_stale_file_hides_no_live_one_however_well_it_matches(repo, choose):
     assert paths(choose(FOCUS)) == ["shop/labels.py"]
 
 
+def test_a_superseded_doc_hides_no_live_one(repo, choose):
+    old = "# Retry a carrier timeout\n\nStatus: superseded\n\nWe retry a carrier timeout.\n"
+    repo.commit(
+        {"docs/retry.md": old, "docs/post.md": "# Post\n\nAfter a timeout, retry with the carrier.\n"}
+    )
+    assert paths(choose(FOCUS)) == ["docs/post.md"]
+
+
 def test_old_material_is_shown_if_it_is_asked_for_or_all_there_is(repo, choose):
     repo.commit({"legacy/labels.py": RETRY, "CHANGELOG.md": "# 1.2\n\nA slow carrier is given longer.\n"})
     assert paths(choose(FOCUS)) == ["legacy/labels.py"]

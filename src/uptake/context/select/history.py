@@ -9,7 +9,7 @@ from functools import cache
 from uptake.code.pool import Progress
 from uptake.context.select.scanning import Policy
 from uptake.context.workspace import Workspace, place_of
-from uptake.core import git_messages
+from uptake.core import git_fetch, git_messages
 from uptake.core.batching import batched
 from uptake.core.git import Unreadable
 from uptake.core.git_messages import Described
@@ -40,6 +40,7 @@ def read_past(
             return known
         names = git_messages.steps(workspace.root, MAX_COMMITS)
     except Unreadable:
+        _warn_if_damaged(workspace.root)
         return []
     with store.writing():
         kept = history_index.keep_only(store, names)
@@ -66,6 +67,7 @@ def _add(
         try:
             commits = git_messages.describe(workspace.root, batch)
         except Unreadable:
+            _warn_if_damaged(workspace.root)
             return False
         said = terms_of_each(_message(commit, may_keep) for commit in commits)
         with store.writing():
@@ -76,6 +78,12 @@ def _add(
         if progress:
             progress(done := done + len(batch), len(names))
     return True
+
+
+def _warn_if_damaged(root: str) -> None:
+    """A partial clone lacks objects by its owner's choice."""
+    if not git_fetch.promisors(root):
+        git_fetch.warn("Part of the history is missing or damaged, so it is not used. Run `git fsck`.")
 
 
 def _message(commit: Described, may_keep: Callable[[str], bool]) -> str:

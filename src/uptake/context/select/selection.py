@@ -87,11 +87,12 @@ class _Chooser:
         dirty = changes.uncommitted(
             self.index, [each.file.path for each in ranked if each.file.n not in first]
         )
+        # Taken first, so that favouring a file does not leave the others far behind.
+        self.best = {kind: _best(ranked, kind) for kind in _FILES}
         for each in ranked:
             if each.file.path in dirty:
                 each.prior *= _UNCOMMITTED
                 each.features["recent"] = 1
-        self.best = {kind: _best(ranked, kind) for kind in _FILES}
         places = dict(_FILES)
         faint = faint_among(ranked)
         shown: list[set[str]] = []
@@ -101,8 +102,6 @@ class _Chooser:
                 yield from self._chunks(each, self.given.get(file.n, []))
             elif not places[file.kind] or file.path in faint or self._is_far_behind(each):
                 self.dropped.append((file.path, "low_rank"))
-            elif file.kind == DOC and is_withdrawn(self.lines(file)):
-                self.dropped.append((file.path, "stale"))
             else:
                 is_dirty = file.path in dirty
                 edited = changes.changed_pieces(self.index, file, self.lines(file)) if is_dirty else []
@@ -124,8 +123,12 @@ class _Chooser:
 
     def _wanted(self, ranked: list[Ranked], first: set[int]) -> Iterator[Ranked]:
         for each in ranked:
-            if each.file.n not in first and (reason := why_unwanted(each, ranked, self.task)):
+            if each.file.n in first:
+                yield each
+            elif reason := why_unwanted(each, ranked, self.task):
                 self.dropped.append((each.file.path, reason))
+            elif each.file.kind == DOC and is_withdrawn(self.lines(each.file)):
+                self.dropped.append((each.file.path, "stale"))
             else:
                 yield each
 
@@ -135,7 +138,6 @@ class _Chooser:
         starts = {piece.start for piece in edited}
         # Imports are worth showing only when they are all that changed.
         shows_imports = is_given and bool(edited) and all(piece.boilerplate for piece in edited)
-
         evidence = piece_evidence(each, self.task)
 
         def worth(match: PieceMatch) -> tuple[bool, float]:

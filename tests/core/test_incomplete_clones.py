@@ -107,7 +107,9 @@ def test_the_end_of_a_shallow_clone_is_no_change_and_deepening_is_seen(origin):
     shallow.git("fetch", "-q", "--deepen=4")
     assert shallow.json("coverage")["degraded"]
     shallow.git("fetch", "-q", "--unshallow")
-    shallow.rows("DELETE FROM question")  # a request lists the recent ones
+    origin.data("quiz")  # so that both have a record
+    for each in (shallow, origin):
+        each.rows("DELETE FROM question")  # a request lists the recent ones
     assert seen(shallow) == seen(origin)
 
 

@@ -30,7 +30,7 @@ class Taught:
     exercise: Exercise
     budget: int
     remembered: str | None  # the handle of the note that was left
-    is_recorded: bool = True  # whether its question was kept, to be answered later
+    is_recorded: bool  # whether its question was kept, to be answered later
 
 
 def teach(
@@ -46,6 +46,7 @@ def teach(
     auto_remember: bool | None = None,
     explain: bool = True,
     session: str | None = None,
+    starts_record: bool = True,
     plan_approved: bool = False,
     progress: Progress | None = None,
 ) -> Taught:
@@ -56,6 +57,9 @@ def teach(
     remembers = settings["teach.auto_remember"] if auto_remember is None else auto_remember
     if remembers:
         check_write(workspace, plan_approved)
+    is_recorded = project is not None and (project.has_store or remembers or starts_record)
+    if project and not is_recorded:
+        project.only_read()
     files = paths_of(workspace, request.changed_files)
     wish = Wish(revision, task, objective.strip(), files, request.max_chunks, request.source is not None)
     limits = limits_of(workspace, request.budget, request.max_chunks, request.min_score)
@@ -74,7 +78,7 @@ def teach(
     note = lessons.leave_note(project, packet, now) if remembers and project else None
     if note:
         packet.notes.append(f"Remembered as {note.handle}.")
-    return Taught(packet, recalled, exercise, limits.budget, note.handle if note else None)
+    return Taught(packet, recalled, exercise, limits.budget, note.handle if note else None, is_recorded)
 
 
 def _without_private(workspace: Workspace, selection: Selection) -> Selection:

@@ -49,6 +49,8 @@ def teach_command(run: Run, task: str, folder: str | None, debug: bool, **option
         raise click.UsageError("--no-recall cannot go with --recall-query or --strict-recall.")
     request, workspace = request_from(task, options), open_workspace(run, folder)
     explain = not options.pop("no_explain")
+    # Reading someone's repository should leave nothing in it. An agent's session needs the question kept.
+    options["starts_record"] = options["session"] is not None
     with progress_bar(run, "Indexing") as progress:
         taught = teach(workspace, request, run.now, explain=explain, progress=progress, **options)
     if debug:

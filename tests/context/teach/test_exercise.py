@@ -37,6 +37,7 @@ def test_points_come_from_code_and_never_from_prose(repo):
 
 
 def test_the_question_stays_until_it_is_answered_and_its_key_is_never_shown(repo):
+    repo.remember("Sizes are in bytes.")  # so that it has a record
     repo.write("loader.py", LOADER)
     packet, text = repo.data("teach"), repo.uptake("teach", "--debug").stdout
     [stored] = repo.rows("SELECT key FROM question")
@@ -44,6 +45,22 @@ def test_the_question_stays_until_it_is_answered_and_its_key_is_never_shown(repo
     assert stored["key"][:40] not in json.dumps(packet) + text + repo.uptake("teach", "--session=s").stdout
     repo.data("answer", packet["question"]["id"], "The list is made once and shared by every call.")
     assert repo.data("teach")["question"]["question"] != packet["question"]["question"]
+
+
+def test_a_repository_without_a_record_gets_its_question_and_no_record(repo):
+    repo.write("loader.py", LOADER)
+    question, text = repo.data("teach")["question"], repo.uptake("teach").stdout
+    assert (question["id"], "seen=[]" in question["question"]) == (None, True)
+    assert "uptake init" in text and "uptake answer" not in text
+    assert not repo.private.exists()
+
+
+def test_a_decorator_is_not_listed_as_called(repo):
+    source = "def route(f):\n    return f\n\n\ndef load():\n    return 1\n\n\n"
+    source += "@route\ndef page():\n    return load()\n"
+    repo.commit({"app.py": source})
+    repo.write("app.py", source.replace("return load()", "return load() + 1"))
+    assert [chunk["symbol"] for chunk in repo.data("teach")["support"]] == ["load"]
 
 
 def test_an_edit_is_set_beside_what_it_replaced(repo):

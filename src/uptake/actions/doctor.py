@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from uptake.actions import bring_back
+from uptake.actions.background import background_work
 from uptake.agents import adapter
 from uptake.agents.event import PROMPT
 from uptake.checks.check import check_of
@@ -160,7 +161,9 @@ def _restored(name: str, error: Exception, home: Path, restore: bool, now: float
     origins = (
         "what could be read of it" if path == home / database.FILE else str(path) for path in found.sources
     )
-    detail = f"The store is restored from {' and '.join(origins)}." if found.sources else "The store is new."
+    detail = (
+        f"The record is restored from {' and '.join(origins)}." if found.sources else "The record is new."
+    )
     kept = f" The damaged file is kept as {found.kept}." if found.kept else ""
     return Check(name, WARNING, f"{detail} {bring_back.losses(found) or 'Nothing was lost.'}{kept}")
 
@@ -311,10 +314,9 @@ def _jobs(project: Project, now: float) -> Iterator[Check]:
     end_backoff(project, now)
     if pending:
         spawn_worker.wake(project.repo)
-    held = "".join(f"; {number} held by {cause.replace('_', ' ')}" for cause, number in causes.items())
-    elsewhere = "Those of another provider run when a session with its variables is active."
+    elsewhere = "Start your agent as you did then, with the same login or server, and they are done."
     fix = elsewhere if "other_provider" in causes else ""
-    yield Check("jobs", WARNING if causes else OK, f"{pending:,} pending{held}.", fix)
+    yield Check("jobs", WARNING if causes else OK, f"{background_work(pending, causes)}.", fix)
     if pauses := state.pauses(store, now):
         where = "this project" if "" in pauses else count(len(pauses), "session")
         yield Check("pause", WARNING, f"uptake is paused in {where}.", "`uptake resume` lifts it.")

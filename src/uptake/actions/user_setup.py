@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import shutil
+import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from uptake.actions.projects import explained
 from uptake.actions.setup import set_up
 from uptake.core import consent
 from uptake.core.clients import BY_BACKEND, CLIENTS, LIKELIEST
@@ -94,7 +96,11 @@ def _take_over(repo: Repo) -> bool:
 
 
 def _give_back(repo: Repo) -> bool:
-    if consent.read(repo) != (consent.YES, consent.HAD_OWN):
+    state, mark = consent.read(repo)
+    if state != consent.YES:
+        return False
+    if mark != consent.HAD_OWN:
+        consent.write(repo, consent.YES, consent.TAKEN_DOWN)
         return False
     with Project(repo) as project:
         if is_set_up := project.is_set_up:
@@ -110,8 +116,9 @@ def _in_each_repository(step: Callable[[Repo], bool], warnings: list[str]) -> li
         try:
             if clone.is_live and (repo := find_repo(clone.path)) and step(repo):
                 done.append(clone.path)
-        except (UptakeError, OSError) as error:
-            warnings.append(f"{clone.path} was left as it is. Run `uptake init` there. The cause: {error}")
+        except (UptakeError, OSError, sqlite3.Error) as error:
+            cause = explained(error, clone.home)
+            warnings.append(f"{clone.path} was left as it is. Run `uptake init` there. The cause: {cause}")
     return done
 
 

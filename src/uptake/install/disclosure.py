@@ -45,7 +45,7 @@ def _sent_to(project: Project, route: str, unnamed: str) -> str:
         "  - your profile and recent questions\n"
         "  - your answers and follow-ups, and up to three prompts that you type after a question\n"
         "  - your lessons, to categorise, index and compare them\n"
-        "  - an excerpt of the conversation at compaction and at its end, to capture signals\n"
+        "  - an excerpt of the conversation at compaction and at its end, to find lessons in it\n"
         f"At most {per_hour} calls an hour and {per_day} a day, apart from grading your answers. "
         f"`uptake quiz --dry-run` shows the exact text, and `uptake init --backend {BUILTIN}` sends nothing."
     )

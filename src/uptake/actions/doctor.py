@@ -299,7 +299,7 @@ def _model(project: Project) -> Iterator[Check]:
     if project.backend == BUILTIN:
         yield Check("model", OK, "None is used: built-in rules write the questions.")
         return
-    found = backend_named(project.backend, project.settings).check_login()
+    found = backend_named(project.backend, project.settings, project.store).check_login()
     yield Check("model", OK, found or f"{project.backend} is installed and logged in.")
     if trouble := last_trouble(project):
         yield Check(

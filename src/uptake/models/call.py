@@ -19,6 +19,7 @@ from uptake.models.backend import Backend, ModelError, Request, Usage, model_for
 from uptake.models.routing import sessions_backend
 from uptake.project import Project
 from uptake.store import calls, jobs, past_sessions, state
+from uptake.store.database import Store
 
 T = TypeVar("T")
 
@@ -31,16 +32,17 @@ OUTAGES = ("not_installed", "logged_out", "rate_limited", "failed")
 GRACE_PER_HOUR, GRACE_PER_DAY = 60, 240
 
 _BACKGROUND_PARTS = 3  # background work gets one, so that the rest is there for what the person types
-_NOTHING_SPENT = ("not_installed", "logged_out")
+_NOTHING_SPENT = ("not_installed", "logged_out", "too_long")
+_TOO_LARGE = ("too_long", "cut")  # the caller sends a smaller request
 _BACKOFF = (2, 20, 60, 300, 900)
 
 
-def backend_named(name: str, settings: Settings) -> Backend:
+def backend_named(name: str, settings: Settings, store: Store | None = None) -> Backend:
     if name != SERVER:
         return import_module(f"uptake.models.{name}")
     from uptake.models.openai import OpenAI
 
-    return OpenAI(settings)
+    return OpenAI(settings, store)
 
 
 def outgoing(request: Request) -> Request:
@@ -78,7 +80,7 @@ def call_model(
     call = _charge(project, request.purpose, name, session, background and request.purpose != GRADING, owed)
     began, usage, outcome = time.monotonic(), Usage(), "interrupted"
     try:
-        backend = own[1] if own else backend_named(name, settings)
+        backend = own[1] if own else backend_named(name, settings, store)
         model = model_for(settings, request.purpose) if name == project.backend else ""
         response = backend.call(outgoing(request), model, settings["model.timeout_seconds"] * patience)
         usage = response.usage
@@ -91,7 +93,8 @@ def call_model(
     except ModelError as error:
         usage, outcome = error.usage, error.code
         failure = ModelError(error.code, one_line(redact(error.message))[:300], error.hint)
-        _note_trouble(project, failure, trouble["failures"] if trouble else 0, background)
+        if error.code not in _TOO_LARGE:
+            _note_trouble(project, failure, trouble["failures"] if trouble else 0, background)
         raise failure from None
     else:
         outcome = "ok"

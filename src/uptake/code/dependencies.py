@@ -317,12 +317,14 @@ def _locals(symbol: Symbol) -> frozenset[str]:
 
 def _declarations(pattern: str, name: str, code: str, is_field: bool) -> list[tuple[int, str]]:
     """The lines, from 0, where the pattern fits the name, and what it finds. Only a field follows `self.`."""
-    before = r"(?:(?<![\w$.])|(?<=self\.)|(?<=this\.))" if is_field else r"(?<![\w$.])"
+    # The mark comes first, and looks back, since a search skips quickly only to a plain letter.
+    alone = rf"(?<![\w$.]{_MARK})"
+    placed = rf"(?:{alone}|(?<=self\.{_MARK})|(?<=this\.{_MARK}))" if is_field else alone
     # A mark in place of the name lets each pattern be compiled once, and not once for every name.
     pieces = code.split(name)
     marked = pieces[0] + "".join(
         (name if _WORD.match(last[-1:]) or _WORD.match(piece) else _MARK) + piece
         for last, piece in pairwise(pieces)
     )
-    found = re.finditer(pattern.replace("NAME", rf"{before}{_MARK}"), marked, re.MULTILINE)
+    found = re.finditer(pattern.replace("NAME", _MARK + placed), marked, re.MULTILINE)
     return [(marked.count("\n", 0, at.start()), at[at.lastindex or 0].replace(_MARK, name)) for at in found]

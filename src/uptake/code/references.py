@@ -61,6 +61,7 @@ class References:
         self.view = RepoView(root, ignore)
         self.dependencies = Dependencies(self.view, commit, allows)
         self._narrowed: dict[tuple[str, str], list[str]] = {}  # by name and family
+        self._unread: set[tuple[Dependency, str]] = set()  # with the role of the files
         self.to = cache(self._to)
         self._of_family = cache(self._paths_of_family)
         self._closed = cache(self._closed_in_family)
@@ -92,9 +93,14 @@ class References:
         found: list[Reference] = []
         paths = self._with_word(name, path) if name else []
         for role in ("code", "test"):
-            uses = (use for file in self._read(paths, role) for use in self._uses_in(file, name, target))
+            files = self._read(paths, role, target)
+            uses = (use for file in files for use in self._uses_in(file, name, target))
             found += islice(uses, enough)
         return found + list(islice(self._runs_of_command(target), enough))
+
+    def has_unread(self, target: Dependency, role: str) -> bool:
+        """Whether more files of this role have its name than `to` reads, so that uses may be missing."""
+        return (target, role) in self._unread
 
     def _uses_in(self, path: str, name: str, target: Dependency) -> Iterator[Reference]:
         is_called = target.symbol.is_called and not _GETTER.match(target.symbol.text)
@@ -125,7 +131,7 @@ class References:
             return
         name = opening[1] or symbol.short_name.replace("_", "-")
         quoted = re.compile(rf"[\"']{re.escape(name)}[\"']")
-        for test in self._read(self._with_word(name, path), "test"):
+        for test in self._read(self._with_word(name, path), "test", target):
             if self.dependencies.imports_from(test, path):
                 yield from _uses(test, self.text(test), quoted, name, target)
 
@@ -150,10 +156,12 @@ class References:
         texts = self.view.texts(paths, self.commit)
         return ([path for path, text in texts.items() if defines.search(text)] or paths)[:_FILES_READ]
 
-    def _read(self, paths: Sequence[str], role: str) -> Iterator[str]:
+    def _read(self, paths: Sequence[str], role: str, target: Dependency) -> Iterator[str]:
         """The first that have this role, read a few at a time."""
-        chosen = islice((path for path in paths if self._may_read(path, [role])), _FILES_READ)
-        for batch in batched(chosen, 4):
+        chosen = list(islice((path for path in paths if self._may_read(path, [role])), _FILES_READ + 1))
+        if len(chosen) > _FILES_READ:
+            self._unread.add((target, role))
+        for batch in batched(chosen[:_FILES_READ], 4):
             yield from self.view.texts(batch, self.commit)
 
     def _with_word(self, name: str, near: str) -> list[str]:

@@ -140,7 +140,9 @@ def symbol_changes(files: Iterable[FileChange]) -> list[SymbolChange]:
 
     # Equal text needs no digest, but a Go constant also depends on its neighbours.
     pair(lambda i, s: (i, s.base_name, s.digest if s.kind == "constant" else s.text))
-    pair(lambda i, s: (i, s.base_name, s.digest))
+    # A digest is costly, and cannot pair a symbol whose name is on one side only.
+    on_both = {(i, s.base_name) for i, s in old} & {(i, s.base_name) for i, s in new}
+    pair(lambda i, s: (i, s.base_name, s.digest if (i, s.base_name) in on_both else None))
     # A cell's name says little: it follows from its first line, and several may share one.
     edited: list[tuple[int, Symbol | None, Symbol | None]] = []
     for index, before, after in _edited_cells(old, new):

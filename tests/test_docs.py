@@ -96,15 +96,15 @@ def test_a_name_that_does_not_exist_is_noticed(text, fault):
     assert faults(text) == {fault}
 
 
-def test_links_lead_to_a_page_and_its_heading():
-    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+def test_links_lead_to_a_page_and_one_of_its_headings():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "benchmarks/README.md"]:
         for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
             target = page.parent / file if file else page
             assert target.exists(), f"{page.name} links to {file}"
             if anchor:
                 headings = re.findall(r"^#+ (.+)", target.read_text("utf-8").lower(), re.MULTILINE)
                 anchors = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
-                assert anchor in anchors, f"{page.name} links to {file}#{anchor}"
+                assert anchors.count(anchor) == 1, f"{page.name} links to {file}#{anchor}"
 
 
 def test_the_readme_lists_every_page():

@@ -1,4 +1,4 @@
-# Publishes the lessons of each merged pull request to Notion. See docs/notion.md.
+# Publishes the lessons of each merged pull request to Notion. See docs/teams.md.
 name: Lessons
 
 # A push has the secrets even when it merges a fork's pull request. So the job must never run the

@@ -66,7 +66,7 @@ def test_the_tables_are_as_documented_and_can_leave_out_all_text(study, repo):
     study.card(1, "--confidence", 2)
     repo.data("export", "--to", "csv", "--output", "all/")
     repo.data("export", "--to", "csv", "--no-text", "--output", "bare")
-    manual = (Path(__file__).parents[2] / "docs/research.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/review.md").read_text()
     documented = re.findall(r"^\| `(\w+)` \|[^|]+\|(.+)", manual, re.MULTILINE)
     assert len(documented) == len(list((repo.root / "all").iterdir()))
     for table, columns in documented:

@@ -1,4 +1,4 @@
-"""Each real client, configured as docs/mcp.md says."""
+"""Each real client, configured as docs/agents.md says."""
 
 import sys
 from pathlib import Path

@@ -124,7 +124,7 @@ def both_sides(view: RepoView, span: Span, paths: Sequence[str]) -> tuple[Texts,
     before, after = view.read(paths, span.old) if span.old else {}, view.read(paths, span.new)
     for path in filter(is_notebook, paths):
         if after.get(path, "") is None and not span.new and (unread := passed_over(view.root, path)):
-            warn(f"{one_line(path)} is not read. {unread.reason}")
+            warn(unread.warning)
         elif None in (before.get(path, ""), after.get(path, "")):
             warn(f"{one_line(path)} is not read. Before or after {span.title}, it is invalid or too large.")
     gone = {path: text for path, text in before.items() if text and path not in after}

@@ -8,7 +8,13 @@ import stat
 
 from uptake.core.errors import UptakeError
 from uptake.core.ids import fingerprint
-from uptake.core.notebooks import MAX_NOTEBOOK_BYTES, InvalidNotebook, is_notebook, script_of
+from uptake.core.notebooks import (
+    MAX_NOTEBOOK_BYTES,
+    InvalidNotebook,
+    is_notebook,
+    is_notebook_json,
+    script_of,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,12 +68,17 @@ def most_bytes(path: str) -> int:
 
 
 def source_bytes(path: str, data: bytes) -> bytes | None:
-    """All that uptake may know of a file or blob: of a notebook, its script. None if invalid or too large."""
+    """All that uptake may know of a file or blob: of a notebook, its script.
+
+    None if it is too large, or is a notebook that is invalid or goes by another name.
+    """
     if is_notebook(path):
         try:
             data = script_of(data)
         except InvalidNotebook:
             return None
+    elif is_notebook_json(data):
+        return None
     return data if len(data) <= MAX_SOURCE_BYTES else None
 
 

@@ -15,7 +15,7 @@ from uptake.core.git import LITERAL, Unreadable, git, read_blob, split_z
 from uptake.core.git_fetch import Need, in_full
 from uptake.core.git_refs import cut_off
 from uptake.core.notebook_outputs import without_outputs
-from uptake.core.notebooks import ENDING, MAX_NOTEBOOK_BYTES, is_notebook
+from uptake.core.notebooks import ENDING, MAX_NOTEBOOK_BYTES, is_notebook, is_notebook_json
 from uptake.core.repo import is_sparse, require_repo
 
 _PATHS_PER_CALL = 100  # keeps a command line short
@@ -78,7 +78,7 @@ def marked_generated(root: str, paths: Sequence[str]) -> set[str]:
 def bytes_at(root: str, commit: str, paths: Sequence[str], most: int) -> dict[str, bytes | None]:
     """Of those `paths` that the commit has; None for a link, or over `most` bytes.
 
-    Of a notebook they are its script's, and None if it is invalid.
+    Of a notebook they are its script's, and None if it is invalid or goes by another name.
     """
 
     def listed(*options: str) -> Iterator[tuple[str, list[str]]]:
@@ -94,9 +94,10 @@ def bytes_at(root: str, commit: str, paths: Sequence[str], most: int) -> dict[st
         sized = {path: (id, int(size) if size.isdigit() else 0) for path, (id, size) in files.items()}
         plain = {path: id for path, (id, size) in sized.items() if size <= most and not is_notebook(path)}
         scripts = _scripts(root, dict(each for path, each in sized.items() if is_notebook(path)))
+        held = zip(plain, _blobs(root, list(plain.values())), strict=True)
         return {
             **dict.fromkeys(entries),
-            **dict(zip(plain, _blobs(root, list(plain.values())), strict=True)),
+            **{path: data for path, data in held if not is_notebook_json(data)},
             **{path: scripts[id] for path, (id, _) in sized.items() if is_notebook(path)},
         }
 

@@ -22,6 +22,7 @@ CODE_MARKER, PROSE_MARKER = "# %%", "# %% [markdown]"
 PYTHON = "python"
 _HEADER = "# Jupyter notebook in "
 _LONGEST_LANGUAGE = 20
+_TOP = 100  # bytes
 
 
 class InvalidNotebook(ValueError):
@@ -30,6 +31,16 @@ class InvalidNotebook(ValueError):
 
 def is_notebook(path: str) -> bool:
     return path[-len(ENDING) :].lower() == ENDING
+
+
+def is_notebook_json(data: bytes) -> bool:
+    """For a file of another name, such as the `.orig` that a merge tool leaves. It may be invalid."""
+    top = data[:_TOP].removeprefix(b"\xef\xbb\xbf").lstrip()
+    if not top.startswith((b"{", b"<<<<<<< ")) or b'"cell_type"' not in data:
+        return False
+    import re
+
+    return re.search(rb'"cell_type"\s*:\s*"(?:code|markdown|raw)"', data) is not None
 
 
 def script_of(data: bytes) -> bytes:

@@ -6,8 +6,9 @@ import json
 from typing import NamedTuple
 
 from uptake.core.files import MAX_SOURCE_BYTES, decoded, held_bytes, most_bytes, plain_file
-from uptake.core.notebooks import InvalidNotebook, is_notebook, script_of
+from uptake.core.notebooks import ENDING, InvalidNotebook, is_notebook, is_notebook_json, script_of
 from uptake.core.paths import looks_generated
+from uptake.core.plain_text import one_line
 
 TOO_LARGE, ENCODING, BINARY, INVALID_NOTEBOOK = "too_large", "encoding", "binary", "invalid_notebook"
 
@@ -16,6 +17,10 @@ class PassedOver(NamedTuple):
     path: str
     cause: str
     reason: str  # a sentence for the person. It quotes nothing of the file
+
+    @property
+    def warning(self) -> str:
+        return f"{one_line(self.path)} is not read. {self.reason}"
 
 
 def passed_over(root: str, path: str) -> PassedOver | None:
@@ -33,6 +38,8 @@ def passed_over(root: str, path: str) -> PassedOver | None:
         return None
     if is_notebook(path):
         return _of_notebook(path, data)
+    if is_notebook_json(data):
+        return PassedOver(path, INVALID_NOTEBOOK, f"It is a notebook, but its name does not end in {ENDING}.")
     if b"\0" in data:
         return _not_text(path, data)
     return too_large if is_too_large and not looks_generated(decoded(data)) else None

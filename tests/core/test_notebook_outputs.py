@@ -34,3 +34,9 @@ def test_a_notebook_that_is_cut_short_or_in_conflict_stays_invalid():
         script_of(read(text[: text.index("here")]))
     with pytest.raises(InvalidNotebook, match="merge conflict"):
         script_of(read(text.replace('"here"', '\n<<<<<<< HEAD\n"here"')))
+
+
+def test_a_fault_is_placed_on_its_line_of_the_file():
+    text = json.dumps(notebook(AWKWARD), indent=1).replace('"nbformat"', "nbformat")
+    with pytest.raises(InvalidNotebook, match=f"from line {len(text.splitlines()) - 1}$"):
+        script_of(read(text))

@@ -28,7 +28,8 @@ def without_outputs(file: IO[bytes]) -> bytes:
         plain, at = piece.replace(b"\\\\", b"__").replace(b'\\"', b"__"), 0
         while at < len(piece):
             if skipping:
-                at = skipping.end_in(plain, at)
+                start, at = at, skipping.end_in(plain, at)
+                kept += b"\n" * piece.count(b"\n", start, at)  # so that a fault keeps its line
                 if not skipping.depth:
                     kept += b"]"
                     skipping = None

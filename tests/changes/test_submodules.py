@@ -76,3 +76,20 @@ def test_the_rules_of_the_parent_and_of_the_submodule_both_hold(chat, repo, mode
     sent = str(model.calls())
     assert f"lib/{sample.PATH}" in sent and "lib/use.py" in sent and "hushhush" not in sent
     assert b"hushhush" not in (repo.private / "record.db").read_bytes()
+
+
+def test_code_in_a_submodule_that_is_not_checked_out_was_not_deleted(chat, repo, library):
+    add_submodule(repo, library, "lib")
+    path = f"lib/{sample.PATH}"
+    lessons = [
+        repo.remember("Three retries suit the API.", "--file", f"{path}::{sample.SYMBOL}"),
+        repo.remember("This script shows retries to the user.", "--file", "lib/use.py"),
+    ]
+    chat.turn(path, "500", "501")
+    repo.git("submodule", "deinit", "--force", "lib")
+    assert repo.recall("--status", "stale") == []
+    assert "not checked out" in repo.uptake("show", lessons[0]).stdout
+    assert "git submodule update" in str(repo.json("coverage")["warnings"])
+    repo.git(*FILES, "submodule", "update", "-q", "--init")
+    for lesson in lessons:
+        assert "not checked out" not in repo.uptake("show", lesson).stdout

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from uptake.core import git
 from uptake.core.git_commit import commit_only
+from uptake.core.git_status import status
 from uptake.core.plain_text import clip, count, one_line
 from uptake.project import Project
 from uptake.wrapup.approval import Review
@@ -19,7 +20,7 @@ class WrittenFiles:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._mixed = set(git.status(project.root)[1])  # files with changes that are not uptake's
+        self._mixed = set(status(project.root)[1])  # files with changes that are not uptake's
         self._texts: dict[str, str] = {}
         self._lessons: list[tuple[str, set[str]]] = []
         self.approvals = 0

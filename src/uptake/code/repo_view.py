@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
-from uptake.core import git, git_fetch, git_files, git_history, git_refs, submodules
+from uptake.core import git, git_fetch, git_files, git_history, git_refs, git_status, submodules
 from uptake.core.files import MAX_SOURCE_BYTES, changed_at, read_bytes, source_text
 from uptake.core.ids import fingerprint
 from uptake.core.paths import may_read
@@ -133,6 +133,10 @@ class RepoView:
             return any(each.startswith(path) for each in self.left_out)
         return path in self.left_out
 
+    def absent_submodule_of(self, path: str) -> str:
+        """The submodule's folder/, if the path is in one that is not checked out."""
+        return submodules.holder_of(path, self._absent_submodules)
+
     def on_disk(self, path: str) -> bool:
         return os.path.lexists(os.path.join(self.root, path))
 
@@ -177,6 +181,10 @@ class RepoView:
         return submodules.followed(self.root, self.ignore)
 
     @cached_property
+    def _absent_submodules(self) -> list[str]:
+        return submodules.not_checked_out(self.root)
+
+    @cached_property
     def left_out(self) -> set[str]:
         """The tracked files that a sparse checkout leaves out."""
         return git_files.left_out(self.root)
@@ -192,7 +200,7 @@ class RepoView:
 
     @cached_property
     def dirty(self) -> list[str]:
-        return git.status(self.root)[1]
+        return git_status.status(self.root)[1]
 
     @cached_property
     def tips(self) -> list[git_refs.Tip]:

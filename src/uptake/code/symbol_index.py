@@ -28,6 +28,9 @@ from uptake.store import change_log, symbol_cache
 _REBUILDS = 2
 _BATCH = 200  # files
 _PASSED_OVER = "passed-over"
+_NO_SUBMODULE = (
+    "A submodule is not checked out, so its code is left out. `git submodule update --init` gets it."
+)
 
 T = TypeVar("T")
 
@@ -79,17 +82,21 @@ class SymbolIndex:
     def follow(self, traces: Iterable[Trace]) -> dict[Trace, Located]:
         """Where each is now: in its place, or moved or renamed. A deleted one is left out."""
         search, wanted = Search(partial(self._with, "path"), self._alike), set(traces)
-        # Code that is only outside a sparse checkout has not moved, whatever here may look like it.
+        # Code that is only not checked out has not moved, whatever here may look like it.
         outside = self.warn_of_left_out(trace.path for trace in wanted)
         wanted = {trace for trace in wanted if trace.path not in outside}
         return self.read(lambda: follow(self.versions, search, wanted))
 
     def warn_of_left_out(self, paths: Iterable[str]) -> set[str]:
-        """Those that a sparse checkout leaves out. Their symbols are not in the index."""
-        outside = set(filter(self.is_code, self.view.left_out.intersection(paths)))
-        if outside:
+        """Those that are not checked out. Their symbols are not in the index."""
+        paths = set(paths)
+        sparse = set(filter(self.is_code, self.view.left_out & paths))
+        if sparse:
             self.project.warn(SPARSE)
-        return outside
+        in_submodules = set(filter(self.view.absent_submodule_of, paths))
+        if in_submodules:
+            self.project.warn(_NO_SUBMODULE)
+        return sparse | in_submodules
 
     def _passed_over(self) -> list[PassedOver]:
         known = symbol_cache.memos(self.store, _PASSED_OVER, self.stamps)

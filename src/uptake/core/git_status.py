@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from uptake.core.git import git_quickly, split_z
 
 TYPE_CHECKING = False
@@ -28,3 +30,9 @@ def differences(
         elif fields := {"1": 8, "u": 10}.get(entry[:1]):
             paths.append(entry.split(" ", fields)[-1])
     return head, paths, untracked
+
+
+def status(root: str) -> tuple[str | None, list[str]]:
+    """The commit, and every path that differs from it."""
+    head, tracked, untracked = differences(root)
+    return head, [*tracked, *map(os.fsdecode, untracked)]

@@ -37,6 +37,13 @@ def checked_out(root: str) -> list[str]:
     return found
 
 
+def not_checked_out(root: str) -> list[str]:
+    """In the same form. Git leaves an empty folder for each, as in a clone without `--recurse-submodules`."""
+    parents = ("", *checked_out(root))
+    folders = (f"{parent}{folder}/" for parent in parents for folder in declared(root_of(root, parent)))
+    return [each for each in folders if _is_empty(root_of(root, each))]
+
+
 def followed(root: str, ignore: Sequence[str]) -> list[str]:
     """Without those that are private, or are other people's code by their place, such as `vendor/`."""
     if not (folders := checked_out(root)):
@@ -55,6 +62,13 @@ def holder_of(path: str, folders: Iterable[str]) -> str:
 
 def root_of(root: str, folder: str) -> str:
     return os.path.normpath(os.path.join(root, folder))
+
+
+def _is_empty(folder: str) -> bool:
+    try:
+        return not os.listdir(folder)
+    except OSError:
+        return False
 
 
 def _unquoted(value: str) -> str:

@@ -112,6 +112,9 @@ def _judge(view: RepoView, store: Store, anchor: Anchor, place: str, marks: Mark
     if "symbol" in anchor and is_private(anchor["path"], view.ignore) and view.exists(anchor["path"]):
         marks[anchor["path"]] = [False, view.on_disk(anchor["path"])]
         return AnchorState.ELSEWHERE, f"{place} is private, so it cannot be checked"
+    if (folder := view.absent_submodule_of(anchor["path"])) and folder != anchor["path"]:
+        marks[f"{folder}.git"] = [False, False]
+        return AnchorState.ELSEWHERE, f"{place} is in a submodule that is not checked out"
     gaps, found = view.gaps, locate(Versions(view, store), anchor)
     for path in {anchor["path"], found.path if found else anchor["path"]}:
         if "symbol" in anchor and view.may_read(path):

@@ -17,8 +17,8 @@ import pathspec
 from uptake.core import git_files
 from uptake.core.errors import UptakeError
 from uptake.core.files import read_bytes
-from uptake.core.git import status
 from uptake.core.git_history import changed_paths
+from uptake.core.git_status import status
 from uptake.core.paths import is_private
 
 MAX_IGNORED_BYTES, MAX_IGNORED_FILES = 200_000_000, 20_000  # in one ignored file or folder

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 from uptake.changes.blame import inferred
 from uptake.code import history
+from uptake.code.cells import is_cell
 from uptake.code.complexity import risk
 from uptake.code.index_rows import Located
 from uptake.code.similarity import Similarity
@@ -35,6 +37,8 @@ class Scope(NamedTuple):
     def holds(self, symbol: Located) -> bool:
         if self.path and not f"{symbol.path}/".startswith(f"{self.path}/"):
             return False
+        if is_cell(self.symbol):  # cells that share a name are no overloads of each other
+            return symbol.name == self.symbol
         return not self.symbol or f"{symbol.name.replace('#', '.')}.".startswith(
             f"{self.symbol.replace('#', '.')}."
         )
@@ -114,9 +118,8 @@ def _remains(index: SymbolIndex, symbol: Located, own: list[Record], answered: l
     if not bodies or symbol.body_digest in bodies:
         return bool(bodies)
     key, stamp = digest_of(symbol[:2]), digest_of([symbol.body_digest, bodies])
-    return bool(
-        index.versions.remembered("remains", key, lambda: _compare(index, symbol, own, answered), stamp)
-    )
+    compare = partial(_compare, index, symbol, own, answered)
+    return bool(index.versions.remembered("remains", key, compare, stamp, symbol.path))
 
 
 def _compare(index: SymbolIndex, symbol: Located, own: list[Record], answered: list[Record]) -> bool:

@@ -80,7 +80,7 @@ def follow(
         if candidates:
             stamp = digest_of([(s.path, s.name, s.body_digest) for s in candidates])
             choose = partial(_heir, versions, trace, candidates)
-            if (heir := versions.remembered("move", digest_of(trace), choose, stamp)) >= 0:
+            if (heir := versions.remembered("move", digest_of(trace), choose, stamp, trace.path)) >= 0:
                 found[trace] = candidates[heir]
     # One that has moved and then changed no longer looks like its record, but history joins the two.
     later = {trace: hop for trace in lost - found.keys() - passed if (hop := versions.successor(trace))}
@@ -109,7 +109,7 @@ def _edited_cell(versions: Versions, trace: Trace, beside: list[Located]) -> Loc
         return cells.index(namesakes[0]) if [each.name for each in namesakes] == [trace.name] else -1
 
     stamp = digest_of([(each.name, each.body_digest) for each in cells])
-    found: int = versions.remembered("cell", digest_of(trace), likeliest, stamp) if cells else -1
+    found: int = versions.remembered("cell", digest_of(trace), likeliest, stamp, trace.path) if cells else -1
     return cells[found] if found >= 0 else None
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from os.path import splitext
 from typing import Any, NamedTuple
 
@@ -20,6 +20,8 @@ from uptake.store.database import Store
 
 _DEPTH = 20  # the latest commits of one file; older ones are found by a time or a name
 _SNAPSHOTS = 10
+_APART = 30  # commits
+_LAST_CHANGE = "last-change"
 _WORD = re.compile(r"\w+")
 
 
@@ -44,15 +46,22 @@ class Versions:
 
     def __init__(self, view: RepoView, record: Store, cache: Store | None = None) -> None:
         self.view, self.record, self._cache = view, record, cache
+        self._touched_since = lru_cache(self._paths_touched_since)
 
-    def remembered(self, kind: str, key: str, work_out: Callable[[], Any], stamp: str = "") -> Any:
-        """Worked out once for each `stamp`. It passes through JSON, and None is not kept.
+    def remembered(
+        self, kind: str, key: str, work_out: Callable[[], Any], stamp: str = "", history_of: str = ""
+    ) -> Any:
+        """Worked out once for each `stamp`, and for each history that the file `history_of` has had.
 
-        Nor is what was worked out while some history could not be read.
+        It passes through JSON, and None is not kept. Nor is what was worked out while some history could
+        not be read.
         """
         if self._cache is None:
             return work_out()
-        stamp, gaps = stamp + "".join(self.view.cut_off), self.view.gaps
+        gaps = self.view.gaps
+        stamp += "".join(self.view.cut_off)
+        if history_of:
+            stamp += self._last_change(self._cache, history_of)
         found = symbol_cache.memo(self._cache, kind, key, stamp)
         if found is None and (found := work_out()) is not None and self.view.gaps == gaps:
             symbol_cache.put_memos(self._cache, kind, {key: (stamp, found)})
@@ -95,8 +104,30 @@ class Versions:
 
     def successor(self, trace: Trace) -> Trace | None:
         """What the commit that took the symbol from its place made of it, if it kept the code."""
-        known = self.remembered("successor", ascii(trace[:2]), partial(self._successor, trace))
+        work_out = partial(self._successor, trace)
+        known = self.remembered("successor", ascii(trace[:2]), work_out, history_of=trace.path)
         return Trace(*known)._replace(is_cited=trace.is_cited) if known else None
+
+    def _last_change(self, cache: Store, path: str) -> str:
+        """The latest commit that changed the file. Git is slow to find it, so it is kept while it holds."""
+        view, gaps = self.view, self.view.gaps
+        head, found = symbol_cache.memo(cache, _LAST_CHANGE, ascii(path)) or (None, "")
+        if view.head and head != view.head:
+            touched = self._touched_since(head)
+            if touched is None or path in touched:
+                found = next((commit.id for commit in self._commits(path)), "")
+            if view.gaps == gaps:
+                symbol_cache.put_memos(cache, _LAST_CHANGE, {ascii(path): ("", (view.head, found))})
+        return str(found)
+
+    def _paths_touched_since(self, head: str | None) -> set[str] | None:
+        """By the commits that only it or the present head has. None if that is not quick to tell."""
+        if not self.view.known_commit(head):
+            return None
+        commits = self.view.log(f"{head}...{self.view.head}", limit=_APART)
+        if len(commits) in (0, _APART):
+            return None
+        return {path for each in commits for path in self.view.changed_paths(each.parent, each.id)}
 
     def _successor(self, trace: Trace) -> tuple[str, ...] | None:
         view = self.view

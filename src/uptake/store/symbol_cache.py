@@ -12,6 +12,7 @@ from uptake.core.files import remove
 from uptake.store.database import Store, connect, is_busy
 
 FILE = "atlas-4.db"  # a new layout takes a new name
+_EARLIER_FILES = "atlas-[1-3].db*"
 _RULES = 1  # goes up when what an earlier version cached may be wrong
 _TABLES = """
 CREATE TABLE IF NOT EXISTS file (
@@ -44,6 +45,9 @@ _FORMER_FILES = 5000
 
 def open_cache(path: Path) -> Store:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not path.exists():
+        for earlier in path.parent.glob(path.name.replace(FILE, _EARLIER_FILES)):
+            remove(earlier)
     path.touch(mode=0o600)
     return connect(str(path))
 

@@ -183,3 +183,25 @@ def test_functions_that_are_shuffled_between_files_keep_their_authors(known):
         texts = {path: "".join(known.function(each, 2) for each in names) for path, names in files.items()}
         (known.commit if by_agent else known.repo.commit)(texts)
     assert {place.partition("::")[2] for place in known.states()} == theirs
+
+
+def test_a_cache_of_an_earlier_layout_is_removed(known):
+    known.commit({"a.py": known.function("one")})
+    known.states()
+    [file] = cache_files(known.repo)
+    file.rename(file.with_name(file.name.partition("-atlas")[0] + "-atlas-2.db"))
+    known.states()
+    assert cache_files(known.repo) == [file]
+
+
+@pytest.mark.parametrize("undo", ["checkout -qb other HEAD~1", "revert --no-edit HEAD"])
+def test_what_became_of_a_symbol_is_worked_out_again_in_another_history(known, undo):
+    repo, function = known.repo, known.function
+    known.commit({"a.py": function("one", 4) + function("stays")})
+    known.answer("a.py::one")
+    known.commit({"a.py": function("stays")})
+    assert known.states() == {"a.py::stays": "unchecked"}
+    repo.git(*undo.split())
+    known.commit({"a.py": function("stays"), "b.py": function("two", 4, about="one")})
+    known.commit({"b.py": function("two", 5, about="one")})
+    assert known.states() == {"a.py::stays": "unchecked", "b.py::two": "changed"}

@@ -10,6 +10,7 @@ from uptake.changes.agent_symbols import Scope
 from uptake.code.pool import Progress
 from uptake.core.errors import UptakeError
 from uptake.core.passed_over import PassedOver
+from uptake.lessons.anchoring import full_name
 from uptake.project import Project
 from uptake.review.coverage import Covered, Groups, coverage
 from uptake.review.goal import Goal, goal_of
@@ -52,7 +53,7 @@ def scope_of(project: Project, named: str | None, revisions: str | None) -> Scop
         raise UptakeError(
             "bad_path", f"{path} is not a file or folder of this repository.", "Check its spelling."
         )
-    return Scope(inside, symbol, revisions)
+    return Scope(inside, full_name(project, inside, symbol), revisions)
 
 
 def _place(root: str, path: str) -> str | None:

@@ -48,7 +48,10 @@ def start(
     from uptake.review.goal import by_risk, goal_of
 
     scope = quiz.scope = scope_of(project, path, revision)
-    listed = coverage(project, now, scope, progress).symbols
+    listed, passed_over = coverage(project, now, scope, progress)
+    for each in passed_over:
+        if each.path == scope.path:
+            project.warn(each.warning)
     if goal:
         left = goal_of(project, listed, now).to_ask
         quiz.chosen, quiz.unchecked = sorted(left, key=lambda each: last_tried(project.store, each)), []

@@ -51,6 +51,12 @@ def anchor_to(project: Project, spec: str, start: str | os.PathLike[str] | None 
     return next((old for old in known if is_same(old, anchor)), anchor)
 
 
+def full_name(project: Project, path: str, typed: str) -> str:
+    """A notebook's cell may be given by its number. Any other name stays as it is."""
+    is_number = is_notebook(path) and _CELL.fullmatch(typed)
+    return _symbol(view_of(project), path, typed).name if is_number else typed
+
+
 def anchor_at(view: RepoView, path: str, symbol: Symbol | None) -> Anchor:
     """Its commit tells later which files are new, and so where it may have moved."""
     anchor = Anchor(path=path)
@@ -149,7 +155,7 @@ def _cell(path: str, text: str, number: int) -> Symbol:
         hint = _suggestion(symbol.base_name for symbol in inside)
         raise UptakeError("ambiguous_symbol", f"Cell {number} of {path} defines several things.", hint)
     hint = "Cells count from 1, with those of prose."
-    raise UptakeError("no_such_symbol", f"Cell {number} of {path} has no code to cite.", hint)
+    raise UptakeError("no_such_symbol", f"Cell {number} of {path} has no code.", hint)
 
 
 def _suggestion(names: Iterable[str]) -> str:

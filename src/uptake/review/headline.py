@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 from uptake.changes.agent_symbols import Written
+from uptake.code.cells import is_cell
 from uptake.code.index_rows import Located
 from uptake.core.plain_text import count
 
@@ -52,4 +53,6 @@ def _kind_of_file(path: str) -> str | None:
 
 def _only_declares(symbol: Located) -> bool:
     """One branch is a default or an `if __name__ == …`. With more, a constant or a class holds logic."""
+    if is_cell(symbol.name):  # a step of the analysis, which seldom branches. One line only shows a result
+        return symbol.size <= 1 and not symbol.branches
     return symbol.kind not in ("function", "method") and symbol.branches <= 1

@@ -2,8 +2,10 @@ const categoryOf = (lesson) => lesson.category.replaceAll("_", " ");
 const trouble = (name, ...text) => make("p", { className: "trouble" }, make("b", {}, name), text);
 
 // A lesson is about a symbol if it cites that, its class, its file or a folder above it.
+// Overloads are one function, but cells that share a name have nothing else in common.
+const marksBelow = (target) => (target.includes("::<cell") ? [] : target.includes("::") ? [".", "#"] : ["::", "/"]);
 const isAbout = ({ places = [] }, { id }) => places.some(([, target]) =>
-  target && (id === target || (target.includes("::") ? [".", "#"] : ["::", "/"]).some((mark) => id.startsWith(target + mark))));
+  target && (id === target || marksBelow(target).some((mark) => id.startsWith(target + mark))));
 const lessonsOn = (symbol) => record.lessons.filter((lesson) => isAbout(lesson, symbol));
 const concernsOf = (lesson) => record.concerns.filter(({ symbol }) => symbol && isAbout(lesson, { id: symbol }));
 

@@ -119,17 +119,14 @@ def test_the_schema_constrains_the_reply_and_is_shown_to_the_model(server):
     assert (response.data, response.usage) == (asks(), Usage("small", 100, 10))
     [request] = server.requests
     system, user = request.body["messages"]
-    assert request.body["response_format"]["json_schema"] == {"name": "selection", "schema": SCHEMA}
+    closed = SCHEMA | {"required": ["ask"], "additionalProperties": False}
+    assert request.body["response_format"]["json_schema"] == {
+        "name": "selection",
+        "strict": True,
+        "schema": closed,
+    }
     assert system["content"].startswith(REQUEST.role) and "False to decline." in system["content"]
     assert user["content"] == REQUEST.prompt
-
-
-def test_every_field_gets_a_type_since_ollama_fails_without_one(server):
-    rows = {"type": "array", "items": {"type": "object", "properties": {"line": {"description": "A line."}}}}
-    schema = {"type": "object", "properties": {"rows": rows}}
-    OpenAI(settings(server.url)).call(Request("selection", "A role.", "A prompt.", schema), "small", 60)
-    sent = server.requests[0].body["response_format"]["json_schema"]["schema"]
-    assert {"number", "null"} <= set(sent["properties"]["rows"]["items"]["properties"]["line"]["type"])
 
 
 @pytest.mark.parametrize("wrapping", ["```json\n%s\n```\n", "<think>Is it {this}?</think>\n\n%s"])
@@ -147,7 +144,7 @@ def test_a_server_that_ignores_the_schema_is_understood(server, wrapping):
         (Reply("Slow down", status=429), "rate_limited"),
         (Reply("Loading model", status=503), "rate_limited"),
         (Reply("model 'small' not found", status=404), "not_installed"),
-        (Reply("The request exceeds the context size", status=400), "refused"),
+        (Reply("The request exceeds the context size", status=400), "too_long"),
         (Reply(f"Crashed on {KEY}", status=500), "failed"),
         (Reply("No.", refusal=True), "refused"),
         (Reply("Just prose."), "bad_reply"),

@@ -12,7 +12,7 @@ from uptake.context.lessons import lessons_for
 from uptake.core import git_refs
 from uptake.core.git_fetch import warn
 from uptake.models.backend import Request
-from uptake.models.call import outgoing
+from uptake.models.fitting import as_sent
 from uptake.project import Project
 from uptake.questions.walk import memory
 from uptake.questions.walk.branch import span_of
@@ -110,7 +110,9 @@ def preview(project: Project, typed: str | None, count: int | None) -> Preview:
     guide = _guide(project, typed, count, None)
     if not guide.reading.subjects:
         return Preview(guide.reading, None)
-    return Preview(guide.reading, outgoing(guide.first_request()), guide.is_large, guide.is_remembered)
+    return Preview(
+        guide.reading, as_sent(project, guide.first_request()), guide.is_large, guide.is_remembered
+    )
 
 
 def go_on(

@@ -36,6 +36,11 @@ class Endpoint:
         return address.is_loopback or address.is_unspecified
 
     @property
+    def is_self_hosted(self) -> bool:
+        """As far as the address shows: no vendor's service goes without TLS."""
+        return self.is_local or self.url.startswith("http://")
+
+    @property
     def gets_openai_variables(self) -> bool:
         """The SDK would hand the person's OpenAI key and organisation to any server at all."""
         return self.from_environment or self.url.startswith("https://api.openai.com/")
@@ -65,7 +70,7 @@ def named_server(settings: Settings) -> Endpoint:
     chosen = settings["model.base_url"].strip()
     url = chosen or os.environ.get(_URL_VARIABLE, "").strip()
     if not url:
-        raise ModelError("not_installed", "The openai back end has no server yet.", _CHOOSE_ONE)
+        raise ModelError("not_installed", "No server is named for `openai` yet.", _CHOOSE_ONE)
     if expected := OPTIONS["model.base_url"].fault(url):
         raise ModelError("not_installed", f"{_URL_VARIABLE} must be {expected}.", _CHOOSE_ONE)
     try:

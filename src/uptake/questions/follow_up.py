@@ -9,9 +9,9 @@ import msgspec
 from uptake.core.errors import UptakeError
 from uptake.core.plain_text import clean, clip
 from uptake.models.backend import Request, object_of
-from uptake.models.call import call_model
+from uptake.models.fitting import call_fitted
 from uptake.project import Project
-from uptake.questions.grading import question_sections, quote
+from uptake.questions.grading import line_counts, question_sections, quote
 from uptake.questions.labels import grade_text
 from uptake.store import concerns
 from uptake.store.questions import Attempt, Question
@@ -41,18 +41,35 @@ def reply_to(
     if len(text) > MAX_CHARS:
         message = f"That has {len(text):,} characters; the limit is {MAX_CHARS:,}."
         raise UptakeError("too_large", message, "Ask one thing at a time.")
-    parts = ["# Task", _TASK, *question_sections(project, question)]
+    lines, earlier = line_counts(question), earlier[-_REMEMBERED:]
+
+    def build(size: int) -> Request:
+        """Each step beyond the whole of the code is one more of the earlier follow-ups."""
+        kept = earlier[len(earlier) - max(0, size - lines[-1]) :]
+        return _request(project, question, attempt, text, kept, min(size, lines[-1]))
+
+    sizes = range(lines.start, lines.stop + len(earlier))
+    return call_fitted(project, build, sizes, lambda data, _: _parse(data), attempt.session)[0]
+
+
+def _request(
+    project: Project,
+    question: Question,
+    attempt: Attempt,
+    text: str,
+    earlier: Sequence[tuple[str, str]],
+    lines: int,
+) -> Request:
+    parts = ["# Task", _TASK, *question_sections(project, question, lines)]
     parts += ["# Their answer", quote(attempt.answer or "")]
     if attempt.grade is not None:
         parts += ["# Its grade", f"{grade_text(attempt.grade)}. {attempt.feedback or ''}"]
     if concern := concerns.suspicion(project.store, question.id):
         parts += ["# An untested suspicion that they were shown", concern]
-    for asked, replied in earlier[-_REMEMBERED:]:
+    for asked, replied in earlier:
         parts += ["# An earlier follow-up", quote(asked), "# Your reply to it", replied]
     parts += ["# The follow-up", quote(text)]
-    return call_model(
-        project, Request("teaching", _ROLE, "\n\n".join(parts), _SCHEMA), _parse, attempt.session
-    )
+    return Request("teaching", _ROLE, "\n\n".join(parts), _SCHEMA)
 
 
 def _parse(data: object) -> str:

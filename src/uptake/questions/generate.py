@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cache, cached_property
 
 from uptake.code.complexity import branches_in, has_behaviour, risk
 from uptake.code.modules import Dependency
@@ -19,7 +19,7 @@ from uptake.core.options import BUILTIN
 from uptake.core.paths import may_read, role_of
 from uptake.core.plain_text import clean, clip
 from uptake.models.backend import ModelError, Request
-from uptake.models.call import call_model
+from uptake.models.fitting import call_fitted, chars_up_to, size_that_fits
 from uptake.models.routing import may_join
 from uptake.project import Project
 from uptake.questions import key_basis
@@ -48,6 +48,8 @@ _MESSAGES = 30
 _TRAILER = re.compile(r"^(?:[\w-]+-by: |\W*Generated with ).*\n?", re.IGNORECASE | re.MULTILINE)
 _CHECKED, _DOUBTFUL = 0.7, 0.6  # what is left of the priority of code once passed, or of uncertain authorship
 _CODE_CHARS = 8000
+# Where a context is small, the characters of code that earn one of intent, a recent question, and a name.
+_CODE_FOR_INTENT, _CODE_FOR_RECENT, _CODE_FOR_NAME = 4, 2000, 500
 
 
 def is_askable(change: SymbolChange) -> bool:
@@ -78,12 +80,18 @@ class Chooser:
         return References(self.project.root, self.revision, self.project.settings["privacy.ignore"])
 
     @cached_property
-    def material(self) -> Material:
-        return self.gather()
+    def rooms(self) -> list[int]:
+        """The characters of code that a request may be built for. The setting is the most."""
+        return chars_up_to(self.project.settings["context.max_chars"])
+
+    @cached_property
+    def material_in(self) -> Callable[[int], Material]:
+        return self.gathering(None)
 
     def request(self) -> Request:
         """The first. A second follows only if the model asks to see more."""
-        return self._request(self.material)
+        room = size_that_fits(self.project, self._first_request, self.rooms)
+        return self._first_request(room)
 
     def by_rules(self) -> ModelQuestion | None:
         drafts = draft_questions(self.subjects, lambda change: self.references.to(change.path, change.symbol))
@@ -160,16 +168,32 @@ class Chooser:
 
     def _ask(self, background: bool) -> ModelQuestion | Declined:
         project, session = self.project, self.session
-        parse = partial(parse_first, shown=self.material.shown)
-        first = call_model(project, self.request(), parse, session, background)
+        first, _ = call_fitted(
+            project,
+            self._first_request,
+            self.rooms,
+            lambda data, room: parse_first(data, self.material_in(room).shown),
+            session,
+            background,
+        )
         if not isinstance(first, Needs):
             return first
         self.note("needs_more", project.backend, ", ".join(first.names))
-        supplied = look_up(first.names, self.ranked, self.references)
-        material = self.gather(supplied)
-        request = self._request(material, first)
-        reply = call_model(project, request, partial(parse_choice, shown=material.shown), session, background)
-        return reply if isinstance(reply, Declined) else replace(reply, needed=tuple(material.supplied))
+        material_in = self.gathering(look_up(first.names, self.ranked, self.references))
+        reply, sent = call_fitted(
+            project,
+            lambda room: self._request(material_in(room), first),
+            self.rooms,
+            lambda data, room: parse_choice(data, material_in(room).shown),
+            session,
+            background,
+        )
+        if isinstance(reply, Declined):
+            return reply
+        return replace(reply, needed=tuple(material_in(sent).supplied))
+
+    def _first_request(self, room: int) -> Request:
+        return self._request(self.material_in(room))
 
     def _request(self, material: Material, needs: Needs | None = None) -> Request:
         joins = may_join(self.project, self.session)
@@ -178,13 +202,29 @@ class Chooser:
             for each in questions.recent(self.project.store, _RECENT)
             if joins(each.session) and may_read(each.path, self.project.settings["privacy.ignore"])
         ]
-        return selection_request(self.project, material, self.about, self.purpose, recent, needs)
+        room = material.max_chars
+        if room < self.rooms[-1]:
+            recent = sorted(recent, key=lambda each: -each.at)[: room // _CODE_FOR_RECENT]
+        return selection_request(self.project, material, self.about, self.purpose_in(room), recent, needs)
 
-    def gather(self, needed: Mapping[str, Sequence[Dependency]] | None = None) -> Material:
+    def gathering(self, needed: Mapping[str, Sequence[Dependency]] | None) -> Callable[[int], Material]:
+        """The material for any of `rooms`, with what the model has asked to see."""
         settings, chosen = self.project.settings, set(map(id, self.subjects))
         others = [change for change in self.changes if id(change) not in chosen]
-        limits = settings["context.max_chars"], settings["context.max_paths"]
-        return gather(self.ranked, others, self.references, *limits, needed)
+
+        @cache
+        def material_in(room: int) -> Material:
+            material = gather(
+                self.ranked, others, self.references, room, settings["context.max_paths"], needed
+            )
+            if room < self.rooms[-1]:
+                material.most_listed = min(material.most_listed, room // _CODE_FOR_NAME)
+            return material
+
+        return material_in
+
+    def purpose_in(self, room: int) -> str:
+        return self.purpose if room == self.rooms[-1] else clip(clean(self.purpose), room // _CODE_FOR_INTENT)
 
     @cached_property
     def ranked(self) -> list[SymbolChange]:

@@ -38,6 +38,7 @@ class Material:
     shown: list[SymbolChange] = field(default_factory=list)  # what the question may be about
     supplied: list[Dependency] = field(default_factory=list)  # at the model's wish
     size: int = 0
+    most_listed: int = _LISTED
     _parts: dict[Section, list[str]] = field(default_factory=dict)
     _included: set[tuple[str, str]] = field(default_factory=set)
 
@@ -73,9 +74,9 @@ class Material:
 
     def _left_out(self) -> list[str]:
         missing = [change for change in self.subjects if (change.path, change.name) not in self._included]
-        lines = [f"- {one_line(c.path)}:{c.name} (+{len(c.added)})" for c in missing[:_LISTED]]
-        if len(missing) > _LISTED:
-            lines.append(f"- and {len(missing) - _LISTED:,} more")
+        lines = [f"- {one_line(c.path)}:{c.name} (+{len(c.added)})" for c in missing[: self.most_listed]]
+        if len(missing) > self.most_listed:
+            lines.append(f"- and {len(missing) - self.most_listed:,} more")
         return ["\n".join(lines)] if lines else []
 
 

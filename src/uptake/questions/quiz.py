@@ -15,7 +15,7 @@ from uptake.core.errors import UptakeError
 from uptake.core.options import BUILTIN
 from uptake.core.paths import FOLLOWED, may_read
 from uptake.models.backend import Request
-from uptake.models.call import outgoing
+from uptake.models.fitting import as_sent
 from uptake.project import Project
 from uptake.questions import named, riskiest
 from uptake.questions.by_model import ModelQuestion
@@ -64,7 +64,7 @@ class Quiz:
         """What a model would be sent first."""
         self.by_rules = False
         chooser = self._first_chooser()
-        return outgoing(chooser.request()) if chooser else None
+        return as_sent(self.project, chooser.request()) if chooser else None
 
     def next_question(self, now: float) -> Question | None:
         """A question, marked as shown. One that is still unanswered comes before a new one is paid for."""

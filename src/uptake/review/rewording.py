@@ -10,7 +10,8 @@ import msgspec
 
 from uptake.core.options import BUILTIN
 from uptake.models.backend import ModelError, Request
-from uptake.models.call import call_model, has_calls_to_spare
+from uptake.models.call import has_calls_to_spare
+from uptake.models.fitting import call_fitted, counts_up_to
 from uptake.models.routing import may_join
 from uptake.project import Project, guidance
 from uptake.questions.grading import usable_wording
@@ -59,19 +60,20 @@ def reword(project: Project, now: float) -> None:
         f"## id: {id}\nQuestion: {question.text}\nKey: {question.key[:1500]}"
         for id, question in batch.items()
     ]
-    prompt = "\n\n".join(
-        ["# Task", guidance.read(project.repo, "prompts/rewording.md"), "# The questions", *listed]
-    )
-    request = Request("rewording", _ROLE, prompt, _SCHEMA)
+    opening = ["# Task", guidance.read(project.repo, "prompts/rewording.md"), "# The questions"]
     try:
-        reply = call_model(
-            project, request, lambda data: msgspec.convert(data, _Reply), None, background=True
+        reply, sent = call_fitted(
+            project,
+            lambda count: Request("rewording", _ROLE, "\n\n".join(opening + listed[:count]), _SCHEMA),
+            counts_up_to(len(batch)),
+            lambda data, _: msgspec.convert(data, _Reply),
+            background=True,
         )
     except ModelError:  # the cards can be asked in their old words
         return
     given = {each.id.strip(): each.question for each in reply.rewordings}
     with store.writing():
-        for handle, question in batch.items():
+        for handle, question in islice(batch.items(), sent):
             # Its old words are kept in place of bad ones, so that it is not paid for again.
             text = usable_wording(given.get(handle), question) or question.text
             cards.add_wording(store, question.id, text, time.time())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Annotated
 
 import msgspec
@@ -9,7 +10,7 @@ import msgspec
 from uptake.context.teach.packet import Packet
 from uptake.core.plain_text import clean
 from uptake.models.backend import Request
-from uptake.models.call import call_model
+from uptake.models.fitting import call_fitted, chars_up_to
 from uptake.project import Project, guidance
 
 _ROLE = (
@@ -25,7 +26,18 @@ class _Reply(msgspec.Struct):
 
 def explanation(project: Project, packet: Packet, question: str | None) -> str | None:
     """It is told the closing question, so as not to answer it, and never the key."""
-    shown, room = [], project.settings["context.max_chars"]
+    sizes = [
+        room for room in chars_up_to(project.settings["context.max_chars"]) if _code(project, packet, room)
+    ]
+    if not sizes:
+        return None
+    build = partial(_request, project, packet, question)
+    reply, _ = call_fitted(project, build, sizes, lambda data, _: msgspec.convert(data, _Reply))
+    return clean(reply.explanation.strip())[:_MOST_CHARS]
+
+
+def _code(project: Project, packet: Packet, room: int) -> list[str]:
+    shown = []
     paths: set[str] = set()
     for chunk in packet.chunks:
         text = f"## {chunk.heading} ({', '.join(chunk.reasons)})\n{chunk.diff or chunk.content}"
@@ -33,16 +45,16 @@ def explanation(project: Project, packet: Packet, question: str | None) -> str |
             shown.append(text)
             paths.add(chunk.path)
             room -= len(text)
-    if not shown:
-        return None
+    return shown
+
+
+def _request(project: Project, packet: Packet, question: str | None, room: int) -> Request:
     sections = {
         "Task": guidance.read(project.repo, "prompts/teach.md"),
         "The developer": guidance.read(project.repo, guidance.PROFILE),
         "Their words": (packet.words or packet.title)[:_MOST_CHARS],
         "The question that they will be asked": question,
-        "The code": "\n\n".join(shown),
+        "The code": "\n\n".join(_code(project, packet, room)),
     }
     prompt = "\n\n".join(f"# {title}\n\n{text}" for title, text in sections.items() if text)
-    request = Request("teaching", _ROLE, prompt, _SCHEMA)
-    reply = call_model(project, request, lambda data: msgspec.convert(data, _Reply), None)
-    return clean(reply.explanation.strip())[:_MOST_CHARS]
+    return Request("teaching", _ROLE, prompt, _SCHEMA)

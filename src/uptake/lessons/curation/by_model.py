@@ -12,7 +12,7 @@ import msgspec
 from uptake.core.plain_text import clean, one_line
 from uptake.lessons.curation.compare import Pair
 from uptake.models.backend import Request, object_of
-from uptake.models.call import call_model
+from uptake.models.fitting import call_fitted, counts_up_to
 from uptake.models.routing import may_join
 from uptake.project import Project, guidance
 from uptake.store import lessons, pairs
@@ -54,13 +54,18 @@ def judge(project: Project, suggested: Sequence[Pair], background: bool) -> dict
             batch[len(batch) + 1] = place, both
     if not batch:
         return {}
-    shown = (f"## Pair {number}\nA: {_shown(a)}\nB: {_shown(b)}" for number, (_, (a, b)) in batch.items())
-    parts = ["# Task", guidance.read(project.repo, "prompts/curation.md"), "# The pairs", *shown]
-    request = Request("curation", _ROLE, "\n\n".join(parts), _SCHEMA)
-    reply = call_model(project, request, lambda data: msgspec.convert(data, _Reply), None, background)
+    shown = [f"## Pair {number}\nA: {_shown(a)}\nB: {_shown(b)}" for number, (_, (a, b)) in batch.items()]
+    opening = ["# Task", guidance.read(project.repo, "prompts/curation.md"), "# The pairs"]
+    reply, sent = call_fitted(
+        project,
+        lambda count: Request("curation", _ROLE, "\n\n".join(opening + shown[:count]), _SCHEMA),
+        counts_up_to(len(batch)),
+        lambda data, _: msgspec.convert(data, _Reply),
+        background=background,
+    )
     judged = {}
     for item in reply.pairs:
-        if item.pair in batch and (verdict := item.verdict.strip().lower()) in _VERDICTS:
+        if 1 <= item.pair <= sent and (verdict := item.verdict.strip().lower()) in _VERDICTS:
             place, (a, b) = batch[item.pair]
             why = one_line(clean(item.reason))[:_REASON_CHARS] if isinstance(item.reason, str) else ""
             reason = f"The model calls it a {verdict}. {why}".strip()

@@ -14,7 +14,8 @@ from uptake.core.plain_text import clean, one_line
 from uptake.lessons.cards import add_card, wanting_cards
 from uptake.lessons.drafts import category_named
 from uptake.models.backend import Request, object_of
-from uptake.models.call import call_model, has_calls_to_spare
+from uptake.models.call import has_calls_to_spare
+from uptake.models.fitting import call_fitted, counts_up_to
 from uptake.models.routing import may_join
 from uptake.project import Project, guidance
 from uptake.store import lessons
@@ -66,16 +67,17 @@ def prepare(project: Project, now: float, background: bool = True) -> None:
     if not batch:
         return
     wanted = wanting_cards(project, batch)
-    parts = [
-        "# Task",
-        guidance.read(project.repo, "prompts/lessons.md"),
-        "# The lessons",
-        *(_shown(lesson, lesson.id in wanted) for lesson in batch),
-    ]
-    request = Request("preparing", _ROLE, "\n\n".join(parts), _SCHEMA)
-    reply = call_model(project, request, lambda data: msgspec.convert(data, _Reply), None, background)
+    opening = ["# Task", guidance.read(project.repo, "prompts/lessons.md"), "# The lessons"]
+    shown = [_shown(lesson, lesson.id in wanted) for lesson in batch]
+    reply, sent = call_fitted(
+        project,
+        lambda count: Request("preparing", _ROLE, "\n\n".join(opening + shown[:count]), _SCHEMA),
+        counts_up_to(len(batch)),
+        lambda data, _: msgspec.convert(data, _Reply),
+        background=background,
+    )
     prepared = {item.id.strip(): item for item in reply.lessons}
-    for lesson in batch:
+    for lesson in batch[:sent]:
         _apply(project, lesson, prepared.get(lesson.handle, _Prepared("")), time.time())
 
 

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
+from typing import TypeVar
 
 from uptake.code.symbol_diff import SymbolChange
 from uptake.core.errors import UptakeError
 from uptake.core.options import BUILTIN
 from uptake.core.plain_text import first_few
 from uptake.models.backend import Request
-from uptake.models.call import call_model
+from uptake.models.fitting import call_fitted, size_that_fits
 from uptake.project import Project
 from uptake.questions.by_model import ModelQuestion, Needs
 from uptake.questions.generate import Chooser, asked_about
@@ -28,8 +29,11 @@ from uptake.questions.walk.route import Stop, Uses, reason_for
 from uptake.store import cards, concerns, questions
 from uptake.store.questions import Question
 
+T = TypeVar("T")
+
 _LEAST = 3  # stops
 _SPARE_PICKS = 3  # some turn out to be dull
+_CHARS_FOR_A_NAME = 60  # of the room for code, where an outline must fit a small context
 _ENOUGH = 0.8  # of the added lines. If less fits, the model picks from an outline first
 # Several questions take longer than one. A client waits about two minutes for a command.
 _PATIENCE, _PATIENCE_IN_A_CONVERSATION = 4, 2
@@ -52,11 +56,15 @@ class Guide:
 
     @cached_property
     def is_large(self) -> bool:
-        chooser = self._chooser
-        return sum(map(novelty, chooser.material.shown)) < _ENOUGH * sum(map(novelty, chooser.subjects))
+        return self._shows_too_little(self._material)
+
+    def _shows_too_little(self, material: Material) -> bool:
+        return sum(map(novelty, material.shown)) < _ENOUGH * sum(map(novelty, self._chooser.subjects))
 
     def first_request(self) -> Request:
-        return self._picks_request() if self.is_large else self._stops_request(self._chooser.material)
+        if not self.is_large:
+            return self._stops_request(self._material)
+        return self._picks_request(size_that_fits(self.project, self._picks_request, self._chooser.rooms))
 
     @property
     def is_remembered(self) -> bool:
@@ -109,45 +117,75 @@ class Guide:
 
     def _by_model(self) -> tuple[Reply, Material]:
         chooser = self._chooser
-        patience = _PATIENCE_IN_A_CONVERSATION if self.session else _PATIENCE
-        ask = partial(call_model, self.project, session=self.session, patience=patience)
-        if self.is_large:
-            material = self._narrowed(self._picks()).material
+        first, material = None, self._material
+        if not self.is_large:
+            first, material = self._ask(chooser.material_in, request.parse_first)
+        if first is None or self._shows_too_little(material):  # the context may have turned out small
+            material_in = self._narrowed(self._picks()).material_in
             needs = Needs([], "These are the symbols that I picked from the branch's outline.")
+        elif isinstance(first, Reply):
+            return first, material
         else:
-            material = chooser.material
-            first = ask(self._stops_request(material), partial(request.parse_first, shown=material.shown))
-            if isinstance(first, Reply):
-                return first, material
             needs = first
-            material = chooser.gather(look_up(needs.names, chooser.ranked, chooser.references))
-        parse = partial(request.parse_stops, shown=material.shown)
-        reply = ask(self._stops_request(material, needs), parse)
+            material_in = chooser.gathering(look_up(needs.names, chooser.ranked, chooser.references))
+        reply, material = self._ask(material_in, request.parse_stops, needs)
         stops = [
             replace(each, question=each.question and replace(each.question, needed=tuple(material.supplied)))
             for each in reply.stops
         ]
         return Reply(stops, reply.faults), material
 
+    def _ask(
+        self,
+        material_in: Callable[[int], Material],
+        parse: Callable[[object, Sequence[SymbolChange]], T],
+        needs: Needs | None = None,
+    ) -> tuple[T, Material]:
+        reply, sent = call_fitted(
+            self.project,
+            lambda room: self._stops_request(material_in(room), needs),
+            self._chooser.rooms,
+            lambda data, room: parse(data, material_in(room).shown),
+            self.session,
+            patience=_PATIENCE_IN_A_CONVERSATION if self.session else _PATIENCE,
+        )
+        return reply, material_in(sent)
+
     def _picks(self) -> list[SymbolChange]:
         store, name = self.project.store, f"{self._digest} {self.count}"
         if places := memory.picked(store, name):
             return [self._subjects[place] for place in places]
-        listed, most = request.outlined(self._chooser.ranked), self.count + _SPARE_PICKS
-        parse = partial(request.parse_picks, changes=listed, count=most)
-        picks = call_model(self.project, self._picks_request(), parse, self.session)
+        picks, _ = call_fitted(
+            self.project,
+            self._picks_request,
+            self._chooser.rooms,
+            lambda data, room: request.parse_picks(data, self._outlined(room), self.count + _SPARE_PICKS),
+            self.session,
+        )
         memory.keep_picked(store, name, list(map(place_of, picks)))
         return picks
 
-    def _picks_request(self) -> Request:
+    def _outlined(self, room: int) -> Sequence[SymbolChange]:
+        listed = request.outlined(self._chooser.ranked)
+        return listed if room == self._chooser.rooms[-1] else listed[: room // _CHARS_FOR_A_NAME]
+
+    def _picks_request(self, room: int) -> Request:
         chooser, most = self._chooser, self.count + _SPARE_PICKS
-        listed = request.outlined(chooser.ranked)
-        return request.picks_request(self.project, listed, chooser.about, chooser.purpose, most)
+        intent = chooser.purpose_in(room)
+        return request.picks_request(self.project, self._outlined(room), chooser.about, intent, most, room)
 
     def _stops_request(self, material: Material, needs: Needs | None = None) -> Request:
         chooser = self._chooser
-        count = min(self.count, len(material.shown))
-        return request.stops_request(self.project, material, chooser.about, chooser.purpose, count, needs)
+        count, intent = min(self.count, len(material.shown)), chooser.purpose_in(material.max_chars)
+        return request.stops_request(self.project, material, chooser.about, intent, count, needs)
+
+    @cached_property
+    def _material(self) -> Material:
+        """As much of the whole branch as one request holds."""
+        material_in, rooms = self._chooser.material_in, self._chooser.rooms
+        return material_in(
+            size_that_fits(self.project, lambda room: self._stops_request(material_in(room)), rooms)
+        )
 
     def _keep(self, proposed: Proposed, source: str, now: float) -> KeptStop:
         change, store = proposed.change, self.project.store

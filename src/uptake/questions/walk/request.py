@@ -106,14 +106,14 @@ def outlined(ranked: Sequence[SymbolChange]) -> Sequence[SymbolChange]:
 
 
 def picks_request(
-    project: Project, changes: Sequence[SymbolChange], about: str, intent: str, count: int
+    project: Project, changes: Sequence[SymbolChange], about: str, intent: str, count: int, room: int
 ) -> Request:
     parts = [
         *by_model.opening(project, _PICKING.format(count=count), intent),
         "# The outline",
         f"This is {one_line(about)}. The symbols with the most added lines come first. Under some stand a "
         "few of their added lines.",
-        _outline(changes, project.settings["context.max_chars"], project.settings["context.max_paths"]),
+        _outline(changes, room, project.settings["context.max_paths"]),
         "# Your reply",
         f"Give up to {count} numbers, the most important first.",
     ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -12,7 +13,7 @@ from uptake.checks.check import Check, check_of
 from uptake.core.errors import UptakeError
 from uptake.core.plain_text import clip, one_line
 from uptake.models.backend import Request, object_of
-from uptake.models.call import call_model
+from uptake.models.fitting import call_fitted, counts_up_to
 from uptake.project import Project, guidance
 from uptake.store.lessons import Lesson
 from uptake.wrapup.drafted_checks.validity import refuses
@@ -61,17 +62,26 @@ class _Draft(msgspec.Struct):
     allowed: str | None = None
 
 
-def request_for(project: Project, rules: Sequence[Lesson]) -> Request:
-    shown = (_shown(number, rule) for number, rule in enumerate(rules, 1))
+def _request(project: Project, rules: Sequence[Lesson], count: int) -> Request:
+    shown = (_shown(number, rule) for number, rule in enumerate(rules[:count], 1))
     parts = ["# Task", guidance.read(project.repo, "prompts/checks.md"), "# The rules", *shown]
     return Request("wrap-up", _ROLE, "\n\n".join(parts), _SCHEMA)
 
 
 def drafts(project: Project, rules: Sequence[Lesson], session: str | None) -> dict[str, Check]:
-    """One call. By the lesson's id; the others were declined."""
-    reply = call_model(
-        project, request_for(project, rules), lambda data: msgspec.convert(data, _Reply), session, patience=3
-    )
+    """One call, or more for a small context. By the lesson's id; the others were declined."""
+    found: dict[str, Check] = {}
+    while rules:
+        build, sizes = partial(_request, project, rules), counts_up_to(len(rules))
+        reply, sent = call_fitted(
+            project, build, sizes, lambda data, _: msgspec.convert(data, _Reply), session, patience=3
+        )
+        found |= _valid(project, reply, rules[:sent])
+        rules = rules[sent:]
+    return found
+
+
+def _valid(project: Project, reply: _Reply, rules: Sequence[Lesson]) -> dict[str, Check]:
     found: dict[str, Check] = {}
     for item in reply.checks:
         with suppress(ValueError, UptakeError):

@@ -27,7 +27,7 @@ def by_rules(project: Project, session: PastSession, now: float) -> list[Signal]
 
 def calls_for(project: Project, session: PastSession) -> int:
     """Of a session that the rules have read."""
-    return len(by_model.unread(project, session.id))
+    return by_model.calls_for(project, session.id, by_model.unread(project, session.id))
 
 
 def foresee_calls(project: Project, session: PastSession, now: float) -> int:
@@ -41,4 +41,4 @@ def foresee_calls(project: Project, session: PastSession, now: float) -> int:
             if watcher.see(step) is not None:
                 excerpt.add(step)
     rows = excerpt.saved()
-    return len(list(parts(rows))) if is_eventful(rows) else 0
+    return by_model.calls_for(project, session.id, parts(rows)) if is_eventful(rows) else 0

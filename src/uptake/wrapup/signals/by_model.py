@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -11,7 +13,7 @@ from uptake.agents.steps import COMMAND, EDIT, PROMPT, REPLY, RESULT
 from uptake.core.options import BUILTIN
 from uptake.core.plain_text import clip, one_line
 from uptake.models.backend import Request, object_of
-from uptake.models.call import call_model
+from uptake.models.fitting import call_fitted, chars_up_to, size_that_fits
 from uptake.project import Project, guidance
 from uptake.store import handovers, past_sessions, questions, signals
 from uptake.store.signals import (
@@ -28,13 +30,14 @@ from uptake.store.signals import (
 from uptake.wrapup.signals.by_rules import shortened
 from uptake.wrapup.signals.capture import keep
 from uptake.wrapup.signals.echoes import Echoes
-from uptake.wrapup.signals.excerpt import Row, ends, is_eventful, parts, text_of
+from uptake.wrapup.signals.excerpt import REQUEST_CHARS, Row, ends, first_rows, is_eventful, parts, text_of
 
 _MOST = 30
 _MIN_QUOTE_CHARS, _QUOTE_CHARS, _TEXT_CHARS = 8, 1000, 700
 _PROMPT_CHARS, _REPLY_CHARS = 800, 400  # of the conversation that is kept with a signal
 _SUMMARY_CHARS, _NEXT_CHARS = 450, 220
 _PATIENCE = 2
+_ROOMS = chars_up_to(REQUEST_CHARS)
 _SPEAKERS = {PROMPT: "person", REPLY: "agent", COMMAND: "agent runs", EDIT: "agent edits", RESULT: "result"}
 _SOURCES = {PROMPT: PERSON, RESULT: ENVIRONMENT}
 _ROLE = (
@@ -70,32 +73,46 @@ class _Note(msgspec.Struct):
 
 
 def unread(project: Project, session: str) -> list[tuple[list[Row], int]]:
-    """One item for each call that `notice` would make."""
+    """The parts that `notice` would read. Each is one call, unless the context is small."""
     rows = [row for reading in signals.readings_in(project.store, session) for row in reading.excerpt]
     # A last word after a compaction is worth reading, although no tool follows it.
     goes_on = any(row[0] == PROMPT for row in rows) and handovers.written_for(project.store, session)
     return list(parts(rows)) if project.backend != BUILTIN and (goes_on or is_eventful(rows)) else []
 
 
+def calls_for(project: Project, session: str, waiting: Iterable[tuple[list[Row], int]]) -> int:
+    """By what is known of the context now."""
+    calls = 0
+    for rows, reply_chars in waiting:
+        while rows:
+            room = size_that_fits(project, partial(_request, project, session, rows, reply_chars), _ROOMS)
+            rows = rows[len(first_rows(rows, reply_chars, room)) :]
+            calls += 1
+    return calls
+
+
 def notice(project: Project, session: str, background: bool) -> list[Signal]:
     """Read what no model has read of this session. If a call fails, the rest waits for the next time."""
     found = []
     for rows, reply_chars in unread(project, session):
-        request = Request("capture", _ROLE, _prompt(project, session, rows, reply_chars), _SCHEMA)
-        reply = call_model(project, request, _parse, session, background, patience=_PATIENCE)
-        found += _keep(project, session, rows, reply)
+        while rows:
+            build = partial(_request, project, session, rows, reply_chars)
+            reply, room = call_fitted(project, build, _ROOMS, _parse, session, background, patience=_PATIENCE)
+            read = first_rows(rows, reply_chars, room)
+            found += _keep(project, session, read, reply)
+            rows = rows[len(read) :]
     return found
 
 
-def _parse(data: object) -> _Reply:
+def _parse(data: object, _room: int) -> _Reply:
     return msgspec.convert(data, _Reply)
 
 
-def _prompt(project: Project, session: str, rows: list[Row], reply_chars: int) -> str:
+def _request(project: Project, session: str, rows: list[Row], reply_chars: int, room: int) -> Request:
     earlier = handovers.written_for(project.store, session)
     lines = (
-        f"{number} [{_SPEAKERS[row[0]]}] {one_line(text_of(row, reply_chars))}"
-        for number, row in enumerate(rows, 1)
+        f"{number} [{_SPEAKERS[row[0]]}] {one_line(ends(text_of(row, reply_chars), room))}"
+        for number, row in enumerate(first_rows(rows, reply_chars, room), 1)
     )
     sections = {
         "Task": guidance.read(project.repo, "prompts/signals.md"),
@@ -103,7 +120,8 @@ def _prompt(project: Project, session: str, rows: list[Row], reply_chars: int) -
         and f"{earlier.summary}\nNext: {earlier.next or ''}",
         "The transcript": "\n".join(lines),
     }
-    return "\n\n".join(f"# {title}\n\n{text}" for title, text in sections.items() if text)
+    prompt = "\n\n".join(f"# {title}\n\n{text}" for title, text in sections.items() if text)
+    return Request("capture", _ROLE, prompt, _SCHEMA)
 
 
 def _keep(project: Project, session: str, rows: list[Row], reply: _Reply) -> list[Signal]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator
+from itertools import accumulate
 from typing import Any
 
 from uptake.agents.steps import COMMAND, EDIT, PROMPT, REPLY, RESULT, Step
@@ -123,6 +124,17 @@ def parts(rows: list[Row]) -> Iterator[tuple[list[Row], int]]:
         part.append(row)
         size += length
     yield part, chars
+
+
+def first_rows(rows: list[Row], reply_chars: int, room: int) -> list[Row]:
+    """Those of a part that a small context has room for. At least one, however long."""
+    if room >= REQUEST_CHARS:
+        return rows
+    sizes = accumulate(len(text_of(row, reply_chars)) for row in rows)
+    count = max(1, sum(size <= room for size in sizes))
+    if 1 < count < len(rows) and (rows[count - 1][0], rows[count][0]) == (REPLY, PROMPT):
+        count -= 1
+    return rows[:count]
 
 
 def is_eventful(saved: list[Row]) -> bool:

@@ -92,3 +92,14 @@ def test_a_new_test_of_other_code_is_left_out(repo):
     test = "from sums import add\n\ndef test_add():\n    assert add(1, 1) == 2\n"
     before = {"sums.py": "def add(a, b):\n    return a + b\n"}
     assert "test_add" not in material(repo, before, {"door.py": HELPER, "test_sums.py": test})
+
+
+@pytest.mark.parametrize(("folder", "heading"), [("app/use_", "## Callers"), ("tests/test_", "## Tests")])
+@pytest.mark.parametrize("files", [10, 13])
+def test_a_search_that_stops_at_its_limit_says_so(repo, folder, heading, files):
+    user = "from door import allowed\n\n\ndef test_it(user):\n    assert allowed(user)\n"
+    before = {"door.py": HELPER} | {f"{folder}{number}.py": user for number in range(files)}
+    text = material(repo, before, {"door.py": HELPER.replace("False", "None")})
+    changed, _, uses = text.partition(heading)
+    assert "def test_it" in uses and "Incomplete" not in changed
+    assert ("Incomplete: too many files mention `allowed`" in uses) == (files > 12)

@@ -72,6 +72,12 @@ class Material:
     def refuse(self, name: str, reason: str) -> None:
         self._parts.setdefault(Section.NEEDED, []).append(f"Left out: `{name}` {reason}.")
 
+    def note_unread(self, section: Section, names: Sequence[str]) -> None:
+        """Or a model would take the uses that it sees for all that there are."""
+        listed = ", ".join(f"`{name}`" for name in names)
+        note = f"Incomplete: too many files mention {listed} to search them all, so there may be other uses."
+        self._parts.setdefault(section, []).append(note)
+
     def _left_out(self) -> list[str]:
         missing = [change for change in self.subjects if (change.path, change.name) not in self._included]
         lines = [f"- {one_line(c.path)}:{c.name} (+{len(c.added)})" for c in missing[: self.most_listed]]

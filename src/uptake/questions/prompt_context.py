@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import TypeVar
 
 from uptake.code.mentions import bare
@@ -112,6 +112,9 @@ def gather(
     _add_definitions(material, _used_by(leading[:_SEARCHED], references, changed_lines=False), end)
     for change in _also_changed(others, leading)[:10]:
         material.add_change(Section.ALSO_CHANGED, change, min(2000, max_chars // 8), end)
+    for section, role in ((Section.CALLERS, "code"), (Section.TESTS, "test")):
+        if names := [each.symbol.name for each in searched if references.has_unread(each, role)]:
+            material.note_unread(section, names)
     return material
 
 
@@ -202,7 +205,8 @@ def _changed_tests(
     paths = {change.path for change in about}
     users, namesakes = [], []
     tests = (change for change in changes if role_of(change.path) == "test")
-    for test in [t for t in tests if any(map(_ASSERTION.search, _changed_code(t.after, t.added)))][:40]:
+    asserting = (t for t in tests if any(map(_ASSERTION.search, _changed_code(t.after, t.added))))
+    for test in islice(asserting, 40):
         is_named = any(name.rpartition(".")[2] in test.symbol.text for _, name in names)
         used = references.dependencies.of(test.path, test.symbol) if is_named else []
         if any((path, symbol.base_name) in names for path, symbol in used):

@@ -110,3 +110,8 @@ def test_links_lead_to_a_page_and_one_of_its_headings():
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text("utf-8")
     assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_readmes_pictures_exist():
+    pictures = re.findall(r'<img src="([^"]+)"', (ROOT / "README.md").read_text("utf-8"))
+    assert pictures and all((ROOT / picture).exists() for picture in pictures)

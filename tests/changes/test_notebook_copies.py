@@ -34,3 +34,14 @@ def test_a_renamed_notebook_and_a_merge_tools_copy_are_not_read(chat, repo, mode
 )
 def test_it_is_known_by_what_it_holds(text, is_one):
     assert is_notebook_json(text.encode()) == is_one
+
+
+def test_a_failed_command_on_a_notebook_named_in_capitals_leaves_no_output(chat, repo):
+    transcript = chat.transcript()
+    transcript.person("Fix the notebook.")
+    transcript.command("pytest --nbval A.IPYNB", f"Exit code 1\nValueError: {LEAK}", failed=True)
+    transcript.command("pytest --nbval A.IPYNB", "1 passed")
+    chat.end()
+    chat.settle()
+    said = repo.uptake("scan", "--json").stdout + repo.uptake("signals", "--json").stdout
+    assert "nbval" in said and LEAK.encode() not in (repo.private / "record.db").read_bytes()

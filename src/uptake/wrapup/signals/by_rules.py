@@ -29,7 +29,8 @@ _OURS = re.compile(r"(?:^|[\s/;&])uptake\s+[a-z]")
 _PATH = re.compile(r"(?<![\w./@~-])[\w@~-]*[/.][\w./@~-]+")
 _WITHHELD = "(an error about a private file)"
 # What a command prints of a notebook, or as it runs one, cannot be told from its outputs.
-_NOTEBOOK_SIGNS, _ABOUT_A_NOTEBOOK = (".ipynb", '"output_type"'), "(an error about a notebook)"
+_NOTEBOOK_SIGN = re.compile(r'\.(?i:ipynb)|"(?:output|cell)_type"')
+_ABOUT_A_NOTEBOOK = "(an error about a notebook)"
 _FLAGS = ("acted", "asked", "muted", "count", "prompted")
 
 Trail = deque[tuple[int, str]]  # each with its number among the steps
@@ -159,7 +160,7 @@ class Watcher:
         step.failed = step.failed or shell_commands.has_failed_unseen(command, step.text)
         if step.failed and self._quotes_private(command, step.text):
             step.text = _WITHHELD
-        elif step.failed and any(sign in command or sign in step.text for sign in _NOTEBOOK_SIGNS):
+        elif step.failed and any(map(_NOTEBOOK_SIGN.search, (command, step.text))):
             step.text = _ABOUT_A_NOTEBOOK
         if not (step.failed or self.failures) or not (jobs := shell_commands.jobs_of(command)):
             return ()

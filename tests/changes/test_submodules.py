@@ -93,3 +93,17 @@ def test_code_in_a_submodule_that_is_not_checked_out_was_not_deleted(chat, repo,
     repo.git(*FILES, "submodule", "update", "-q", "--init")
     for lesson in lessons:
         assert "not checked out" not in repo.uptake("show", lesson).stdout
+
+
+def test_an_answer_and_a_lesson_follow_a_symbol_that_moves_inside_a_submodule(chat, repo, library):
+    add_submodule(repo, library, "lib")
+    repo.configure({"model.backend": "builtin"})
+    question = chat.turn(f"lib/{sample.PATH}").handle
+    repo.data("answer", question, sample.ANSWER)
+    repo.data("override", question, "--grade", 3)
+    repo.remember("Three retries suit the API.", "--file", f"lib/{sample.PATH}::{sample.SYMBOL}")
+    repo.git("-C", "lib", "mv", sample.PATH, "again.py")
+    assert [(s["path"], s["state"]) for s in repo.data("coverage")["symbols"]] == [
+        ("lib/again.py", "understood")
+    ]
+    assert repo.recall("--status", "stale") == []

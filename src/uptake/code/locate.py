@@ -129,7 +129,7 @@ def _heir(versions: Versions, trace: Trace, candidates: list[Located]) -> int:
             return not each.body_digest == trace.body_digest != earlier.body_digest
         return bool(at and change_log.stood_by(versions.record, each.path, each.name, at))
 
-    changed = set(view.changed_since(base)) if base else None
+    changed = set(view.may_have_taken_from(trace.path, base)) if base else None
     recent = [each for each in candidates if changed is None or each.path in changed]
     compared = 0
     for each in sorted(recent, key=clues, reverse=True):
@@ -180,7 +180,7 @@ def _receivers(versions: Versions, anchor: Anchor, trace: Trace, base: str | Non
     view, later = versions.view, []
     paths = [
         p
-        for p in view.changed_since(base)
+        for p in view.may_have_taken_from(trace.path, base)
         if p != trace.path and language_of(p) and role_of(p) != "generated"
     ]
     outside = view.texts(filter(view.is_left_out, paths))

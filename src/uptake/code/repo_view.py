@@ -172,6 +172,11 @@ class RepoView:
         listed = self.changed_paths(commit, self.head) if self.head else []
         return list(dict.fromkeys(self.dirty + listed))
 
+    def may_have_taken_from(self, path: str, commit: str | None) -> list[str]:
+        """The files that its code may have moved to since then. No commit tells which, in a submodule."""
+        folder = submodules.holder_of(path, self.submodules)
+        return self.changed_since(commit) + (self.paths_in_submodule(folder) if folder else [])
+
     @cached_property
     def head(self) -> str | None:
         return self.commit_named("HEAD")

@@ -15,4 +15,4 @@ class Counts(NamedTuple):
     signals: int
     is_set_up: bool
     is_paused: bool
-    trouble: str | None  # with its settings or its model
+    trouble: str | None  # with its settings, its model or its hooks

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from uptake.actions import concerns
 from uptake.actions.counts import Counts
+from uptake.core.errors import UptakeError
 from uptake.core.options import BUILTIN
 from uptake.core.repo import LESSONS_FOLDER, SHARED_FOLDER, git_folder, is_sparse
 from uptake.exchange.importers.following import follow
@@ -51,7 +52,7 @@ def count_waiting(project: Project, now: float, most_cards: int | None, watched:
         signals=sum(session["count"] for session in signals.waiting(store)),
         is_set_up=project.is_set_up,
         is_paused="" in pauses,
-        trouble=trouble_in(project),
+        trouble=trouble_in(project) or _lost_hooks(project, watched),
     )
     watched.is_whole &= due.is_whole
     watched.end_at(pauses.get(""))
@@ -64,6 +65,19 @@ def count_waiting(project: Project, now: float, most_cards: int | None, watched:
     if due.rests_on_any_file or is_sparse(project.root) or state.get(store, WATCHED):
         _watch_branches(project, watched)
     return counts
+
+
+def _lost_hooks(project: Project, watched: Watched) -> str | None:
+    from uptake.install.lost_hooks import lost_hooks
+    from uptake.install.plan import new_plan
+
+    if not (set_up := state.set_up(project.store)):
+        return None
+    try:
+        return lost_hooks(new_plan(project), set_up["agents"], watched.paths)
+    except UptakeError as error:  # a client's settings that cannot be read are no reason to hide the counts
+        watched.is_whole = False
+        return str(error)
 
 
 def _concerns(project: Project, now: float, watched: Watched) -> list[str]:

@@ -109,6 +109,10 @@ def installed_hooks(plan: InstallPlan) -> dict[str, list[str]]:
     return {event: [commands[moment]] for event, moment in claude.MOMENTS.items()}
 
 
+def hook_files(plan: InstallPlan) -> list[Path]:
+    return [*_places(plan).files, Path(plan.repo.private(plugin_note.FILE))]
+
+
 def obstacle(plan: InstallPlan) -> str | None:
     for path in _settings_files(plan):
         if (disabled := HookSettings(path).document.get("disableAllHooks")) is not None:

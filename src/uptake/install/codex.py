@@ -48,6 +48,10 @@ def installed_hooks(plan: InstallPlan) -> dict[str, list[str]]:
     return _places(plan).commands()
 
 
+def hook_files(plan: InstallPlan) -> list[Path]:
+    return _places(plan).files
+
+
 def install_for_user(plan: FilePlan) -> None:
     # Codex holds a session's start back until the first prompt, and the agent's work would bury an offer.
     _for_user().install(plan, _groups, offer_at=TURN_END)

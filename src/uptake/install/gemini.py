@@ -44,7 +44,7 @@ def install(plan: InstallPlan) -> None:
         _put_commands(plan, _commands(_project_folder(plan)), [])
     if _hides_key(plan):
         plan.warnings.append(
-            f"Gemini CLI's settings hide {_KEY_VARIABLE} from hooks, so the gemini back end cannot use it in "
+            f"Gemini CLI's settings hide {_KEY_VARIABLE} from hooks, so uptake cannot use it in "
             f"the background. Put the key in {_user_folder() / '.env'}, or list it under "
             "security.environmentVariableRedaction.allowed."
         )
@@ -57,6 +57,10 @@ def uninstall(plan: InstallPlan) -> None:
 
 def installed_hooks(plan: InstallPlan) -> dict[str, list[str]]:
     return _places(plan).commands()
+
+
+def hook_files(plan: InstallPlan) -> list[Path]:
+    return _places(plan).files
 
 
 def install_for_user(plan: FilePlan) -> None:

@@ -68,6 +68,10 @@ class HookPlaces:
         """As when the repository is the home folder. The file is then treated as the user's."""
         return self.project_file.resolve() == self.user_file.resolve()
 
+    @property
+    def files(self) -> list[Path]:
+        return [self.project_file, self.user_file]
+
     def install(self, groups: Groups, for_user: bool = False) -> None:
         plan = self.plan
         in_git = plan.is_tracked(self.project_file)

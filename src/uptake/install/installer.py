@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from importlib import import_module
+from pathlib import Path
 from typing import Protocol
 
 from uptake.install.plan import FilePlan, InstallPlan
@@ -18,6 +19,9 @@ class Installer(Protocol):
 
     def installed_hooks(self, plan: InstallPlan) -> dict[str, list[str]]:
         """Event -> our commands that serve this repository: its own, or else those for the user."""
+
+    def hook_files(self, plan: InstallPlan) -> list[Path]:
+        """Those that `installed_hooks` reads."""
 
     def install_for_user(self, plan: FilePlan) -> None:
         """Hooks and commands for every repository. `install` is then no longer called."""

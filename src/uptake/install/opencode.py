@@ -38,8 +38,8 @@ def install(plan: InstallPlan) -> None:
         opencode_database.transcripts()
     except OSError as error:
         plan.warnings.append(
-            f"OpenCode's sessions in {error.filename} cannot be read ({error.strerror}), so no signals are "
-            "captured from them. Upgrade uptake: the client may have changed its format."
+            f"OpenCode's sessions in {error.filename} cannot be read ({error.strerror}), so no notes are "
+            "taken from them. Upgrade uptake: the client may have changed its format."
         )
 
 
@@ -52,6 +52,10 @@ def installed_hooks(plan: InstallPlan) -> dict[str, list[str]]:
     file, guard = _file(plan), unless_idle(plan.repo, hook_shell())
     own = {} if plan.is_tracked(file) else _commands_in(file, guard)
     return own or user_hooks()
+
+
+def hook_files(plan: InstallPlan) -> list[Path]:
+    return [_file(plan), _user_file()]
 
 
 def install_for_user(plan: FilePlan) -> None:

@@ -17,6 +17,8 @@ class Shell(Protocol):
 
     def quote(self, word: str) -> str: ...
 
+    def unquote(self, word: str) -> str: ...
+
     def command(self, words: Sequence[str]) -> str:
         """It exits 0 whatever happens. In some clients a missing program would block every prompt."""
 
@@ -33,6 +35,9 @@ class _Posix:
 
     def quote(self, word: str) -> str:
         return shlex.quote(word)
+
+    def unquote(self, word: str) -> str:
+        return "".join(shlex.split(word))
 
     def command(self, words: Sequence[str]) -> str:
         return f"{shlex.join(words)} || true"
@@ -54,6 +59,9 @@ class _PowerShell:
     def quote(self, word: str) -> str:
         # Typographic quotes end a string as plain ones do.
         return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", word) + "'"
+
+    def unquote(self, word: str) -> str:
+        return re.sub("(['\u2018-\u201b])\\1", r"\1", word[1:-1]) if word.startswith("'") else word
 
     def command(self, words: Sequence[str]) -> str:
         plain = r"--?[A-Za-z]+|[a-z][a-z_.]*"

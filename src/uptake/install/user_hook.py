@@ -10,6 +10,7 @@ from pathlib import Path
 from uptake.agents import adapter
 from uptake.core import consent
 from uptake.core.consent import OFFERS, USER_WIDE
+from uptake.core.files import read_whole
 from uptake.install.hook_commands import MARK, hook_command, personal_marker, this_python
 from uptake.install.plan import FilePlan
 from uptake.install.shells import POSIX, Shell
@@ -53,6 +54,13 @@ def uninstall(plan: FilePlan, agent: str) -> None:
 
 def is_installed(agent: str) -> bool:
     return consent.is_installed(agent)
+
+
+def python_of(agent: str) -> str | None:
+    """The interpreter that its script names. None if there is no script."""
+    script = os.fsdecode(read_whole(Path(consent.script_of(agent))) or b"")
+    found = re.search(r"^python=(.*)", script, re.MULTILINE)
+    return POSIX.unquote(found[1]) if found else None
 
 
 def is_its_command(command: str) -> bool:

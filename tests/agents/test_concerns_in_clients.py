@@ -59,7 +59,7 @@ def test_the_screens_in_claude_code(repo, claude, monkeypatch):
         claude.will(Reply(VOUCHING))
         terminal.type(WRONG)
         terminal.wait_for(f"This may be a bug: {CONCERN} Is that what you want?")
-        assert terminal.shows(f"0/3, missed. {CORRECTION} Key: {sample.KEY}")
+        assert terminal.shows(f"0/3, missed. {CORRECTION} Expected answer: {sample.KEY}")
         assert not any(CONCERN in request.text for request in claude.requests())
         claude.will(Reply("The limit is checked first."))
         terminal.type("Why?")

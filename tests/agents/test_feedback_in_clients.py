@@ -53,7 +53,7 @@ def test_the_screens_in_claude_code(repo, claude, monkeypatch):
         assert terminal.shows(f"2 + if {sample.NEW}")
         claude.will(Reply(VOUCHING))
         terminal.type(WRONG)
-        terminal.wait_for(f"0/3, missed. {CORRECTION} Key: {sample.KEY}")
+        terminal.wait_for(f"0/3, missed. {CORRECTION} Expected answer: {sample.KEY}")
         assert not any(sample.KEY in request.text for request in claude.requests())
         claude.will(Reply("The limit is checked first."))
         terminal.type("Why?")

@@ -33,7 +33,7 @@ def test_outside_a_repository_there_is_one_clear_line(repo, home):
     for name in [*IN_A_PROJECT, "show q-1234", "delete-data --yes"]:
         done = repo.uptake(*name.split(), cwd=home)
         assert (done.returncode, done.stdout) == (1, "")
-        hint = "Run uptake inside one."
+        hint = "Run this inside one. `uptake` alone works from any folder."
         if name == "init":
             hint = "Run `uptake init` inside one, or `uptake init --global` for all of them."
         assert done.stderr == f"uptake: This is not a git repository. {hint}\n"

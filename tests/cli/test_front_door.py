@@ -66,7 +66,7 @@ def test_it_shows_what_waits_everywhere_and_calls_no_model(make_repo, outside, m
     shown = screen(outside)
     assert shown.splitlines()[:2] == [
         "Waiting in 2 of your 3 projects",
-        "  shop  1 possible bug, 2 cards due",
+        "  shop  1 possible bug, 2 questions due",
     ]
     assert f"{handle} · {sample.PATH}" in shown and "  blog  2 proposals\n" in shown
     as_json = outside.data()
@@ -153,11 +153,11 @@ def test_the_card_of_a_stale_lesson_is_not_counted(make_repo, outside):
 def test_a_backlog_is_counted_in_full_only_for_scripts(make_repo, outside):
     shop = project(make_repo, "shop", cards=COUNTED_CARDS + 2)
     for _ in range(3):
-        assert f"{COUNTED_CARDS}+ cards due" in screen(outside)
+        assert f"{COUNTED_CARDS}+ questions due" in screen(outside)
     assert counts(outside, "shop")[0] == COUNTED_CARDS + 2
     for number in range(3):
         shop.write(f"limit_{number}.py", "")
-    assert f" {COUNTED_CARDS - 1} cards due" in screen(outside)
+    assert f" {COUNTED_CARDS - 1} questions due" in screen(outside)
     assert shop.data("review", "--count", 1)["due"] == COUNTED_CARDS - 1
 
 
@@ -172,7 +172,7 @@ def test_each_project_is_listed_once_and_can_be_told_apart(make_repo, outside):
     for folder in (outside, side):
         paths = [each["path"] for each in folder.data()["projects"]]
         assert paths == [str(each.root) for each in (play, work, quizzed)]
-    assert "  play/api  2 cards due\n  work/api  1 card due\n" in screen(outside)
+    assert "  play/api  2 questions due\n  work/api  1 question due\n" in screen(outside)
     side.write("limit_0.py", "")
     assert "work/api" not in screen(side) and "work/api" in screen(outside)
 
@@ -185,7 +185,7 @@ def test_a_moved_or_deleted_project_is_left_out_quietly(make_repo, outside):
     there = Repository(moved.root.rename(moved.root.with_name("there")))
     assert outside.json()["warnings"] == [] and list(listed(outside)) == ["erased"]
     assert counts(outside, "erased") == (0, 0, 0)
-    assert "moved  1 card due" in screen(there)
+    assert "moved  1 question due" in screen(there)
     assert [each["path"] for each in listed(outside).values()] == [str(erased.root), str(there.root)]
 
 
@@ -228,8 +228,8 @@ def test_a_project_that_cannot_be_read_is_named_and_holds_up_no_other(make_repo,
     with locked(held, "EXCLUSIVE"):
         shown, result = screen(outside), outside.json("status", "--all")
     found = {each["name"]: each for each in result["data"]["projects"]}
-    assert found.pop("sound")["due"] == 1 and "sound  1 card due" in shown
-    causes = ("is damaged", "is holding", "newer uptake", "does not answer", "not mounted", "as TOML")
+    assert found.pop("sound")["due"] == 1 and "sound  1 question due" in shown
+    causes = ("is damaged", "has locked", "newer uptake", "does not answer", "not mounted", "as TOML")
     for name, cause in zip(names, causes, strict=False):
         assert cause in found[name]["trouble"] and found[name]["due"] is None
         assert f"  {name}  " in shown and cause in shown

@@ -64,7 +64,7 @@ def test_the_most_valuable_comes_first_and_each_project_keeps_its_own_rules(make
     raise_concern(buggy, model)
     with terminal(resting) as at:
         person = Person(at)
-        person.sees("paused: 1 card due")
+        person.sees("paused: 1 question due")
         person.types(START, "\n")
         person.sees("── buggy")
         person.sees("> ")
@@ -140,7 +140,7 @@ def test_a_project_that_is_locked_meanwhile_is_passed_over(make_repo):
         person.sees(START)
         with locked(held, "EXCLUSIVE"):
             os.write(at.descriptor, b"\n")
-            person.sees("is holding")
+            person.sees("has locked")
             person.answers("return in free?")
             person.sees(KEPT)
     assert answered(free) == 1

@@ -37,7 +37,7 @@ def test_the_turns_end_waits_for_grade_feedback_and_key(chat, model, handle, com
     chat.prompt(f"{command}It returns True.")
     add_row(chat, {"type": "api-request", "messages": [tool_row("Edit")]})  # it repeats earlier turns
     told = chat.stop().person
-    assert f"{handle}: 1/3, not there yet. {sample.FEEDBACK}\nKey: {sample.KEY}" in told
+    assert f"{handle}: 1/3, not there yet. {sample.FEEDBACK}\nExpected answer: {sample.KEY}" in told
     assert f"/uptake:grade {handle} 0-3" in told
 
 

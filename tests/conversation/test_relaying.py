@@ -41,7 +41,7 @@ def test_a_question_counts_once_the_agent_has_said_it_and_feedback_follows(edito
     assert showings(repo) == 1
     assert not says(sample.KEY, editor.prompt(sample.ANSWER))
     feedback = editor.finish()
-    assert says(f"{sample.FEEDBACK} Key: {sample.KEY}", feedback)
+    assert says(f"{sample.FEEDBACK} Expected answer: {sample.KEY}", feedback)
     assert not editor.stop(block_in(feedback.agent), again=True)
     assert "<uptake-message>" not in editor.prompt().agent and not editor.finish()
     assert repo.rows("SELECT 1 FROM state WHERE key GLOB 'relay:*' UNION SELECT 1 FROM notice") == []

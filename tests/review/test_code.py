@@ -81,7 +81,7 @@ def test_a_card_that_is_open_in_a_conversation_is_checked_again(study, repo, mod
     assert key not in chat.prompt(typed).person
     repo.settle()
     told = chat.prompt().person
-    assert ("is retired" in told, key in told) == (changed, not changed)
+    assert ("is withdrawn" in told, key in told) == (changed, not changed)
     assert len(model.calls("grading")) == 1
 
 

@@ -55,7 +55,7 @@ def test_a_card_whose_code_changes_at_the_prompt_is_not_graded(study, repo, mode
     argv, screen = [sys.executable, "-I", "-m", "uptake", "review"], ""
     with subprocess.Popen(argv, cwd=repo.root, stdin=theirs, stdout=theirs, stderr=theirs) as process:
         try:
-            for awaited in ("\n> ", "is retired"):
+            for awaited in ("\n> ", "is withdrawn"):
                 while awaited not in screen:
                     assert select.select([ours], [], [], PATIENCE)[0], screen
                     screen += os.read(ours, 4096).decode(errors="replace").replace("\x1b[?2004h", "")

@@ -42,7 +42,7 @@ def test_a_backlog_is_capped_and_ordered_by_value(study, repo):
     oldest, missed = study.copies(2, days_ago=200), study.copies(2, grade=0, days_ago=3)
     due = study.due()
     assert (len(due), set(due[:2]), set(due[2:4])) == (10, set(missed), set(oldest))
-    assert "290 more cards" in repo.uptake("review").stdout
+    assert "290 more questions" in repo.uptake("review").stdout
     longer = study.due("--count", 120)
     assert (len(set(longer)), longer[:10]) == (120, due)
     repo.data("skip", due[0])

@@ -57,7 +57,7 @@ def test_triage_then_edit_move_approve_reject_and_quit(repo, begin):
     editor.chmod(0o755)
     triage, first = ("i", "\r", "D"), ("e", "m", (LINE, "store\n"), "a")
     screen = typing(repo, *triage, *first, "a", "r", "q", "\r", env={"EDITOR": str(editor)})
-    assert "Discarded 1 signal." in screen and "1 proposal left" in screen
+    assert "Discarded 1 note." in screen and "1 proposal left" in screen
     kept = [lesson["content"] for lesson in repo.data("recall")["lessons"]]
     assert sorted(kept) == ["Never push to main.", "Pin images by digest."]
     assert "Never push to main." in repo.read("CLAUDE.md") and "digest" not in repo.read("CLAUDE.md")

@@ -198,7 +198,7 @@ def test_one_wrap_up_takes_it_all_in_and_leads_with_what_was_repeated(repo, past
         past(f"again-{day}", days=day)
     assert len(scan(repo)["signals"]) == 95
     said = repo.uptake("wrap-up").stdout
-    assert "Read 95 signals" in said
+    assert "Read 95 notes" in said
     assert said.index("You corrected this in 4 sessions") < said.index("linter")
 
 
@@ -231,6 +231,6 @@ def test_init_names_the_commands_or_offers_at_a_terminal(repo, past):
     with terminal(repo, "init") as screen:
         screen.reply("Bring in 1 lesson?", "\n")
         screen.reply("agree again", "\n")
-        screen.wait_for("1 new signal")
+        screen.wait_for("1 new note")
     assert len(repo.recall()) == 1
     assert repo.init()["past_sessions"] == 0

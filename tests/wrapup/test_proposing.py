@@ -33,7 +33,7 @@ def test_triage(repo, begin):
     data = repo.data("wrap-up")
     assert contents(data["proposals"]) == ["Never commit the generated client."]
     assert [(each["number"], each["count"]) for each in data["other_sessions"]] == [(3, 1), (2, 1), (1, 1)]
-    assert "session 1: 1 signal, 2" in repo.uptake("wrap-up").stdout
+    assert "session 1: 1 note, 2" in repo.uptake("wrap-up").stdout
     assert repo.json("wrap-up", "--discard", "2", "--discard", "9")["error"]["code"] == "not_found"
     data = repo.data("wrap-up", "--include", "2", "--discard", "3")
     assert len(data["proposals"]) == 2 and [each["number"] for each in data["other_sessions"]] == [1]

@@ -85,10 +85,12 @@ def close(
     with store.writing():
         if (concern := concerns.find(store, question.id)) is None:
             raise UptakeError(
-                "no_concern", f"{question.handle} has no concern.", "`uptake status` lists them."
+                "no_concern",
+                f"No bug is suspected in {question.handle}.",
+                "`uptake status` lists possible bugs.",
             )
         if not concerns.close(store, question.id, state, now) and concern.state != state:
-            message = f"The concern of {question.handle} is closed already, as {concern.state.in_words}."
+            message = f"The possible bug in {question.handle} is closed already, as {concern.state.in_words}."
             raise UptakeError("closed", message)
         if state == ConcernState.NOT_REPRODUCED:
             question_queue.withdraw(store, question.id)
@@ -102,8 +104,8 @@ def _require_own_concern(question: Question, is_open: bool) -> None:
     if question.lesson or question.is_imported or question.is_proved:
         raise UptakeError("no_concern", f"{question.handle} is not about what today's code does.")
     if is_open:
-        hint = "Answer or skip it first. If its key shows a bug, run this again."
-        raise UptakeError("no_concern", f"{question.handle} has no concern.", hint)
+        hint = "Answer or skip it first. If the expected answer shows a bug, run this again."
+        raise UptakeError("no_concern", f"No bug is suspected in {question.handle}.", hint)
 
 
 def _meant(project: Project, id: str | None, session: str | None, now: float) -> Question:
@@ -115,7 +117,9 @@ def _meant(project: Project, id: str | None, session: str | None, now: float) ->
     if len(meant := told or standing) == 1:
         return questions.require(project.store, meant[0].question.id)
     if not standing:
-        hint = f"If the key of {last.handle} shows a bug, give that id." if last else ""
-        raise UptakeError("no_concern", "No concern is open.", hint)
+        hint = f"If the answer to {last.handle} shows a bug, give that id." if last else ""
+        raise UptakeError("no_concern", "No possible bug is open.", hint)
     names = "; ".join(f"{each.question.handle}, {place(each.question)}" for each in standing[-5:])
-    raise UptakeError("usage", f"{len(standing)} concerns are open, so give an id.", f"The latest: {names}.")
+    raise UptakeError(
+        "usage", f"{len(standing)} possible bugs are open, so give an id.", f"The latest: {names}."
+    )

@@ -83,7 +83,7 @@ def delete_record(project: Project, now: float) -> list[str]:
         if project.has_store:
             set_up, pauses = state.set_up(project.store), state.pauses(project.store, now)
     except (sqlite3.Error, UptakeError):  # a damaged store can be deleted too
-        project.warn("The store could not be read, so its set-up is gone too. Run `uptake init` again.")
+        project.warn("The record could not be read, so its set-up is gone too. Run `uptake init` again.")
     project.close()
     # The copies go first: while the store is there, a rerun can find them.
     deleted = ["durable copy"] if kept_files.delete(filter(Path.exists, copies_of(project))) else []

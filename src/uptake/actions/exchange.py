@@ -127,10 +127,10 @@ def _check(project: Project, form: str, path: str, output: Output, table: str = 
             lacking = earlier.records_lacking(project, file)
             if lacking is None:
                 return FOREIGN
-            return f"holds {count(lacking, 'record')} that this store lacks" if lacking else None
+            return f"holds {count(lacking, 'record')} that your record lacks" if lacking else None
         if earlier.is_as_written(project, form, file) or (table and earlier.rows_are_in(file, table)):
             return None
-        return "exists, and is not an unedited export of what this store still holds"
+        return "exists, and is not an unedited export of what your record still holds"
 
     OutputFile(path, output.plan_approved, output.force).check(Workspace.of(project), loss)
 

@@ -59,8 +59,8 @@ def show(project: Project, id: str, now: float) -> QuestionRecord | Lesson | Sig
         return lesson
     if (signal := signals.find(store, id)) and signal.quote:  # a purge leaves none
         return SignalRecord(signal, sessions.number_of(store, signal.session))
-    hint = "`uptake status` lists open questions, `uptake recall` lessons, and `uptake scan` signals."
-    raise UptakeError("not_found", f"There is no question, lesson or signal {id!r}.", hint)
+    hint = "`uptake status` lists open questions, `uptake recall` lessons, and `uptake scan` notes."
+    raise UptakeError("not_found", f"There is no question, lesson or note {id!r}.", hint)
 
 
 def _concern(project: Project, question: Question, now: float) -> tuple[ConcernState | None, str | None]:

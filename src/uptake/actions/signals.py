@@ -81,7 +81,7 @@ def current_session(project: Project, given: str | None, now: float) -> str | No
     session = session_for(project, given, now)
     store = project.store
     if given and session and not sessions.find(store, session) and not signals.of_session(store, session):
-        hint = "`uptake wrap-up --dry-run` lists those with signals."
+        hint = "`uptake wrap-up --dry-run` lists those with notes."
         raise UptakeError("not_found", f"There is no session {given!r}.", hint)
     latest = sessions.latest(store)
     return session or (latest.id if latest else None)

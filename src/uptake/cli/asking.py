@@ -13,6 +13,7 @@ import click
 from uptake.actions import answers
 from uptake.cli.framework import Run
 from uptake.cli.questions import show_question
+from uptake.cli.status_line import status_line
 from uptake.core.errors import UptakeError
 from uptake.core.options import BUILTIN
 from uptake.core.times import roughly
@@ -49,7 +50,8 @@ def read_line(prompt: str) -> str:
         if sys.platform != "win32" and "libedit" not in (readline.__doc__ or ""):
             readline.parse_and_bind("set enable-bracketed-paste on")
     try:
-        return input(prompt).strip()
+        with status_line.paused():
+            return input(prompt).strip()
     except EOFError:
         click.echo()
         return STOP_WORDS[0]
@@ -182,7 +184,7 @@ def _take_follow_ups(run: Run, answered: answers.Answered, grade: int) -> int:
 
 
 def _offer_lesson(run: Run, question: Question) -> None:
-    if read_reply(run, "Keep the key as a lesson for the agent? [y/N] ").lower() in ("y", "yes"):
+    if read_reply(run, "Keep that answer as a lesson for the agent? [y/N] ").lower() in ("y", "yes"):
         from uptake.actions.lessons import draft_of, remember
 
         project, now = run.project, time.time()

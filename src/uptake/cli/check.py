@@ -83,7 +83,7 @@ def say_breaches(run: Run, breaches: Sequence[Breach], indent: str = "") -> None
 
 def _all_clear(found: Findings) -> str:
     if not found.checks:
-        return "No lesson has a path check or a text check. `uptake enforce` gives a lesson one."
+        return "No lesson has a check on files or their text. `uptake enforce ID --path GLOB` adds one."
     if not found.files:
         return f"Nothing to check: no file changed in {one_line(found.title)}."
     size = f"{count(found.checks, 'check')}, {count(found.files, 'changed file')}"

@@ -23,7 +23,7 @@ def completion_command(run: Run, shell: str) -> Data:
     kind = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}[shell]
     root = click.get_current_context().find_root().command
     script = kind(root, {}, "uptake", "_UPTAKE_COMPLETE").source()
-    run.say(script.rstrip("\n"))
+    run.verbatim(script.rstrip("\n"))
     return {"shell": shell, "script": script}
 
 

@@ -20,16 +20,14 @@ if TYPE_CHECKING:
 _CLOSED = {
     ConcernState.DISMISSED: "dismissed: the behaviour is intended.",
     ConcernState.FIXED: "closed as fixed.",
-    ConcernState.NOT_REPRODUCED: "it does not reproduce. Its key is retired, and its grade no longer counts.",
+    ConcernState.NOT_REPRODUCED: "it does not reproduce. It is withdrawn, and its grade no longer counts.",
 }
 
 
 @command("fix")
 @click.argument("id", required=False)
 @click.option("--dismiss", is_flag=True, help="The behaviour is intended.")
-@click.option(
-    "--not-reproduced", is_flag=True, help="The code does not do what the key says. Retire the key."
-)
+@click.option("--not-reproduced", is_flag=True, help="The code does not do what the expected answer says.")
 @click.option("--fixed", is_flag=True, help="It was fixed somewhere else than in the question's code.")
 @click.option("--session", metavar="ID", help="The conversation with an agent that this is for.")
 def fix_command(
@@ -37,8 +35,8 @@ def fix_command(
 ) -> Data:
     """Hand the agent a bug that a question has found, or dismiss it.
 
-    It prints a request for a failing test and then the fix. That holds the key, so a question that you have
-    not answered is closed as skipped. ID can be left out if it is clear which concern you mean.
+    It prints a request for a failing test and then the fix. That gives the answer away, so a question that
+    you have not answered is closed as skipped. ID can be left out if it is clear which bug you mean.
 
     \b
     claude "$(uptake fix q-7f3a)"
@@ -57,9 +55,10 @@ def fix_command(
         return {"id": question.handle, "outcome": states[0], "request": None, "skipped": False}
     done = concerns.hand_over(run.project, id, run.now, session)
     handle = done.question.handle
-    run.say(done.request)
+    for line in done.request.split("\n"):
+        (run.verbatim if line.startswith(" ") else run.say)(line)  # its code is indented
     if done.skipped:
-        run.aside(f"\nThis shows the key, so {handle} is closed as skipped.")
+        run.aside(f"\nThis gives the answer away, so {handle} is closed as skipped.")
     if run.interactive:
         run.aside(f"\nGive that to your agent, or type /uptake:fix {handle} in its conversation.")
     return {"id": handle, "outcome": "requested", "request": done.request, "skipped": done.skipped}
@@ -115,6 +114,6 @@ def say_concerns(run: Run, listed: Sequence[Standing]) -> None:
     id = listed[0].question.handle if len(listed) == 1 else "ID"
     steps = [
         (f"uptake show {id}", "has the question. Answer or skip it to see what is suspected"),
-        (f"uptake fix {id}", "hands it to your agent; with --dismiss, it is intended"),
+        (f"uptake fix {id}", "hands it to your agent; add --dismiss if it is intended"),
     ]
     run.table(steps if any(each.text is None for each in listed) else steps[1:])

@@ -65,7 +65,7 @@ def _get(run: Run, key: str) -> Data:
 
     option_named(key)
     settings = _settings(run)
-    run.say(_typed(settings.values[key]))
+    run.verbatim(_typed(settings.values[key]))
     return _described(settings, key)
 
 

@@ -8,6 +8,7 @@ import click
 
 from uptake.actions import control
 from uptake.actions.control import MAX_REDACTED_BYTES
+from uptake.cli import prompts
 from uptake.cli.framework import Data, Run, command
 from uptake.core.errors import UptakeError
 from uptake.core.plain_text import storable
@@ -51,12 +52,12 @@ def resume_command(run: Run, project: bool, session: str | None) -> Data:
 
 @command("redact")
 def redact_command(run: Run) -> Data:
-    """Copy stdin to stdout without its secrets, as uptake does before it stores or sends any text."""
+    """Copy stdin to stdout without its secrets, as uptake does before it keeps or sends any text."""
     if sys.stdin.isatty():
         raise click.UsageError("Pipe some text in, for example: git diff | uptake redact")
     done = control.redact(sys.stdin.buffer.read(MAX_REDACTED_BYTES + 1))
     if run.as_json or sys.stdout.isatty():
-        run.say(done.text, end="")
+        run.verbatim(done.text, end="")
     else:
         click.echo(done.text.encode(errors="surrogateescape"), nl=False)
     return {"text": storable(done.text), "redactions": sum(done.kinds.values()), "kinds": done.kinds}
@@ -73,7 +74,7 @@ def delete_data_command(run: Run, logs_only: bool, yes: bool) -> Data:
             raise UptakeError(
                 "needs_confirmation", "This deletes your whole record for good.", "Add --yes to go on."
             )
-        if not click.confirm(f"Delete everything that uptake has recorded in {project.name}, for good?"):
+        if not prompts.confirm(f"Delete everything that uptake has recorded in {project.name}, for good?"):
             run.say("Nothing was deleted.")
             return {"deleted": []}
     deleted = control.delete_logs(project) if logs_only else control.delete_record(project, run.now)

@@ -91,7 +91,7 @@ def _list_items(run: Run, found: list[curation.Listed], advice: str) -> list[Dat
 @click.argument("keep")
 @click.argument("others", metavar="OTHER...", nargs=-1, required=True)
 def merge_command(run: Run, keep: str, others: tuple[str, ...]) -> Data:
-    """Merge lessons into the first, which gains their tags and anchors."""
+    """Merge lessons into the first, which gains their tags and links to code."""
     done = curation.merge(run.project, keep, others, run.now)
     run.say(f"Merged {count(len(done.retired), 'lesson')} into", end=" ")
     show_lesson(run, done.kept[0])

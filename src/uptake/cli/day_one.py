@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-import click
-
 from uptake.actions import history
+from uptake.cli import prompts
 from uptake.cli.framework import Data, Run
 from uptake.cli.history import bring_in, summary_of
 from uptake.cli.import_ import offer_import
@@ -21,10 +20,10 @@ def offer_what_is_here(run: Run, importable: list[str]) -> Data:
             run.paragraph("`uptake import` brings it in, and `uptake import --dry-run` only counts.")
     if found.unread:
         run.paragraph(f"\nFound {summary_of(found, run.now)}.", bold=True)
-        question = "Look in them for what you had to correct? Nothing is sent unless you agree again."
+        question = "Nothing is sent unless you agree again.\nLook in them for what you had to correct?"
         if not (
             run.interactive
-            and click.confirm(question, default=True)
+            and prompts.confirm(question, default=True)
             and _went_through(run, lambda: bring_in(run, found))
         ):
             run.paragraph(

@@ -21,7 +21,7 @@ def show_check(run: Run, offer: Offer) -> None:
     run.paragraph(f"+ a check that refuses {describe(offer.check)}", "  ", fg="green")
     run.paragraph(trial.summary, "  ")
     for case in (*trial.commands.cases, *trial.commits.cases):
-        run.say(f"    {case}", dim=True)
+        run.verbatim(f"    {case}", dim=True)
     if trial.flagged:
         run.paragraph(_FLAG, "  ", fg="yellow")
 

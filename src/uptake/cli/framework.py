@@ -9,13 +9,14 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 
 import click
 
 from uptake.actions.operation import Operation
 from uptake.cli.interrupts import ends_on_ctrl_c
 from uptake.cli.status_line import status_line
+from uptake.cli.wrapping import wrapped
 from uptake.core.errors import UptakeError
 from uptake.core.files import decoded
 from uptake.core.plain_text import inert, one_line
@@ -25,7 +26,6 @@ from uptake.core.times import timestamp
 SCHEMA_VERSION = 1
 _FORMAT = "uptake.format"
 _RESET = click.style("")  # ends each styled text
-WIDEST = 110
 
 Data = dict[str, Any]
 F = TypeVar("F", bound=Callable[..., Any])
@@ -49,6 +49,7 @@ class Run(Operation):
         self.as_json = as_json
         self.wants_to_stop = False  # the person has said so at some prompt, or the input has ended
         self._held = held  # takes all output, for a caller that has to filter it as a whole
+        self._column = 0  # at which the next text starts
         self.began -= time.process_time()  # the interpreter's start counts
 
     @property
@@ -68,36 +69,46 @@ class Run(Operation):
         elif text:
             with status_line.paused(ends_line=text.removesuffix(_RESET).endswith("\n")):
                 click.echo(text, nl=False, err=err, color=False if os.environ.get("NO_COLOR") else color)
+        if not err:
+            _, line_end, rest = text.rpartition("\n")
+            self._column = (0 if line_end else self._column) + len(click.unstyle(rest))
 
     def say(self, text: str = "", end: str = "\n", **style: Any) -> None:
-        """Text for a person. Whatever it quotes stays text."""
+        """Prose for a person, fitted to their terminal. Whatever it quotes stays text."""
+        if not self.as_json:
+            self.verbatim(self._fitted(text, sys.stdout, self._column), end, **style)
+
+    def verbatim(self, text: str, end: str = "\n", **style: Any) -> None:
+        """Code, or anything else whose lines must stay as they are."""
         if not self.as_json:
             self.write((click.style(inert(text), **style) if style else inert(text)) + end)
 
-    def aside(self, text: str) -> None:
+    def _fitted(self, text: str, stream: TextIO, column: int = 0) -> str:
+        return wrapped(inert(text), stream, column) if self._held is None else inert(text)
+
+    def aside(self, text: str, **style: Any) -> None:
         """For the person, and out of the way of what they pipe or paste."""
         if not self.as_json:
-            self.write(f"{inert(text)}\n", err=True)
+            text = self._fitted(text, sys.stderr)
+            self.write((click.style(text, **style) if style else text) + "\n", err=True)
 
     def paragraph(self, text: str, indent: str = "", **style: Any) -> None:
-        """Prose. A terminal would break it inside words; a pipe gets whole lines."""
         for line in text.split("\n"):
-            self.say(_wrapped(line, indent), **style)
-
-    def beside(self, text: str, column: int, **style: Any) -> None:
-        """Prose that goes on from a label, and stays to the right of it."""
-        self.say(_wrapped(text, " " * column)[column:], **style)
+            self.say(indent + line, **style)
 
     def table(self, rows: Sequence[tuple[object, ...]], indent: str = "  ") -> None:
         cells = [[one_line(str(cell)) for cell in row] for row in rows]
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
         for row in cells:
-            self.say((indent + "  ".join(map(str.ljust, row, widths))).rstrip())
+            last = max((number for number, cell in enumerate(row) if cell), default=0)
+            before = "".join(f"{cell:{width}}  " for cell, width in zip(row[:last], widths, strict=False))
+            self.verbatim(indent + before if row[last] else "", end="")
+            self.say(row[last])
 
     def show_warnings(self) -> None:
         """Now, and not at the end: an interactive command may run for long."""
         while self.warnings and not self.as_json:
-            self.write(click.style(inert(f"uptake: {self.warnings.pop(0)}"), fg="yellow") + "\n", err=True)
+            self.aside(f"uptake: {self.warnings.pop(0)}", fg="yellow")
 
     def execute(self, body: Callable[[], Data]) -> int:
         data, failure = None, None
@@ -145,17 +156,6 @@ class Run(Operation):
         if failure:
             envelope["error"] = {"code": failure.code, "message": failure.message, "hint": failure.hint}
         self.write(json.dumps(envelope, indent=2 if sys.stdout.isatty() else None) + "\n")
-
-
-def _wrapped(line: str, indent: str) -> str:
-    width = os.get_terminal_size(sys.stdout.fileno()).columns if sys.stdout.isatty() else 0
-    if not width:
-        return indent + line
-    import textwrap
-
-    return textwrap.TextWrapper(
-        min(width, WIDEST), indent, indent, break_long_words=False, break_on_hyphens=False
-    ).fill(line)
 
 
 def format_options(function: F) -> F:

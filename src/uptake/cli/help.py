@@ -25,7 +25,7 @@ def help_command(run: Run, names: tuple[str, ...]) -> Data:
     run.only_reads = True
     root = click.get_current_context().find_root()
     text = _options_of(root, names) if names else _every_command(root)
-    run.say(text)
+    run.verbatim(text)
     return {"text": text}
 
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 
-import click
-
 from uptake.actions import history
 from uptake.actions.history import History, Scan
+from uptake.cli import prompts
 from uptake.cli.framework import Data, Run, Shortfall
 from uptake.cli.progress import progress_bar
 from uptake.cli.signal_data import signal_data
@@ -83,7 +82,7 @@ def _describe(run: Run, scan: Scan) -> None:
         run.paragraph(f"- {number:,} to {recipient}", "  ")
     run.paragraph(
         "It gets what you typed, parts of the agent's replies, its latest commands and errors, and the names "
-        "of edited files, with secrets redacted. The wrap-up then takes about one call for each 80 signals. "
+        "of edited files, with secrets redacted. The wrap-up then takes about one call for each 80 notes. "
         "These calls are outside uptake's hourly budget, but your provider counts them. "
         "`uptake scan --history --since 30d` takes only recent sessions."
     )
@@ -93,7 +92,7 @@ def _agrees(run: Run) -> bool:
     if not run.interactive:
         run.project.warn("Nothing was sent, since nobody could be asked. `--yes` agrees to it.")
         return False
-    agreed = click.confirm("Send them?", default=False)
+    agreed = prompts.confirm("Send them?", default=False)
     if not agreed:
         run.say("Nothing was sent, and no later command sends them unasked.")
     return agreed
@@ -101,7 +100,7 @@ def _agrees(run: Run) -> bool:
 
 def _conclude(run: Run, scan: Scan) -> None:
     sessions = count(len({signal.session for signal in scan.signals}), "session")
-    found = f"{count(len(scan.signals), 'new signal')} from {sessions}." if scan.signals else "No new signal."
+    found = f"{count(len(scan.signals), 'new note')} from {sessions}." if scan.signals else "No new note."
     waits = history.has_signals_waiting(run.project)
     if waits and not scan.signals:
         found += " Those of an earlier scan still wait."

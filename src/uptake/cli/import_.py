@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import click
 
 from uptake.actions.exchange import bring_in
+from uptake.cli import prompts
 from uptake.cli.framework import Data, Run, command
 from uptake.cli.progress import progress_bar
 from uptake.core.plain_text import count, one_line
@@ -19,11 +20,11 @@ from uptake.core.plain_text import count, one_line
 if TYPE_CHECKING:
     from uptake.exchange.importers.summary import ImportSummary
 
-_MAIN = ("lesson", "question", "signal")
+_MAIN = {"lesson": "lesson", "question": "question", "signal": "note"}
 _NOUNS = {
     "attempt": ("answer or skip", "answers or skips"),
     "delivery": ("delivery", "deliveries"),
-    "key_basis": ("piece of code behind a key", "pieces of code behind keys"),
+    "key_basis": ("piece of code behind an answer", "pieces of code behind answers"),
     "evidence": ("piece of evidence", "pieces of evidence"),
     "showing": ("time a question was shown", "times a question was shown"),
 }
@@ -50,8 +51,8 @@ def offer_import(run: Run) -> bool:
     if not taken:
         run.say("There is nothing new in it to bring in.")
         return True
-    what = ", ".join(count(taken[kind], kind) for kind in _MAIN if taken[kind]) or "it"
-    if agreed := click.confirm(f"Bring in {what}?", default=True):
+    what = ", ".join(count(taken[kind], noun) for kind, noun in _MAIN.items() if taken[kind]) or "it"
+    if agreed := prompts.confirm(f"Bring in {what}?", default=True):
         _import(run, [], None, False)
     return agreed
 
@@ -75,7 +76,7 @@ def _import(run: Run, paths: Sequence[Path], project: str | None, dry_run: bool)
 
 
 def _describe(run: Run, summary: ImportSummary, others: dict[str, int], dry_run: bool) -> None:
-    main = [count(summary.taken[kind], kind) for kind in _MAIN if summary.taken[kind]]
+    main = [count(summary.taken[kind], noun) for kind, noun in _MAIN.items() if summary.taken[kind]]
     rest = [count(number, *_NOUNS.get(kind, [kind.replace("_", " ")])) for kind, number in others.items()]
     verb = "Would import" if dry_run else "Imported"
     run.say(f"{verb} {', '.join(main or rest) or 'nothing new'}.", bold=True)
@@ -106,7 +107,7 @@ def _next_steps(summary: ImportSummary, is_set_up: bool) -> list[str]:
     steps = {
         "lesson": "`uptake recall` lists the lessons.",
         "grade": "`uptake review` asks the graded questions again as they fall due.",
-        "signal": "`uptake wrap-up --all` turns the signals into proposed lessons.",
+        "signal": "`uptake wrap-up --all` turns the notes into proposed lessons.",
     }
     if not is_set_up:
         steps["lesson"] += " Your agent gets them once you run `uptake init`."

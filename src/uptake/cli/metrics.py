@@ -34,7 +34,7 @@ def metrics_command(run: Run, since: str | None, session: str | None) -> Data:
         spread = ", ".join(f"{number} at {score}/3" for score, number in asked["grades"].items() if number)
         rows.append(("grades", f"mean {asked['mean_grade']:g} ({spread}); {asked['self_graded']} by you"))
     if data["concerns"]["raised"]:
-        rows.append(("concerns", _tally({name: n for name, n in data["concerns"].items() if n})))
+        rows.append(("possible bugs", _tally({name: n for name, n in data["concerns"].items() if n})))
     rows += [(name, _tally(data[name])) for name in ("selection", "grading") if data[name]]
     run.table(rows)
     if (given := data["lessons"])["deliveries"]:

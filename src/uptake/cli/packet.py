@@ -8,8 +8,10 @@ from collections.abc import Iterator, Sequence
 
 from uptake.actions.teach import Taught
 from uptake.cli.chunks import chunk_data, fenced
-from uptake.cli.framework import WIDEST, Data, Run
+from uptake.cli.framework import Data, Run
 from uptake.cli.questions import question_data
+from uptake.cli.status_line import status_line
+from uptake.cli.wrapping import WIDEST
 from uptake.context.chunks import Chunk
 from uptake.context.markdown import code, plain
 from uptake.context.teach.packet import MAX_CHUNKS, OVER_BUDGET, Packet
@@ -69,14 +71,15 @@ def show_packet(run: Run, taught: Taught, objective: str, for_agent: bool) -> No
         return
     text = "\n\n".join(_blocks(taught, objective, for_agent))
     if not sys.stdout.isatty():
-        run.say(text)
+        run.verbatim(text)
         return
     from rich.console import Console
     from rich.markdown import Markdown
 
     console = Console()
     markdown = Markdown(inert(text), code_theme="ansi_dark", hyperlinks=False)
-    console.print(markdown, width=min(console.width, WIDEST))
+    with status_line.paused():
+        console.print(markdown, width=min(console.width, WIDEST))
 
 
 def _blocks(taught: Taught, objective: str, for_agent: bool) -> Iterator[str]:

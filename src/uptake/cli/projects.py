@@ -9,6 +9,7 @@ from uptake.actions.counts import Counts
 from uptake.actions.projects import Entry, every_project
 from uptake.cli.framework import Data, Run
 from uptake.cli.progress import progress_bar
+from uptake.core import consent
 from uptake.core.plain_text import clip, count, one_line
 from uptake.core.repo import find_repo
 from uptake.core.times import roughly
@@ -50,11 +51,11 @@ def short_path(path: str) -> str:
 
 
 def what_waits(counts: Counts, most_cards: int | None = None) -> str:
-    cards = f"{most_cards}+ cards" if counts.due == most_cards else count(counts.due, "card")
+    due = f"{most_cards}+ questions" if counts.due == most_cards else count(counts.due, "question")
     parts = {
         count(len(counts.concerns), "possible bug"): counts.concerns,
         count(counts.proposals, "proposal"): counts.proposals,
-        f"{cards} due": counts.due,
+        f"{due} due": counts.due,
         f"{count(counts.signals, 'note')} to wrap up": counts.signals,
     }
     return ", ".join(text for text, number in parts.items() if number)
@@ -73,7 +74,7 @@ def say_waiting(run: Run, entries: Sequence[Entry], most_cards: int | None) -> b
     for label, (_, counts) in zip(labels, waiting, strict=False):
         run.say(f"  {label:{width}}  ", end="", fg="cyan")
         text = ("paused: " if counts.is_paused else "") + what_waits(counts, most_cards)
-        run.beside(text, width + 4, dim=counts.is_paused)
+        run.say(text, dim=counts.is_paused)
         for concern in counts.concerns[:_CONCERNS]:
             run.paragraph(concern, " " * (width + 6), fg="yellow")
     if len(waiting) > _ROWS:
@@ -124,14 +125,18 @@ def say_trouble(run: Run, entries: Sequence[Entry], after_more: bool) -> bool:
 def next_step(run: Run, entries: Sequence[Entry]) -> str:
     """For when nothing waits."""
     here = next((each for each in entries if each.is_here), None)
+    repo = find_repo(".")
+    could_join = repo and consent.read(repo)[0] != consent.NO  # a no is not asked about again
+    if not entries and consent.clients() and not could_join:
+        return "No project uses uptake yet. Start your agent in a repository, and say yes to uptake's offer."
     if not entries:
-        where = "here" if find_repo(".") else "in a git repository where you work with a coding agent"
+        where = "here" if could_join else "in a git repository where you work with a coding agent"
         return f"No project uses uptake yet. Run `uptake init` {where}."
     read = [each.counts for each in entries if each.counts]
     others = "" if len(read) == len(entries) else "other "
     nothing = f"Nothing waits in your {others}{'project' if len(read) == 1 else 'projects'}."
-    if find_repo(".") and not (here and (not here.counts or here.counts.is_set_up)):
+    if could_join and not (here and (not here.counts or here.counts.is_set_up)):
         return f"{nothing} Run `uptake init` to set this one up."
     if times := [counts.next_due for counts in read if counts.next_due]:
-        return f"{nothing} Come back in {roughly(min(times) - run.now)}, when the next card is due."
+        return f"{nothing} Come back in {roughly(min(times) - run.now)}, when the next question is due."
     return f"{nothing} `uptake quiz`{'' if here else ', in a project,'} asks about your latest change."

@@ -13,10 +13,12 @@ import click
 from uptake.actions import wrap_up
 from uptake.actions.commit_lessons import WrittenFiles
 from uptake.actions.signals import AGENT
+from uptake.cli import prompts
 from uptake.cli.drafted_checks import offer_data, say_in_force, show_check, show_offer
 from uptake.cli.framework import Data, Run
 from uptake.cli.lessons import lesson_data
 from uptake.cli.signal_data import signal_data
+from uptake.cli.status_line import status_line
 from uptake.core.errors import UptakeError
 from uptake.core.plain_text import count
 from uptake.lessons import edit
@@ -129,7 +131,7 @@ def show_proposal(run: Run, review: Review, place: str = "") -> None:
         run.paragraph(str(note), "  ", fg="yellow")
     for line in route.diff.splitlines():
         is_header = line.startswith(("--- ", "+++ ", "@@"))
-        run.say(f"  {line}", dim=is_header, fg=None if is_header else _DIFF_COLOURS.get(line[:1]))
+        run.verbatim(f"  {line}", dim=is_header, fg=None if is_header else _DIFF_COLOURS.get(line[:1]))
 
 
 def _show_repeat(run: Run, review: Review, repeated: Lesson) -> None:
@@ -185,7 +187,9 @@ def offer_commit(run: Run, written: WrittenFiles) -> None:
         run.say(f"Commit {', '.join(ours)}, and nothing else?", end=" ")
         if choose(run, "yes", "no", default="no") == "yes":
             try:
-                run.say(f"Committed {count(len(written.commit()), 'file')}.")
+                with status_line.paused():  # git may ask for a passphrase
+                    committed = written.commit()
+                run.say(f"Committed {count(len(committed), 'file')}.")
             except UptakeError as error:
                 run.say(str(error), fg="yellow")
 
@@ -234,8 +238,8 @@ def _act(run: Run, lesson: Lesson, choice: str, on_approval: Callable[[Review], 
         approval.reject(project, lesson, time.time())
         run.say("Rejected. It will not be proposed again.")
     elif choice == "edit":
-        text = click.edit(lesson.content + "\n", extension=".md") or lesson.content
+        text = prompts.edit(lesson.content + "\n", extension=".md") or lesson.content
         wrap_up.reword(project, lesson, text, time.time())
     elif choice == "move":
         routes = click.Choice(approval.ROUTES, case_sensitive=False)
-        approval.reroute(project, lesson, click.prompt("To", type=routes))
+        approval.reroute(project, lesson, prompts.prompt("To", type=routes))

@@ -50,7 +50,7 @@ def show_request(run: Run, request: Request) -> None:
         ("prompt", request.prompt),
     ):
         run.say(f"===== {title} =====", dim=True)
-        run.say(f"{text}\n")
+        run.verbatim(f"{text}\n")
 
 
 def show_question(run: Run, question: Question, with_code: bool = True, briefly: bool = False) -> None:
@@ -60,7 +60,7 @@ def show_question(run: Run, question: Question, with_code: bool = True, briefly:
     if with_code and question.code and not run.as_json:
         run.say()
         if briefly:
-            run.say("\n".join(excerpt(question)))
+            run.verbatim("\n".join(excerpt(question)))
         else:
             show_code(run, question.path, question.code, question.listed_line)
     run.say()

@@ -35,5 +35,5 @@ def readme_command(
     with progress_bar(run, "Reading") as progress:
         made = readme(workspace, focus, file, run.now, progress)
     run.warnings += made.warnings
-    run.say(f"Wrote {output}.\n" if output else made.markdown, end="")
+    run.verbatim(f"Wrote {output}.\n" if output else made.markdown, end="")
     return asdict(made.facts) | {"markdown": made.markdown, "output": output}

@@ -87,7 +87,7 @@ def deliveries_command(run: Run, session: str | None, limit: int) -> Data:
     if listed:
         run.say("\nIf one is wrong, `uptake forget ID` stops it.")
     elif any(loaded.values()):
-        run.say("No hook has had to deliver a lesson yet.")
+        run.say("uptake has not had to give the agent a lesson yet.")
     else:
         run.say("The agent has not been given a lesson yet.")
     for name, number in loaded.items():

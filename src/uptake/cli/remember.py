@@ -9,6 +9,7 @@ import click
 from uptake.actions import lessons
 from uptake.actions.gates import check_plan
 from uptake.actions.recall import CATEGORIES, SCOPES
+from uptake.cli import prompts
 from uptake.cli.framework import Data, F, Run, command, text_from
 from uptake.cli.lessons import say_written, show_lesson
 from uptake.cli.safety import plan_option
@@ -32,10 +33,10 @@ def _lesson_options(function: F) -> F:
         click.option("--title", help="A short heading."),
         click.option("--category", help=f"One of {', '.join(CATEGORIES)}."),
         click.option("--tags", "--tag", "tags", multiple=True, metavar="A,B",
-                     help="Tags. `pinned` puts it in every briefing."),
+                     help="Tags. `pinned` gives it to every session."),
         click.option("--type", "types", multiple=True, help="One more tag."),
         click.option("--context", help="Where or when it applies."),
-        click.option("--topic", help="A key. A later lesson on the same topic revises this one."),
+        click.option("--topic", help="A short name. A later lesson on the same topic revises this one."),
         click.option("--scope", type=scopes, help="A personal lesson holds in all your projects."),
         click.option("--file", "files", multiple=True, metavar="PATH[::SYMBOL]",
                      help="The file, folder or code that it is about."),
@@ -65,7 +66,7 @@ def _report(run: Run, saved: lessons.Saved, heading: str | None = None) -> Data:
     "--session", metavar="ID", help="Its session, by number or id. Default: the one that is running."
 )
 @plan_option
-@click.option("--question", metavar="ID", help="Keep the key of a question that you have answered.")
+@click.option("--question", metavar="ID", help="Keep the expected answer to a question of yours.")
 @click.option("--propose", is_flag=True, help="For an agent: it is no lesson until you approve it.")
 def remember_command(
     run: Run,
@@ -90,7 +91,10 @@ def remember_command(
     draft = lessons.draft_of(run.project, run.now, _content(text, content), **fields)
     if not propose:
         saved = lessons.remember(run.project, draft, run.now)
-        return _report(run, saved, _REMEMBERED[saved.outcome]) | {"outcome": saved.outcome}
+        data = _report(run, saved, _REMEMBERED[saved.outcome])
+        if run.interactive and draft.scope != "personal" and not run.project.is_set_up:
+            run.say("Your agent gets it once you run `uptake init`.", dim=True)
+        return data | {"outcome": saved.outcome}
     if draft.topic or draft.scope == "personal":
         raise click.UsageError("--propose goes with neither --topic nor --scope personal.")
     saved = lessons.propose(run.project, draft, run.now)
@@ -109,14 +113,14 @@ def edit_command(
 
     \b
     uptake edit l-7f3a "The limit is 300 s now."
-    uptake edit l-7f3a --tags api,limits --file ""   replaces its tags, and drops its anchors
+    uptake edit l-7f3a --tags api,limits --file ""   replaces its tags, and unlinks its code
     """
     lesson = edit.require(run.project, id)
     fields |= {"content": _content(text, content), "tags": tags or None, "more_tags": types}
     if all(value in (None, ()) for value in fields.values()):
         if not run.interactive:
             raise click.UsageError("Give the new text, or an option to change.")
-        fields["content"] = click.edit(lesson.content + "\n", extension=".md") or lesson.content
+        fields["content"] = prompts.edit(lesson.content + "\n", extension=".md") or lesson.content
     saved = lessons.revise(run.project, lesson.id, run.now, **fields)
     if saved.moved_from:
         return _report(run, saved, f"Moved {saved.moved_from}; it is now")
@@ -126,7 +130,7 @@ def edit_command(
 @command("confirm")
 @click.argument("id")
 def confirm_command(run: Run, id: str) -> Data:
-    """Say that a lesson is true as it stands: of today's code, and over any rival text."""
+    """Say that a lesson is true as it stands: of today's code, and over any other version."""
     return _report(run, lessons.confirm(run.project, id, run.now), "Confirmed")
 
 

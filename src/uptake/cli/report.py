@@ -32,7 +32,7 @@ def report_command(run: Run, output: str | None, opens: bool, force: bool, plan_
     with progress_bar(run, "Reading the code") as progress:
         written = write_report(run.project, named, run.now, progress)
     file, report = written.file, written.report
-    run.say(str(file))
+    run.verbatim(str(file))
     if report.left_out:
         run.paragraph(f"Left out to keep the page small: {'; '.join(report.left_out)}.", dim=True)
     if opens:

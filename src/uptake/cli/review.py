@@ -21,9 +21,9 @@ _FIRST_CARD = "Each question that you answer comes back here, and `uptake quiz` 
 @click.option(
     "--count", "most", type=click.IntRange(1, 1000), help="How many, at most. Default: review.max_cards."
 )
-@click.option("--session", metavar="ID", help="Open the next card in this conversation with an agent.")
+@click.option("--session", metavar="ID", help="Open the next question in this conversation with an agent.")
 @click.option(
-    "--all", "everywhere", is_flag=True, help="In all your projects. Off a terminal, only count the cards."
+    "--all", "everywhere", is_flag=True, help="In all your projects. Off a terminal, only count them."
 )
 def review_command(
     run: Run, ahead: str | None, most: int | None, session: str | None, everywhere: bool
@@ -43,10 +43,12 @@ def review_command(
         later = _when_next(done.next_due - run.now) if done.next_due else _FIRST_CARD
         run.say("Nothing else is due." if done.due else f"Nothing is due. {later}")
     elif run.interactive and not session:
-        rest = f"{count(done.due_now, 'card')} can wait for another time."
+        rest = f"{count(done.due_now, 'question')} can wait for another time."
         run.say(f"\n{rest}" if done.due_now else "\nNothing else is due.", dim=True)
     elif done.due > len(done.asked):
-        run.say(f"\n{count(done.due - len(done.asked), 'more card')} can wait for another time.", dim=True)
+        run.say(
+            f"\n{count(done.due - len(done.asked), 'more question')} can wait for another time.", dim=True
+        )
     return {
         "questions": list(map(question_data, done.asked)),
         "due": done.due,
@@ -74,4 +76,4 @@ def _review_all(run: Run, most: int | None) -> Data:
 
 
 def _when_next(wait: float) -> str:
-    return f"The next card is in {roughly(wait)}; --ahead {math.ceil(wait / DAY)}d asks it now."
+    return f"The next question is in {roughly(wait)}; --ahead {math.ceil(wait / DAY)}d asks it now."

@@ -61,7 +61,7 @@ def ingest_security_command(
     ingested = findings.ingest_report(workspace, source, status_filter, max_findings, file, run.now)
     run.warnings += ingested.warnings
     if not output:
-        run.say(ingested.document)
+        run.verbatim(ingested.document)
     run.aside(_summary(ingested.counts) + (f" Wrote {output}." if output else ""))
     data = {
         "findings": [vars(finding) for finding in ingested.findings],
@@ -72,7 +72,9 @@ def ingest_security_command(
     }
     if missed := findings.missed_gates(workspace, ingested, min_findings, min_selected, min_priority):
         hint = "Check the report and --status-filter."
-        raise Shortfall("gate_failed", f"The gate failed: {'; '.join(missed)}.", hint, data)
+        raise Shortfall(
+            "gate_failed", f"The findings fall short of what was required: {'; '.join(missed)}.", hint, data
+        )
     return data
 
 

@@ -37,7 +37,7 @@ def select_command(
     selection = selected.selection
     for chunk in selection.chunks:
         run.say(f"## {chunk.heading}", bold=True)
-        run.say(f"{fenced(chunk)}\n")
+        run.verbatim(f"{fenced(chunk)}\n")
     if debug:
         for chunk in selection.chunks:
             run.aside(f"kept     {chunk.heading} ({chunk.score:.2f}): {'; '.join(chunk.reasons)}")

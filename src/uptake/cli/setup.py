@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 import click
 
+from uptake.cli import prompts
 from uptake.cli.framework import Data, Run, Shortfall, command
 from uptake.core import consent
 from uptake.core.clients import BY_BACKEND, CLIENTS
@@ -15,6 +16,7 @@ from uptake.core.plain_text import count, first_few
 from uptake.core.repo import find_repo
 
 _WITH_PLUGIN = " or ".join(client.title for client in CLIENTS.values() if client.has_plugin)
+_PARTS = {"store": "record", "jobs": "background", "capture": "sessions"}  # as a person would name them
 _MARKS = {"ok": ("ok", "green"), "warning": ("note", "yellow"), "fault": ("FAULT", "red")}
 
 
@@ -122,7 +124,7 @@ def _init_for_user(run: Run, agents: list[str], backend: str | None, observe_onl
     if done.backend == BUILTIN:
         then = "no model is used"
     elif done.backend:
-        then = f"its changes go to the {done.backend} back end, with secrets redacted"
+        then = f"its changes go to {done.backend}, with secrets redacted"
     else:
         then = "its changes go to the client in which you work, through your own login, with secrets redacted"
     run.paragraph(
@@ -146,7 +148,7 @@ def _bring_back(run: Run, wanted: str | None) -> Data:
         run.say("uptake has a record of what may be this project:")
         for number, earlier in enumerate(offered, 1):
             run.say(f"  {number}. {earlier}")
-        number = click.prompt(
+        number = prompts.prompt(
             "Which should it bring here (0 for none)?", 0, type=click.IntRange(0, len(offered))
         )
         chosen, offered = offered[number - 1] if number else None, []
@@ -214,10 +216,10 @@ def _uninstall_for_user(run: Run) -> Data:
 
 @command("doctor")
 @click.option(
-    "--restore", is_flag=True, help="Rebuild a damaged store from what can be read of it and its copies."
+    "--restore", is_flag=True, help="Rebuild a damaged record from what can be read of it and its copies."
 )
 def doctor_command(run: Run, restore: bool) -> Data:
-    """Exercise the hooks, the store and the model's login, and give a fix for each fault."""
+    """Test the hooks, your record and the model's login, and give a fix for each fault."""
     from uptake.actions.doctor import examine, examine_user_hooks
 
     outside = [] if find_repo(".") else examine_user_hooks()
@@ -226,9 +228,10 @@ def doctor_command(run: Run, restore: bool) -> Data:
     for check in checks:
         mark, colour = _MARKS[check.status]
         run.say(f"{mark:>5}", end="  ", fg=colour)
-        run.say(f"{check.name:<9} {check.detail}".replace("\n", f"\n{'':17}"))
+        run.say(f"{_PARTS.get(check.name, check.name):<10}", end=" ")
+        run.say(check.detail.replace("\n", f"\n{'':18}"))
         if check.fix:
-            run.paragraph(f"{'Fix' if check.status == 'fault' else 'Next'}: {check.fix}", " " * 17, bold=True)
+            run.paragraph(f"{'Fix' if check.status == 'fault' else 'Next'}: {check.fix}", " " * 18, bold=True)
     data = {"checks": [asdict(check) for check in checks]}
     if faults := [check for check in checks if check.status == "fault"]:
         message = f"{count(len(faults), 'fault')} found. {faults[0].detail}"

@@ -18,9 +18,9 @@ from uptake.questions.suspicion import suspicion_text
 @command("show")
 @click.argument("id")
 def show_command(run: Run, id: str) -> Data:
-    """Show a question with your answers, a lesson with its history, or a signal.
+    """Show a question with your answers, a lesson with its history, or a note.
 
-    There is no key before an answer.
+    The expected answer is hidden until you have given yours.
     """
     found = show(run.project, id, run.now)
     if isinstance(found, QuestionRecord):
@@ -75,7 +75,7 @@ def _question(run: Run, found: QuestionRecord) -> Data:
     if any(attempt.is_answer for attempt in found.attempts):
         data |= {"status": "answered", "key": found.key}
     if found.key is not None:
-        run.paragraph(f"\nKey: {found.key}")
+        run.paragraph(f"\nExpected answer: {found.key}")
     elif not found.retired:
         run.paragraph(f'\nuptake answer {question.handle} "…"')
     if proof:
@@ -86,11 +86,11 @@ def _question(run: Run, found: QuestionRecord) -> Data:
     if found.suspicion:
         run.paragraph(f"\n{suspicion_text(question, found.suspicion, in_conversation=False)}", fg="yellow")
     elif found.concern and found.concern != ConcernState.OPEN:
-        run.say(f"\nIts concern is closed, as {found.concern.in_words}.", dim=True)
+        run.say(f"\nIts possible bug is closed, as {found.concern.in_words}.", dim=True)
     if found.retired:
         is_false = found.concern == ConcernState.NOT_REPRODUCED
-        cause = "what its key says did not reproduce" if is_false else "what its key rests on has changed"
-        run.say(f"\nRetired: {cause}, so the key is not shown.", dim=True)
+        cause = "what it claims did not reproduce" if is_false else "the code that it rests on has changed"
+        run.say(f"\nWithdrawn: {cause}, so the expected answer is not shown.", dim=True)
     elif found.due:
         run.say(time.strftime("Due again on %Y-%m-%d.", time.localtime(found.due)), dim=True)
     return data

@@ -43,7 +43,7 @@ def in_full(run: Run, lesson: Lesson) -> Data:
             if r
         ],
         "Evidence": [(item["source"], item["text"]) for item in record.evidence],
-        "Gates": [*gate_rows(proposal)] if proposal else [],
+        "Is it worth keeping?": [*gate_rows(proposal)] if proposal else [],
         "Merged into it": [(each.handle, gist(each)) for each in record.merged],
         "Related": [(hit.lesson.handle, f"{hit.score:.0%}", gist(hit.lesson)) for hit in record.related],
         f"Given to the agent {count(len(given), 'time')}": [

@@ -37,7 +37,7 @@ def note_command(run: Run, text: tuple[str, ...], **options: str | None) -> Data
     """Jot something down for the next wrap-up. It is not a lesson yet, and the agent is not given it.
 
     \b
-    uptake note "Maybe the report job holds the lock"
+    uptake note "Maybe the nightly report holds the lock"
     """
     signal = signals.note(run.project, text_from(text, signals.MAX_NOTE_CHARS), run.now, **options)
     run.say(f"Noted {signal.handle} as a {signal.kind.replace('_', ' ')}, for `uptake wrap-up`.")
@@ -67,7 +67,7 @@ def scan_command(
     dry_run: bool,
     yes: bool,
 ) -> Data:
-    """Capture a session's signals now, and list those that wait for a wrap-up."""
+    """Take notes of a session's corrections and failures now, and list those that wait for a wrap-up."""
     if history and (transcript or session):
         raise click.UsageError("--history cannot be combined with --transcript or --session.")
     if history:
@@ -79,7 +79,7 @@ def scan_command(
     found = signals.scan(run.project, transcript, session, run.now)
     for signal in found.pending:
         show_signal(run, signal)
-    total = f"\n{count(len(found.pending), 'signal')} for `uptake wrap-up`, {len(found.new)} of them new."
-    run.say(total if found.pending else "No signal waits in this session.")
+    total = f"\n{count(len(found.pending), 'note')} for `uptake wrap-up`, {len(found.new)} of them new."
+    run.say(total if found.pending else "No note waits in this session. `uptake note TEXT` adds one.")
     listed = [signal_data(signal) | {"new": signal.id in found.new} for signal in found.pending]
     return {"session": found.session, "signals": listed}

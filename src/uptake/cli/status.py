@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import click
 
+from uptake.actions.background import background_work
 from uptake.actions.status import Status, status, status_line
 from uptake.cli.concerns import concern_data, say_concerns
 from uptake.cli.framework import Data, Run, command
@@ -21,7 +22,7 @@ _LISTED = 5
 @click.option("--line", is_flag=True, help="One short line, for a status bar.")
 @click.option("--all", "everywhere", is_flag=True, help="Count what waits in each of your projects.")
 def status_command(run: Run, line: bool, everywhere: bool) -> Data:
-    """Show open questions, budgets and background work."""
+    """Show what waits in this project, and when the next question may come."""
     if everywhere:
         from uptake.cli.projects import look, projects_data, say_all
 
@@ -83,15 +84,14 @@ def _describe(run: Run, found: Status) -> None:
     rows.append(("Changes", f"{count(found.changes['agent'], 'symbol')} written by the agent{doubtful}"))
     stale = f"; {found.stale_lessons} stale: `uptake recall --status stale`" if found.stale_lessons else ""
     rows.append(("Lessons", f"{found.active_lessons:,} active{stale}"))
-    if due := [count(n, name) for n, name in ((found.signals, "signal"), (found.proposals, "proposal")) if n]:
+    if due := [count(n, name) for n, name in ((found.signals, "note"), (found.proposals, "proposal")) if n]:
         rows.append(("Wrap-up", f"{' and '.join(due)} waiting: `uptake wrap-up`"))
     for note in found.notes[:_LISTED]:
         rows.append(("", f"{note['id']} by {note['author']}: {clip(one_line(note['content']), 100)}"))
     if found.pending_jobs:
-        causes = "".join(f"; {n} held by {cause.replace('_', ' ')}" for cause, n in found.held_jobs.items())
-        rows.append(("Background", count(found.pending_jobs, "job") + causes))
+        rows.append(("Background", background_work(found.pending_jobs, found.held_jobs)))
     if found.due:
-        rows.append(("Review", f"{count(found.due, 'card')} due: `uptake review`"))
+        rows.append(("Review", f"{count(found.due, 'question')} due: `uptake review`"))
     if found.waiting:
         rows.append(
             ("Waiting", f"{count(found.waiting, 'question')}, for the end of a turn or `uptake quiz`")

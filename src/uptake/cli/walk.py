@@ -31,7 +31,7 @@ _HOW = 'Two sentences are enough. Enter leaves it for later, "skip" skips it, an
 @click.argument("revision", required=False, metavar="[A..B]")
 @click.option("--count", type=click.IntRange(1, 20), help="How many stops, at most. Default: 5.")
 @click.option("--dry-run", is_flag=True, help="Print exactly what a model would be sent, and send nothing.")
-@click.option("--markdown", is_flag=True, help="Print a section for a pull request, with no answers or keys.")
+@click.option("--markdown", is_flag=True, help="Print a section for a pull request, with no answers in it.")
 @click.option("--session", metavar="ID", help="Give the next stop in this conversation with an agent.")
 def walk_command(
     run: Run, revision: str | None, count: int | None, dry_run: bool, markdown: bool, session: str | None
@@ -53,7 +53,7 @@ def walk_command(
     run.show_warnings()
     if markdown:
         text = markdown_of(walk, run.now) if walk.stops else ""
-        run.say(text, end="")
+        run.verbatim(text, end="")
         if not walk.stops:
             run.aside(_nothing(walk.reading))
         elif walk.reading.has_uncommitted:
@@ -111,7 +111,7 @@ def _in_conversation(run: Run, walk: Walk, index: int, session: str) -> Data:
         _say_opening(run, walk)
     _say_stop(run, walk, index)
     # The bar keeps a line of code from passing for one of uptake's own.
-    run.say("\n".join(f"│ {row}" for row in stop.hunk(_CONVERSATION_ROWS)))
+    run.verbatim("\n".join(f"│ {row}" for row in stop.hunk(_CONVERSATION_ROWS)))
     run.say(f"\n{stop.why}")
     if stop.question and not walk.outcome(stop):
         walk.open(stop, session, run.now)
@@ -183,7 +183,7 @@ def _dry_run(run: Run, revision: str | None, count: int | None) -> Data:
     if run.project.backend == BUILTIN:
         run.aside("No model is set up, so a walk would send nothing.")
     elif seen.is_remembered:
-        run.aside("This code has been walked before, so nothing is sent while its keys hold.")
+        run.aside("This code has been walked before, so nothing is sent until it changes.")
     elif seen.is_outline:
         run.aside("A second request would hold the symbols that the model picks, with what they use.")
     return data | {"request": asdict(request)}

@@ -60,7 +60,7 @@ def markdown_of(walk: Walk, now: float) -> str:
         if stop.question:
             parts.append(f"**To think about:** {hosted(stop.question.text)}")
     lists = {
-        "Open concerns": [code(place(each.question)) for each in walk.concerns(now) if not each.where],
+        "Possible bugs": [code(place(each.question)) for each in walk.concerns(now) if not each.where],
         "Lessons that apply": [
             f"{each.category.replace('_', ' ').capitalize()}: {hosted(gist(each.title, each.content))}"
             for each in walk.lessons(now, to_publish=True)

@@ -32,20 +32,20 @@ from uptake.wrapup.pipeline import WrapUp
 from uptake.wrapup.undecided import undecided
 
 Names = tuple[str, ...]
-_NO_SIGNAL = "No new signal: no correction, failed attempt or `uptake note` since the last wrap-up."
+_NO_SIGNAL = "Nothing new: no correction, failed attempt or `uptake note` since the last wrap-up."
 _LISTED = 30  # of each kind that asks for no decision
 
 
 @command("wrap-up")
-@click.option("--dry-run", is_flag=True, help="Only store and list the proposals. Approve them later by id.")
-@click.option("--all", "everything", is_flag=True, help="Take in every session that has signals waiting.")
+@click.option("--dry-run", is_flag=True, help="Only list the proposals. Approve them later by id.")
+@click.option("--all", "everything", is_flag=True, help="Take in every session that has notes waiting.")
 @click.option("--session", metavar="ID", help="Default: the one that is running, else the latest.")
 @click.option("--include", multiple=True, metavar="SESSION", help="Take in this one too.")
-@click.option("--discard", multiple=True, metavar="SESSION", help="Drop this one's waiting signals.")
+@click.option("--discard", multiple=True, metavar="SESSION", help="Drop this one's waiting notes.")
 def wrap_up_command(
     run: Run, dry_run: bool, everything: bool, session: str | None, include: Names, discard: Names
 ) -> Data:
-    """Turn a session's signals into proposed lessons, and review them. Nothing is kept unapproved."""
+    """Turn a session's corrections and other notes into proposed lessons. None is kept unapproved."""
     asks = run.interactive and not dry_run
 
     def triage(other: wrap_up.Waiting) -> str:
@@ -55,13 +55,13 @@ def wrap_up_command(
         return choose(run, "include", "leave", "discard", default="leave")
 
     def discarded(number: int) -> None:
-        run.say(f"Discarded {count(number, 'signal')}.")
+        run.say(f"Discarded {count(number, 'note')}.")
 
     with progress_bar(run, "Taking in past sessions", at_once=True) as progress:
         done = wrap_up.wrap_up(run.project, session, include, discard, triage, discarded, run.now, progress)
     found = done.found
     run.show_warnings()
-    run.paragraph(f"Read {count(len(found.signals), 'signal')}." if found.signals else _NO_SIGNAL)
+    run.paragraph(f"Read {count(len(found.signals), 'note')}." if found.signals else _NO_SIGNAL)
     written = decide_all(run, done.proposed, done.checks) if asks and (done.proposed or done.checks) else None
     if not written:
         _list(run, done.proposed, done.checks)
@@ -69,7 +69,7 @@ def wrap_up_command(
     if written:
         _finish(run, written)
     if done.left and not asks:
-        run.say("\nOther sessions have signals waiting (--include N, --discard N or --all):")
+        run.say("\nOther sessions have notes waiting (--include N, --discard N or --all):")
         run.table([(_label(run, each),) for each in done.left])
     waiting: list[approval.Review | Offer] = [*done.proposed, *done.checks]
     return {
@@ -88,7 +88,7 @@ def wrap_up_command(
 
 def _label(run: Run, waiting: wrap_up.Waiting) -> str:
     age = roughly(max(0, run.now - waiting.at))
-    return f"session {waiting.number or waiting.session}: {count(waiting.count, 'signal')}, {age} old"
+    return f"session {waiting.number or waiting.session}: {count(waiting.count, 'note')}, {age} old"
 
 
 def _why_noted(review: approval.Review) -> str:
@@ -139,7 +139,7 @@ def _list(run: Run, reviews: list[approval.Review], checks: list[Offer]) -> None
     for offer in checks:
         run.say()
         show_offer(run, offer)
-    how = "\nuptake approve ID… [--route KIND] [--no-check]   uptake edit ID TEXT   uptake reject ID…"
+    how = "\nuptake approve ID…   uptake edit ID TEXT   uptake reject ID…"
     run.say(how if reviews or checks else "\nNothing is proposed.", dim=bool(reviews or checks))
 
 
@@ -148,11 +148,11 @@ def _list(run: Run, reviews: list[approval.Review], checks: list[Offer]) -> None
 @click.option(
     "--route",
     type=click.Choice(approval.ROUTES, case_sensitive=False),
-    help="Send it elsewhere. `personal` is your own instruction file, and `store` writes no file.",
+    help="Where to write it. `personal` is your own instruction file, and `store` writes no file.",
 )
 @click.option("--no-check", is_flag=True, help="Keep the lesson without the check that was drafted for it.")
 def approve_command(run: Run, ids: Names, route: str | None, no_check: bool) -> Data:
-    """Make proposals active with their checks, and write each to its destination."""
+    """Keep proposed lessons with their checks, and write each to the file that it names."""
     approved = wrap_up.approve(run.project, ids, route, partial(say_approved, run), run.now, not no_check)
     run.say(UNDO, dim=True)
     return {

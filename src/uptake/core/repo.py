@@ -64,7 +64,11 @@ def find_repo(start: str) -> Repo | None:
 def require_repo(start: str) -> Repo:
     repo = find_repo(start)
     if repo is None:
-        raise UptakeError("no_repository", "This is not a git repository.", "Run uptake inside one.")
+        raise UptakeError(
+            "no_repository",
+            "This is not a git repository.",
+            "Run this inside one. `uptake` alone works from any folder.",
+        )
     return repo
 
 

@@ -172,7 +172,7 @@ class _Provider:
         kind = opencode_config.login_kind(self.id)
         if kind == "oauth" and self.id not in _BUILT_IN_SIGN_INS:
             message = f"OpenCode signs in to {self.id} through a plugin, and uptake runs it with none."
-            raise ModelError("logged_out", message, "Choose another back end with `uptake init --backend`.")
+            raise ModelError("logged_out", message, "Choose another model with `uptake init --backend`.")
         key = opencode_config.resolved(opencode_config.fields(theirs.get("options")).get("apiKey"))
         if self.id == _MAKERS and not (kind or key or os.environ.get("OPENCODE_API_KEY")):
             raise ModelError("logged_out", "uptake sends nothing to OpenCode's free models.", _SIGN_IN)

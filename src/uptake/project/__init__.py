@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from types import TracebackType
 from typing import Self
 
-from uptake.core.errors import UptakeError
+from uptake.core.errors import CtrlC, UptakeError
 from uptake.core.options import BUILTIN
 from uptake.core.repo import Repo, require_repo
 from uptake.core.settings import Settings, load_settings, settings_files
@@ -192,7 +192,7 @@ class Project:
                 durable_copy.check_daily(self.store_for(scope), now)
                 lifecycle.back_up_if_due(self.store_for(scope), self.home_of(scope), now)
             except (OSError, sqlite3.Error) as error:
-                self.warn(f"The store could not be backed up: {error}. Run `uptake doctor`.")
+                self.warn(f"Your record could not be backed up: {error}. Run `uptake doctor`.")
 
     def keep_copies(self) -> None:
         """Bring the durable copy of each open store up to date, with the local settings."""
@@ -255,7 +255,8 @@ class Project:
         try:
             if isinstance(error, sqlite3.Error) and database.is_failure(error):
                 raise lifecycle.explain(error, self._home_at_fault()) from error
-            self.keep_copies()
+            if not CtrlC.was_pressed:  # a copy may take seconds, and the next command makes it
+                self.keep_copies()
         finally:
             self.close()
             if self._throwaway:

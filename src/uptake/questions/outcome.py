@@ -32,7 +32,7 @@ def outcome(
         return [Part(kind=VERDICT, text="skipped."), *suspected]
     handle, grade = question.handle, attempt.grade
     if grade is None:
-        verdict = "not graded, so compare your answer with the key."
+        verdict = "not graded, so compare your answer with this one."
     else:
         verdict = f"{grade_text(grade)}. {attempt.feedback or ''}".strip()
     regrade = f"/uptake:grade {handle} 0-3" if in_conversation else f"uptake override {handle} --grade 0-3"
@@ -43,10 +43,10 @@ def outcome(
         discuss = "Ask the agent why, or say that you disagree. " if in_conversation else ""
         steps.append(f"{discuss}To change the grade: {regrade}")
     if grade is not None and is_worth_a_lesson(question, grade) and not concern:  # a bug is no lesson
-        steps.append(f"To keep the key as a lesson: uptake remember --question {handle}")
+        steps.append(f"To keep that answer as a lesson: uptake remember --question {handle}")
     return [
         Part(kind=VERDICT, text=verdict),
-        Part(kind=KEY, text=f"Key: {question.key}"),
+        Part(kind=KEY, text=f"Expected answer: {question.key}"),
         *(Part(kind=NEXT_STEP, text=step) for step in steps),
         *suspected,
     ]

@@ -86,12 +86,10 @@ def refuse_if_disproved(store: Store, question: Question) -> None:
     from uptake.store.questions import is_disproved
 
     if is_disproved(store, question.id):
-        message = f"{question.handle} is retired: what its key says did not reproduce."
+        message = f"{question.handle} is withdrawn: what it claims did not reproduce."
         raise UptakeError("retired", message, "`uptake quiz` asks another.")
 
 
 def retired_error(question: Question) -> UptakeError:
-    message = (
-        f"{question.handle} is retired: the code or the tests under it have changed, so its key may be wrong."
-    )
+    message = f"{question.handle} is withdrawn: its code or tests have changed, so its answer may be wrong."
     return UptakeError("retired", message, "`uptake quiz` asks about the code as it is now.")

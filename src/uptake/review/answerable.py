@@ -36,7 +36,7 @@ def answerable(project: Project, question: Question, now: float) -> Question:
         question_queue.withdraw(store, question.id)
         raise retired_error(question)
     if questions.is_open(store, question.id, now):
-        project.warn(f"The key of {question.handle} is for the code that you were shown, and not today's.")
+        project.warn(f"The answer to {question.handle} is for the code that you were shown, and not today's.")
     return question
 
 

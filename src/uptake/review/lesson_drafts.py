@@ -22,7 +22,9 @@ def draft_from(project: Project, question: Question) -> LessonDraft:
         )
     if not questions.answers(project.store, question.id):
         raise UptakeError(
-            "not_answered", f"{question.handle} has no answer yet, so its key is hidden.", "Answer it first."
+            "not_answered",
+            f"{question.handle} has no answer of yours yet, so the expected one is hidden.",
+            "Answer it first.",
         )
     question, _, retired = card_state(project, question, time.time())
     if retired:

@@ -52,14 +52,18 @@ def open_store(home: Path) -> Store:
 def explain(error: sqlite3.Error, home: Path) -> UptakeError:
     """A store's failure, with the way out."""
     if is_busy(error):
-        return UptakeError("store_busy", "Another process is holding uptake's store.", "Try again.")
+        return UptakeError(
+            "store_busy", "Another program has locked uptake's record.", "Try again in a moment."
+        )
     if not is_damage(error):
-        message = f"The store {home / FILE} cannot be used: {error}."
+        message = f"The record {home / FILE} cannot be used: {error}."
         return UptakeError(
             "store_unusable", message, "Check the disk's free space and the file's permissions."
         )
-    hint = "`uptake doctor --restore` keeps the file, and restores the record from it and from its copies."
-    return UptakeError("store_damaged", f"The store {home / FILE} is damaged: {error}.", hint)
+    hint = (
+        "`uptake doctor --restore` keeps the file, and rebuilds it from what can be read and from its copies."
+    )
+    return UptakeError("store_damaged", f"The record {home / FILE} is damaged: {error}.", hint)
 
 
 def check(store: Store, thorough: bool = False) -> None:

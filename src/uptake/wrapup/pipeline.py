@@ -61,7 +61,7 @@ def _wrap_up(project: Project, sessions: Sequence[str | None], now: float) -> Wr
     every = sorted((s for each in sessions for s in signals.of_session(store, each)), key=lambda s: s.at)
     pending = [signal for signal in every if signal.state == SignalState.PENDING]
     if len(pending) > _AT_A_TIME:
-        project.warn(f"{len(pending) - _AT_A_TIME:,} more signals wait. Run `uptake wrap-up` again for them.")
+        project.warn(f"{len(pending) - _AT_A_TIME:,} more notes wait. Run `uptake wrap-up` again for them.")
     first = {signal.id for signal in sorted(pending, key=_is_routine)[:_AT_A_TIME]}
     taken, result = [signal for signal in pending if signal.id in first], WrapUp([])
     if not pending:
@@ -85,7 +85,7 @@ def _wrap_up_past(
         try:
             _take_in(project, sorted(batch, key=lambda signal: signal.at), result, now)
         except UptakeError as error:
-            project.warn(f"{len(pending) - done:,} signals of past sessions still wait. {error}")
+            project.warn(f"{len(pending) - done:,} notes of past sessions still wait. {error}")
             return
         done += len(batch)
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 def waiting_signals(store: Store, session: str) -> str | None:
     number = signals.take_unoffered(store, session)
     return (
-        f"uptake: {count(number, 'signal')} from earlier work may hold a lesson: /uptake:wrap-up --all"
+        f"uptake: {count(number, 'note')} from earlier work may hold a lesson: /uptake:wrap-up --all"
         if number
         else None
     )

@@ -59,7 +59,7 @@ def test_scan_lists_what_has_happened_so_far(repo, claude):
         claude.will(Reply("It turns out that three signals wait for a review."))
         send("/uptake:scan")
         shown = [request for request in claude.requests() if request.tools][-1].text
-        assert "3 signals" in shown and "after running `touch marker.sh`" in " ".join(shown.split())
+        assert "3 notes" in shown and "after running `touch marker.sh`" in " ".join(shown.split())
     repo.settle()
     guess, correction, error = quotes(repo)
     assert (guess, correction) == (GUESS, CORRECTIONS[0]) and "No such file" in error

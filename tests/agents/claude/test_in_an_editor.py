@@ -39,7 +39,7 @@ def test_the_agent_says_the_question_the_feedback_and_a_commands_reply(repo, edi
         assert not any(sample.KEY in request.text for request in editor.requests())
         editor.will(lambda: repo.settle() or Reply(VOUCHING), relays)
         send(sample.ANSWER)
-        assert f"{sample.FEEDBACK} Key: {sample.KEY}" in said[1]
+        assert f"{sample.FEEDBACK} Expected answer: {sample.KEY}" in said[1]
         editor.will(relays)
         earlier = len(editor.requests())
         send("/uptake:pause")

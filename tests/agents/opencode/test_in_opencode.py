@@ -41,7 +41,7 @@ def test_the_screens(repo, opencode):
         opencode.wait_for(sample.QUESTION)
         opencode.will(lambda: repo.settle() or Reply(VOUCHING))
         opencode.type(WRONG)
-        opencode.wait_for(f"0/3, missed. {CORRECTION} Key: {sample.KEY}")
+        opencode.wait_for(f"0/3, missed. {CORRECTION} Expected answer: {sample.KEY}")
         assert not any(sample.KEY in request.text for request in opencode.requests())
         print(opencode.screen())
         opencode.type("/uptake:pause for 2h")

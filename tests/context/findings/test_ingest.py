@@ -146,7 +146,8 @@ def test_the_gate_names_every_minimum_that_was_missed(repo):
     gate = ("--min-findings", "3", "--min-selected", "2", "--min-priority", "0.84")
     result = repo.json(*INGEST, "-", *gate, stdin=json.dumps([finding(severity="low"), finding("b", "low")]))
     assert result["error"]["message"] == (
-        "The gate failed: 2 is below --min-findings 3; 1 is below --min-selected 2; "
+        "The findings fall short of what was required: "
+        "2 is below --min-findings 3; 1 is below --min-selected 2; "
         "0.65 is below --min-priority 0.84."
     )
     assert len(result["data"]["findings"]) == 2

@@ -142,4 +142,4 @@ def test_it_is_answered_in_a_conversation(quick_shop, repo):
     chat.start()
     told = chat.prompt(f"/uptake:answer {handle} No, they all pass")
     assert "0/3" in told.person
-    assert "Key: Yes" in told.person
+    assert "Expected answer: Yes" in told.person

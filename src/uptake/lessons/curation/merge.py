@@ -41,7 +41,7 @@ def link(store: Store, keeper: Lesson, other: Lesson, actor: str, now: float) ->
     tags, anchors = _having(other, gained)
     tags, anchors = keeper.tags + tags, keeper.anchors + anchors
     if len(tags) > MAX_TAGS or len(anchors) > MAX_ANCHORS:
-        message = f"{keeper.handle} would have over {MAX_TAGS} tags or {MAX_ANCHORS} anchors."
+        message = f"{keeper.handle} would have over {MAX_TAGS} tags or {MAX_ANCHORS} links to code."
         raise UptakeError("too_large", message, "Remove some with `uptake edit`.")
     if keeper.enforce and other.enforce and keeper.enforce != other.enforce:
         message = f"{keeper.handle} and {other.handle} have different checks, and a lesson holds one."

@@ -24,7 +24,7 @@ def explanation(change: SymbolChange, uses: Sequence[Reference]) -> QuestionDraf
         question = f"What does the top-level code of {name} do, and what would break without it?"
     else:
         question = f"What is {name} for, and what would break if it were changed or removed?"
-    key = " ".join(["No model wrote this key, so judge your answer by the code.", *_facts(change)])
+    key = " ".join(["No model wrote this, so judge your answer by the code.", *_facts(change)])
     return QuestionDraft(change, "explanation", "explain", question, key + sightings(uses), change.line, 0.1)
 
 

@@ -43,7 +43,7 @@ def judge(proof: Proof, question: str, answer: str, is_repeat: bool = False) -> 
     if said.is_bare:
         return 1, "A test did fail, but you did not say which or why."
     if not said.named:
-        return 2, "A test did fail, as you said. You named none, so compare the rest with the key."
+        return 2, "A test did fail, as you said. You named none, so compare the rest yourself."
     failed, passed = ({key_of(name) for name in names} for names in (proof.failed, proof.passed))
     right, wrong = said.named & failed, said.named - failed
     if not wrong:

@@ -10,7 +10,7 @@ const RESULTS = {
   ungraded: (question) => lastAnswer(question)?.grade === null,
   open: (question) => !lastAnswer(question),
 };
-const SEALED = "It is in the experiment, so the key and your answers are hidden until you have answered after the delay.";
+const SEALED = "It is in the experiment, so the expected answer and yours are hidden until you have answered after the delay.";
 
 const answerCommand = (id) => command("Answer it: type, then press Enter and Ctrl-D", `answer ${id} -`);
 
@@ -45,13 +45,13 @@ function nextSteps(question) {
 function questionView(question, about) {
   const { id, kind, text, key, due, outdated, sealed, attempts } = question;
   const hidden = sealed ? SEALED
-    : outdated ? "What its key rests on has changed, so the key is not shown."
-    : "The key is hidden until you answer.";
+    : outdated ? "The code that it rests on has changed, so the expected answer is not shown."
+    : "The expected answer is hidden until you answer.";
   return make("div", { className: "question" },
     note(joined([about, id, kind, outdated && "about an earlier version", due && `due ${day(due)}`])),
     make("p", {}, prose(text)),
     attempts.map(attemptView),
-    key ? make("details", {}, make("summary", {}, "Key"), make("p", {}, prose(key))) : note(hidden),
+    key ? make("details", {}, make("summary", {}, "Expected answer"), make("p", {}, prose(key))) : note(hidden),
     nextSteps(question));
 }
 

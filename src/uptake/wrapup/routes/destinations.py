@@ -18,7 +18,7 @@ from uptake.store import state
 
 STORE = "store"  # as a route: no file is written
 _FILE_ROUTES = ("routes.behaviour", "routes.personal", "routes.fact", "routes.judgment")
-_SET_IT_LOCALLY = "To write there, name that place in your local routes settings."
+_SET_IT_LOCALLY = "To write there, name that place in your local `routes` settings."
 _MOST_LINKS = 10  # in a row
 _RUNBOOKS = ("runbook.md", "playbook.md", "operations.md", "runbooks", "playbooks")
 

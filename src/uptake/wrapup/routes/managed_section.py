@@ -32,7 +32,11 @@ def read(path: Path) -> str | None:
     if not path.exists():
         return None
     if not path.is_file() or path.stat().st_size > MAX_SOURCE_BYTES:
-        raise refusal(path, f"is not a file of at most {MAX_SOURCE_BYTES:,} bytes", "Choose another route.")
+        raise refusal(
+            path,
+            f"is not a file of at most {MAX_SOURCE_BYTES:,} bytes",
+            "Choose another place with `uptake approve ID --route KIND`.",
+        )
     data = path.read_bytes()
     if b"\0" in data:
         raise refusal(path, "is binary or UTF-16", "Save it as UTF-8.")

@@ -107,7 +107,7 @@ class _Planner:
                 len(managed_section.lines_of(after)) > MEMORY_LINES
                 or len(managed_section.encoded(after)) > MEMORY_BYTES
             ):
-                note = f"{path} is at the limit of what is loaded, so uptake delivers this itself."
+                note = f"{path} is at the limit of what is loaded, so uptake gives it to the agent itself."
                 self.route = Route(notes=[note])
 
     def judgment(self) -> None:
@@ -135,7 +135,7 @@ class _Planner:
         folder = destinations.companions_folder(project, path)
         if folder is None:
             self.route.notes.append(
-                f"It does not fit in {shown(project, path)}, so uptake delivers it itself."
+                f"It does not fit in {shown(project, path)}, so uptake gives it to the agent itself."
             )
             return
         if is_long:
@@ -218,7 +218,9 @@ class _Planner:
             return True
         if not self.written:  # handles are short, and the file may be shared with other people
             fault = f"has another lesson marked {self.lesson.handle}"
-            raise managed_section.refusal(path, fault, "Delete that mark there, or choose another route.")
+            raise managed_section.refusal(
+                path, fault, "Delete that mark there, or choose another place with --route."
+            )
         self.route.notes.append(f"{shown(self.project, path)} has your own version, which is kept.")
         return False
 
@@ -265,7 +267,9 @@ class _Planner:
         if before is None:
             created = proposals.MADE_FILE + sum(not folder.exists() for folder in target.parents)
         elif after != before and not os.access(target, os.W_OK):
-            raise managed_section.refusal(path, "is read-only", "Make it writable, or choose another route.")
+            raise managed_section.refusal(
+                path, "is read-only", "Make it writable, or choose another place with --route."
+            )
         else:
             is_new_block = form != FILE and not Document.parse(path, before).opening
             created = proposals.MADE_BLOCK if is_new_block else 0

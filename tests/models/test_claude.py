@@ -30,7 +30,7 @@ def test_the_nested_call_is_isolated_and_gets_its_prompt_on_stdin(chat, repo, mo
     assert call.argv[call.argv.index("--tools") + 1] == ""
     assert call.env["CLAUDE_CODE_DISABLE_ATTACHMENTS"] == "1"
     assert call.env["ANTHROPIC_API_KEY"] == "the-persons-own"
-    assert not any(argument.startswith("--model") for argument in call.argv)
+    assert "--model=sonnet" in call.argv
     assert sample.NEW in call.stdin
     assert not call.stdin.lstrip().startswith("/")
     assert sample.SYMBOL not in " ".join(call.argv)

@@ -18,19 +18,20 @@ from uptake.agents.event import PROMPT
 from uptake.checks.check import check_of
 from uptake.conversation import inbox
 from uptake.core import consent, git, spawn_worker
-from uptake.core.clients import CLIENTS
+from uptake.core.clients import BY_BACKEND, CLIENTS
 from uptake.core.errors import UptakeError
 from uptake.core.files import file_error
 from uptake.core.log import read_log
 from uptake.core.options import BUILTIN
 from uptake.core.plain_text import count, first_few
-from uptake.core.provider import current_provider
+from uptake.core.provider import current_provider, is_reached_from_here
 from uptake.core.times import DAY, roughly
 from uptake.install import before_tool, user_hook
 from uptake.install.installer import Installer, installer
 from uptake.install.plan import FilePlan, new_plan
 from uptake.install.probe import probe
-from uptake.models.call import backend_named, end_backoff, last_trouble
+from uptake.models.call import backend_named, end_backoff, hooks_trouble, last_trouble
+from uptake.models.routing import route_of
 from uptake.project import Project, copying, guidance, user_data_folder
 from uptake.store import database, durable_copy, jobs, lifecycle, mirror, salvage, sessions, signals, state
 from uptake.store.checks import enforced, is_accepted
@@ -299,8 +300,24 @@ def _model(project: Project) -> Iterator[Check]:
     if project.backend == BUILTIN:
         yield Check("model", OK, "None is used: built-in rules write the questions.")
         return
-    found = backend_named(project.backend, project.settings, project.store).check_login()
-    yield Check("model", OK, found or f"{project.backend} is installed and logged in.")
+    # The latest session may have had another client or profile than a command that is typed here.
+    session = sessions.latest(project.store)
+    route = route_of(project, session.id) if session else None
+    name, backend = route or (
+        project.backend,
+        backend_named(project.backend, project.settings, project.store),
+    )
+    found = backend.check_login() or f"{name} is installed and logged in."
+    if trouble := hooks_trouble(project):
+        detail = (
+            f"Commands that you type can call {name}, but the latest call from its hooks failed. {trouble}"
+        )
+        yield Check("model", WARNING, detail, "It is tried again at your next prompt to the agent.")
+        return
+    yield Check("model", OK, found)
+    if session and not route and project.backend in BY_BACKEND and is_reached_from_here(session.provider):
+        detail = "Nothing is sent for the latest session, since its provider cannot be reached by a hook."
+        yield Check("model", WARNING, detail, "Make that provider the client's default.")
     if trouble := last_trouble(project):
         yield Check(
             "model", WARNING, f"The latest call failed. {trouble}", "Work that waited is tried again now."

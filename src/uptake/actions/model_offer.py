@@ -5,11 +5,10 @@ Their reply is kept in the store and not as a setting, so no hook, worker or oth
 
 from __future__ import annotations
 
-import shutil
-
 from uptake.agents import calling_sessions
 from uptake.core.clients import BY_BACKEND, Client
 from uptake.core.options import BUILTIN
+from uptake.models.client_program import find_program
 from uptake.project import Project
 from uptake.store import state
 
@@ -25,7 +24,7 @@ def on_offer(project: Project) -> list[Client]:
     # Whoever has a default for every project is offered no other provider.
     backends = [settings["model.backend"]] if origin else list(BY_BACKEND)
     clients = [BY_BACKEND[name] for name in backends if name in BY_BACKEND]
-    return [client for client in clients if shutil.which(client.executable)]
+    return [client for client in clients if find_program(client)]
 
 
 def earlier_reply(project: Project) -> str | None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -25,6 +24,7 @@ from uptake.install.disclosure import what_is_sent
 from uptake.install.exclusions import exclude
 from uptake.install.installer import installer
 from uptake.install.plan import InstallPlan, new_plan
+from uptake.models.client_program import find_program
 from uptake.project import Project, guidance, user_config_folder, user_data_folder
 from uptake.project.edit_settings import write_setting
 from uptake.store import jobs, mirror, proposals, state
@@ -74,14 +74,14 @@ def likely_backend(project: Project) -> str:
 
 
 def _installed_agents() -> list[str]:
-    """The clients on PATH. With none, one may still run from an editor."""
-    return [name for name, client in CLIENTS.items() if shutil.which(client.executable)] or [LIKELIEST.name]
+    """The clients that are installed. With none, one may still run from an editor."""
+    return [name for name, client in CLIENTS.items() if find_program(client)] or [LIKELIEST.name]
 
 
 def _backend_among(agents: list[str]) -> str | None:
     able = [CLIENTS[agent] for agent in agents if CLIENTS[agent].backend]
-    on_path = [client for client in able if shutil.which(client.executable)]
-    return next((client.backend for client in on_path or able), None)
+    installed = [client for client in able if find_program(client)]
+    return next((client.backend for client in installed or able), None)
 
 
 def check_may_set_up(project: Project) -> None:
@@ -152,7 +152,7 @@ def set_up(
     project.reload_settings()
     for warning in plan.warnings:
         project.warn(warning)
-    if (client := BY_BACKEND.get(project.backend)) and not shutil.which(client.executable):
+    if (client := BY_BACKEND.get(project.backend)) and not find_program(client):
         project.warn(
             f"`{client.executable}` is not on PATH. Install it, or run `uptake init --backend {BUILTIN}`."
         )

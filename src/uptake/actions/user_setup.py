@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from uptake.core.settings import load_settings, settings_files
 from uptake.install.installer import installer
 from uptake.install.plan import FilePlan
 from uptake.install.take_over import drop_claims, take_over
+from uptake.models.client_program import find_program
 from uptake.project import Project, user_config_folder, user_data_folder
 from uptake.project.clones import clones
 from uptake.project.edit_settings import write_setting
@@ -123,10 +123,10 @@ def _in_each_repository(step: Callable[[Repo], bool], warnings: list[str]) -> li
 
 
 def _clients_in_use() -> list[str]:
-    """One that runs from an editor is not on PATH, but has its folder."""
+    """One that runs from an editor may have no program to be found, but has its folder."""
     found = [
         name
         for name, client in CLIENTS.items()
-        if shutil.which(client.executable) or os.path.isdir(client.user_folder())
+        if find_program(client) or os.path.isdir(client.user_folder())
     ]
     return found or [LIKELIEST.name]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from uptake.core.clients import CLIENTS
+
 _SHELLS = 3  # that may stand between, as when a plugin's script runs the hook
 
 
@@ -23,6 +25,29 @@ def find_client(*names: str) -> tuple[int, list[str]] | None:
     except OSError:
         pass
     return None
+
+
+def program_note(data_folder: str, agent: str) -> str:
+    return os.path.join(data_folder, "programs", agent)
+
+
+def note_program(agent: str, data_folder: str, roots: tuple[str, ...]) -> None:
+    """Keep the path of the client's program for calls to it, unless it is under a repository's `roots`."""
+    name, note = CLIENTS[agent].executable, program_note(data_folder, agent)
+    if not (found := find_client(name)):
+        return
+    try:
+        program = os.readlink(f"/proc/{found[0]}/exe")
+        # An interpreter can go by its script's name. An installer may name the program by its version.
+        is_client = program.endswith((f"/{name}", f"/{name}.exe")) or f"/{name}/versions/" in program
+        if not is_client or program.startswith(tuple(f"{os.path.realpath(root)}/" for root in roots)):
+            return
+        os.makedirs(os.path.dirname(note), 0o700, exist_ok=True)
+        with open(draft := f"{note}.{os.getpid()}", "wb") as file:
+            file.write(os.fsencode(program))
+        os.replace(draft, note)
+    except OSError:  # the usual places are still searched
+        pass
 
 
 def is_interactive(names: tuple[str, ...], headless_options: tuple[str, ...]) -> bool | None:

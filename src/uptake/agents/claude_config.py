@@ -23,9 +23,13 @@ def user_file(name: str = "settings.json") -> Path:
     return Path(CLIENTS[NAME].user_folder(), name)
 
 
+def user_settings() -> dict[str, Any]:
+    return _json(user_file())
+
+
 def user_variables() -> dict[str, str]:
     """What the user's settings put in the environment of every run."""
-    found = _json(user_file()).get("env")
+    found = user_settings().get("env")
     return {name: str(value) for name, value in found.items()} if isinstance(found, dict) else {}
 
 

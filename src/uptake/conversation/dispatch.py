@@ -195,6 +195,10 @@ def _tool(turn: Turn) -> None:
 
 
 def _start(turn: Turn) -> None:
+    from uptake.agents.ancestry import note_program
+
+    if data_folder := state.get(turn.store, state.SET_UP, {}).get("data_folder"):
+        note_program(turn.event.agent, data_folder, (turn.repo.root, turn.repo.main_root))
     if turn.event.launch is not None:
         state.put(turn.store, f"launch:{turn.session}", turn.event.launch)
     else:

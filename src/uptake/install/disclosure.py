@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from importlib import import_module
+
 from uptake.core.clients import BY_BACKEND
 from uptake.core.options import BUILTIN, SERVER
 from uptake.models.backend import ModelError, models_named
+from uptake.models.call import background_share
+from uptake.models.choice import Usual
 from uptake.models.endpoint import named_server, require_sdk
 from uptake.project import Project
 
@@ -18,7 +22,8 @@ def what_would_be_sent(project: Project, backend: str) -> str:
     if backend == BUILTIN:
         return "Nothing is sent to any model: built-in rules write the questions, and you grade yourself."
     if backend != SERVER:
-        return _sent_to(project, BY_BACKEND[backend].sends_to, "your usual model")
+        usual: Usual = import_module(f"uptake.models.{backend}").USUAL
+        return _sent_to(project, BY_BACKEND[backend].sends_to, usual.models, _cost(project, usual))
     check = "`uptake doctor` checks the server, and lists its models if you need to choose one."
     try:
         server = named_server(settings)
@@ -33,7 +38,17 @@ def what_would_be_sent(project: Project, backend: str) -> str:
     return sent
 
 
-def _sent_to(project: Project, route: str, unnamed: str) -> str:
+def _cost(project: Project, usual: Usual) -> str:
+    """Nothing for a model that the person has named, whose price is not known."""
+    cost = usual.cost_of(background_share(project.settings["model.calls_per_day"]))
+    if not cost or any(models_named(project.settings)):
+        return ""
+    return (
+        f"A busy day takes about ${max(round(cost, 1), 0.1):.2f} at API prices, or that much of your plan. "
+    )
+
+
+def _sent_to(project: Project, route: str, unnamed: str, cost: str = "") -> str:
     settings = project.settings
     model = ", ".join(f"model {name}" if name else unnamed for name in models_named(settings))
     chars = settings["context.max_chars"]
@@ -46,6 +61,6 @@ def _sent_to(project: Project, route: str, unnamed: str) -> str:
         "  - your answers and follow-ups, and up to three prompts that you type after a question\n"
         "  - your lessons, to categorise, index and compare them\n"
         "  - an excerpt of the conversation at compaction and at its end, to find lessons in it\n"
-        f"At most {per_hour} calls an hour and {per_day} a day, apart from grading your answers. "
+        f"At most {per_hour} calls an hour and {per_day} a day, apart from grading your answers. {cost}"
         f"`uptake quiz --dry-run` shows the exact text, and `uptake init --backend {BUILTIN}` sends nothing."
     )

@@ -14,7 +14,15 @@ from uptake.core.settings import Settings
 Failure = tuple[str, str, str]  # a ModelError's code, message and hint
 WRONG_FORM = "bad_reply", "The model did not reply in the form asked for.", ""
 REFUSED = "refused", "The model refused the request.", ""
+NO_MODEL = "no_model"
+NAME_A_MODEL = "Name a model that you have with `uptake config set model.name NAME`."
 TRIED_LATER = "uptake will try again later."
+# Each provider and gateway has its own words, and few have a code.
+REFUSED_MODEL = re.compile(
+    r"\A(?=.*model).*(?:not.found|not.exist|access|invalid.model|unknown.model|identifier"
+    r"|(?:not.|un)(?:supported|available|allowed|authorized|enabled))",
+    re.IGNORECASE | re.DOTALL,
+)
 # Where no schema is enforced, a model may think aloud first, and fence its JSON.
 _WRAPPING = re.compile(r"\A(?:<think>.*?</think>\s*)?(?:```(?:json)?)?|```\Z", re.DOTALL)
 
@@ -43,6 +51,7 @@ class Usage:
 class Response:
     data: object
     usage: Usage = field(default_factory=Usage)
+    was_replaced: bool = False  # the client used a dearer model than the one that was asked for
 
 
 class ModelError(UptakeError):
@@ -72,6 +81,10 @@ class Backend(Protocol):
 
 def rate_limited(provider: str) -> Failure:
     return "rate_limited", f"{provider} is rate-limited or overloaded.", TRIED_LATER
+
+
+def no_model(provider: str, said: str) -> Failure:
+    return NO_MODEL, f"{provider} refused the model: {said}", NAME_A_MODEL
 
 
 def command_failed(command: str, said: str, trial: str) -> Failure:

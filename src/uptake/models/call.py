@@ -15,10 +15,11 @@ from uptake.core.provider import current_provider
 from uptake.core.redaction import redact
 from uptake.core.settings import Settings
 from uptake.core.times import HOUR, roughly
-from uptake.models.backend import Backend, ModelError, Request, Usage, model_for
+from uptake.models.backend import NO_MODEL, Backend, ModelError, Request, Usage, model_for
+from uptake.models.choice import call_chosen, forget_refusals
 from uptake.models.routing import sessions_backend
 from uptake.project import Project
-from uptake.store import calls, jobs, past_sessions, state
+from uptake.store import calls, jobs, past_sessions, sessions, state
 from uptake.store.database import Store
 
 T = TypeVar("T")
@@ -26,13 +27,13 @@ T = TypeVar("T")
 GRADING = "grading"
 TROUBLE = "model_trouble"
 # Faults of the provider and not of one request: every job waits for them to pass.
-OUTAGES = ("not_installed", "logged_out", "rate_limited", "failed")
+OUTAGES = ("not_installed", NO_MODEL, "logged_out", "rate_limited", "failed")
 
 # Answers that are owed a grade may pass the budget by this many calls: more than a person can give.
 GRACE_PER_HOUR, GRACE_PER_DAY = 60, 240
 
 _BACKGROUND_PARTS = 3  # background work gets one, so that the rest is there for what the person types
-_NOTHING_SPENT = ("not_installed", "logged_out", "too_long")
+_NOTHING_SPENT = ("not_installed", NO_MODEL, "logged_out", "too_long")
 _TOO_LARGE = ("too_long", "cut")  # the caller sends a smaller request
 _BACKOFF = (2, 20, 60, 300, 900)
 
@@ -82,7 +83,8 @@ def call_model(
     try:
         backend = own[1] if own else backend_named(name, settings, store)
         model = model_for(settings, request.purpose) if name == project.backend else ""
-        response = backend.call(outgoing(request), model, settings["model.timeout_seconds"] * patience)
+        timeout = settings["model.timeout_seconds"] * patience
+        response = call_chosen(store, backend, outgoing(request), model, timeout)
         usage = response.usage
         try:
             parsed = parse(response.data)
@@ -112,19 +114,29 @@ def call_model(
 def has_calls_to_spare(project: Project, now: float) -> bool:
     """Housekeeping may use half of the background's share. The rest is kept for choosing questions."""
     store, limits = project.store, _limits(project.settings)
-    per_hour, per_day = (_background_share(limit) // 2 for limit in limits)
+    per_hour, per_day = (background_share(limit) // 2 for limit in limits)
     own = calls.next_call_at(store, per_hour, per_day, now, background=True)
     return max(own, calls.next_call_at(store, *limits, now)) <= now
 
 
 def last_trouble(project: Project) -> str | None:
-    """Why the latest call failed, if it did."""
-    trouble = state.get(project.store, _trouble_key())
+    """Why the latest call failed, if it did: one from here, or else one from the latest session's hooks."""
+    return _trouble_at(project, _trouble_key()) or hooks_trouble(project)
+
+
+def hooks_trouble(project: Project) -> str | None:
+    """The same, of hooks that lack this process's login or have another. No success here clears it."""
+    key = _hooks_key(project)
+    return None if key == _trouble_key() else _trouble_at(project, key)
+
+
+def _trouble_at(project: Project, key: str) -> str | None:
+    trouble = state.get(project.store, key)
     return f"{trouble['message']} {trouble['hint']}".strip() if trouble else None
 
 
 def clear_trouble(project: Project) -> None:
-    if last_trouble(project):
+    if state.get(project.store, _trouble_key()):
         with project.store.writing():
             state.drop(project.store, _trouble_key())
             state.settle(project.store, _trouble_key())
@@ -134,8 +146,10 @@ def clear_trouble(project: Project) -> None:
 def end_backoff(project: Project, now: float) -> None:
     """The person may have fixed the fault: let waiting jobs try at once."""
     with project.store.writing():
-        if trouble := state.get(project.store, _trouble_key()):
-            state.put(project.store, _trouble_key(), trouble | {"until": now})
+        for key in (_trouble_key(), _hooks_key(project)):
+            if trouble := state.get(project.store, key):
+                state.put(project.store, key, trouble | {"until": now})
+        forget_refusals(project.store)
         jobs.hurry(project.store, now)
 
 
@@ -143,11 +157,16 @@ def _trouble_key() -> str:
     return f"{TROUBLE}:{current_provider()}"
 
 
+def _hooks_key(project: Project) -> str:
+    session = sessions.latest(project.store)
+    return f"{TROUBLE}:{session.provider}" if session else _trouble_key()
+
+
 def _limits(settings: Settings) -> tuple[int, int]:
     return settings["model.calls_per_hour"], settings["model.calls_per_day"]
 
 
-def _background_share(limit: int) -> int:
+def background_share(limit: int) -> int:
     return math.ceil(limit / _BACKGROUND_PARTS)
 
 
@@ -161,7 +180,7 @@ def _charge(
     with store.writing():
         at = calls.next_call_at(store, per_hour, per_day, now)
         if background:
-            share = _background_share(per_hour), _background_share(per_day)
+            share = background_share(per_hour), background_share(per_day)
             at = max(at, calls.next_call_at(store, *share, now, background=True))
         if at <= now or (per_hour and per_day and past_sessions.find(store, session)):
             return calls.charge(store, purpose, backend, session, now, background)

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import sys
 from typing import Any
 
 import msgspec
 
-from uptake.agents.claude_config import user_variables
+from uptake.agents.claude_config import user_settings, user_variables
 from uptake.core.provider import is_reached_from_here
 from uptake.models.backend import (
+    NAME_A_MODEL,
+    NO_MODEL,
     REFUSED,
+    REFUSED_MODEL,
     WRONG_FORM,
     Backend,
     Failure,
@@ -21,11 +25,29 @@ from uptake.models.backend import (
     Response,
     Usage,
     command_failed,
+    no_model,
     rate_limited,
 )
+from uptake.models.choice import OWN, Usual, effort_for
 from uptake.models.client_process import run_cli
+from uptake.models.client_program import in_editors
 from uptake.store.sessions import Session
 
+USUAL = Usual("Sonnet for questions, Haiku for grading", prices=(2, 10))
+PLACES = (
+    ".claude/local",
+    *in_editors("anthropic.claude-code-*/resources/native-binary"),
+    "Library/Application Support/Claude/claude-code/*",
+    "Library/Application Support/Claude/claude-code/*/claude.app/Contents/MacOS",
+    "AppData/Roaming/Claude/claude-code/*",
+)
+
+_CAPABLE, _QUICK = "sonnet", "haiku"
+_ANTHROPICS = re.compile(r"claude|opus|sonnet|haiku|fable|mythos|^(?:default|best)$", re.IGNORECASE)
+_DEAR = re.compile(r"opus|fable|mythos", re.IGNORECASE)
+# Under `-p` these may bill a subscriber's usage credits without asking.
+_OUTSIDE_PLAN = re.compile(r"fable|mythos|^best$|\[1m\]", re.IGNORECASE)
+_TOKEN = "CLAUDE_CODE_OAUTH_TOKEN"  # which the client keeps from its hooks
 _ISOLATION = (
     "--safe-mode",
     "--tools",
@@ -37,7 +59,11 @@ _ISOLATION = (
 # Without the first, an `@.env` in the prompt is read and sent, whatever the flags say.
 _ENVIRONMENT = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "CLAUDE_CODE_MAX_RETRIES": "0"}
 _LOGGED_OUT = re.compile(r"not logged in|/login|invalid api key|authenticat|oauth token", re.IGNORECASE)
-_NOT_LOGGED_IN = ("logged_out", "Claude Code is not logged in.", "Run `claude auth login`.")
+_NOT_LOGGED_IN = (
+    "logged_out",
+    "Claude Code is not logged in for uptake's calls.",
+    f"Run `claude auth login`. Hooks never get {_TOKEN}, and only your user settings' apiKeyHelper counts.",
+)
 
 
 class _Tokens(msgspec.Struct):
@@ -65,12 +91,36 @@ def like(session: Session, launch: dict[str, str] | None) -> Backend | None:
     return sys.modules[__name__] if is_reached_from_here(session.provider, user_variables()) else None
 
 
+def models_for(quick: bool) -> list[str]:
+    """A gateway to another maker's model has an alias only if the person has pointed it somewhere."""
+    settings, variables = user_settings(), {**os.environ, **user_variables()}
+    own = str(variables.get("ANTHROPIC_MODEL") or settings.get("model") or "default")
+    aliases = [_QUICK, _CAPABLE] if quick else [_CAPABLE, _QUICK]
+    pointed = {alias: variables.get(f"ANTHROPIC_DEFAULT_{alias.upper()}_MODEL") for alias in aliases}
+    if not _ANTHROPICS.search(own):
+        aliases = [alias for alias in aliases if pointed[alias]]
+    # For a model that is not on the list, the client takes its default one without a word.
+    if isinstance(allowed := settings.get("availableModels"), list) and allowed:
+        names = [str(name) for name in allowed if not _OUTSIDE_PLAN.search(str(name))]
+        aliases = [name for alias in aliases for name in names if alias in name or name == pointed[alias]]
+    if not _OUTSIDE_PLAN.search(own):
+        return [*aliases, OWN]
+    if not aliases:
+        raise ModelError(NO_MODEL, f"Nothing is sent, since {own} may bill outside your plan.", NAME_A_MODEL)
+    return aliases
+
+
 def call(request: Request, model: str, timeout: float) -> Response:
     argv = ["claude", "-p", *_ISOLATION, "--system-prompt", request.role, "--output-format", "json"]
     argv += ["--json-schema", json.dumps(request.schema), *([f"--model={model}"] if model else [])]
+    # The person's settings win over the environment, and both win over `--effort`.
+    thrift = {"CLAUDE_CODE_EFFORT_LEVEL": effort_for(request), "CLAUDE_CODE_DISABLE_FAST_MODE": "1"}
+    if "ANTHROPIC_BEDROCK_SERVICE_TIER" in {**os.environ, **user_variables()}:
+        thrift["ANTHROPIC_BEDROCK_SERVICE_TIER"] = "default"
+    argv += ["--settings", json.dumps({"fastMode": False, "env": thrift})]
     # A leading `/clear` would be run as a command, even with commands disabled.
     heading = "# Request\n\n" if request.prompt.lstrip().startswith("/") else ""
-    done = run_cli(argv, heading + request.prompt, timeout, _ENVIRONMENT)
+    done = run_cli(argv, heading + request.prompt, timeout, _ENVIRONMENT | thrift)
     try:
         # With `verbose` in the person's settings, the result is the last of a list of events.
         decoded = json.loads(done.stdout)
@@ -88,17 +138,21 @@ def call(request: Request, model: str, timeout: float) -> Response:
     )
     if result.structured_output is None or result.is_error:
         raise ModelError(*_failure(result), usage=usage)
-    return Response(result.structured_output, usage)
+    was_replaced = bool(_DEAR.search(usage.model or "")) and not _DEAR.search(model)
+    return Response(result.structured_output, usage, was_replaced)
 
 
 def check_login() -> None:
-    done = run_cli(["claude", "auth", "status"], "", 30, _ENVIRONMENT)
+    """As a hook would find it."""
+    done = run_cli(["claude", "auth", "status"], "", 30, {**_ENVIRONMENT, _TOKEN: None})
     if done.code or re.search(r'"loggedIn"\s*:\s*false', done.stdout):
         raise ModelError(*_NOT_LOGGED_IN)
 
 
 def _failure(result: _Result) -> Failure:
     said = result.result or " ".join(map(str, result.errors))
+    if result.api_error_status in (400, 403, 404) and REFUSED_MODEL.search(said):
+        return no_model("Claude's provider", said)
     # A model's own prose may speak of logins too, but then it has used tokens.
     if result.api_error_status == 401 or (_LOGGED_OUT.search(said) and not result.usage.output_tokens):
         return _NOT_LOGGED_IN

@@ -21,6 +21,7 @@ from uptake.core.errors import UptakeError
 from uptake.core.process import temporary_folder
 from uptake.core.provider import is_reached_from_here
 from uptake.models.backend import (
+    REFUSED_MODEL,
     WRONG_FORM,
     Backend,
     Failure,
@@ -29,12 +30,21 @@ from uptake.models.backend import (
     Response,
     Usage,
     command_failed,
+    no_model,
     rate_limited,
 )
+from uptake.models.choice import OWN, Usual, effort_for
 from uptake.models.client_home import linked
 from uptake.models.client_process import run_cli
+from uptake.models.client_program import in_editors
 from uptake.store.sessions import Session
 
+USUAL = Usual("Sol for questions, Luna for grading", prices=(2, 10), added_chars=12_000)
+PLACES = in_editors("openai.chatgpt-*/bin/*")
+
+# Codex has no aliases, but each generation in its catalogue has these families.
+_CAPABLE, _QUICK = "-sol", "-luna"
+_MODEST_EFFORTS = (None, "none", "minimal", "low")
 _ISOLATION = ("--ephemeral", "--skip-git-repo-check", "--sandbox=read-only")
 _FEATURES_OFF = (
     "hooks shell_tool view_image image_generation multi_agent goals memories apps plugins shell_snapshot "
@@ -81,6 +91,16 @@ class _Event(msgspec.Struct):
     usage: _Tokens = msgspec.field(default_factory=_Tokens)
 
 
+class _Model(msgspec.Struct):
+    slug: str
+    visibility: str = ""
+    priority: int = 0
+
+
+class _Catalogue(msgspec.Struct):
+    models: list[_Model]
+
+
 @dataclass(frozen=True)
 class _UnderProfile:
     profile: str
@@ -89,7 +109,10 @@ class _UnderProfile:
         return _call(request, model, timeout, self.profile)
 
     def check_login(self) -> None:
-        check_login()
+        _check_login(self.profile)
+
+    def models_for(self, quick: bool) -> list[str]:
+        return _models_for(quick, self.profile)
 
 
 def like(session: Session, launch: dict[str, str] | None) -> Backend | None:
@@ -115,6 +138,37 @@ def call(request: Request, model: str, timeout: float) -> Response:
     return _call(request, model, timeout, "")
 
 
+def models_for(quick: bool) -> list[str]:
+    return _models_for(quick, "")
+
+
+def _models_for(quick: bool, profile: str) -> list[str]:
+    """The catalogue has what the person's plan has. A model outside it is another maker's, and stays."""
+    own = _config(profile).get("model")
+    try:
+        listed = msgspec.json.decode(
+            run_cli(["codex", "debug", "models"], "", 30, {}).stdout, type=_Catalogue
+        )
+    except msgspec.DecodeError:  # an older Codex
+        return [OWN]
+    if own and own not in (model.slug for model in listed.models):
+        return [OWN]
+    shown = [
+        each.slug for each in sorted(listed.models, key=lambda m: m.priority) if each.visibility == "list"
+    ]
+    families = (_QUICK, _CAPABLE) if quick else (_CAPABLE, _QUICK)
+    newest = (next((slug for slug in shown if slug.endswith(family)), None) for family in families)
+    return [*filter(None, newest), OWN]
+
+
+def _thrift(request: Request, model: str, config: dict[str, Any]) -> Iterator[str]:
+    """Some models have the priority tier by default. Another maker's may refuse to be given an effort."""
+    if config.get("service_tier") != "flex":
+        yield 'service_tier="default"'
+    if model.endswith((_CAPABLE, _QUICK)) or config.get("model_reasoning_effort") not in _MODEST_EFFORTS:
+        yield f'model_reasoning_effort="{effort_for(request)}"'
+
+
 def _call(request: Request, model: str, timeout: float, profile: str) -> Response:
     config = _config(profile)
     with temporary_folder() as folder, _without_instructions(config, Path(folder, "home")) as env:
@@ -125,6 +179,7 @@ def _call(request: Request, model: str, timeout: float, profile: str) -> Respons
         argv = ["codex", "exec", "--json", *_ISOLATION, f"--output-schema={schema}"]
         argv += [f"--disable={feature}" for feature in _FEATURES_OFF]
         argv += [f"--config={setting}" for setting in (*_SETTINGS, instructions, _no_servers(config))]
+        argv += [f"--config={setting}" for setting in _thrift(request, model, config)]
         argv += [f"--profile={profile}"] if profile else []
         argv += [*([f"--model={model}"] if model else []), "-"]
         done = run_cli(argv, _MENTION.sub(f"${_JOINER}", request.prompt), timeout, env)
@@ -142,9 +197,13 @@ def _call(request: Request, model: str, timeout: float, profile: str) -> Respons
 
 
 def check_login() -> None:
+    _check_login("")
+
+
+def _check_login(profile: str) -> None:
     done = run_cli(["codex", "login", "status"], "", 30, {})
     # That command knows only of OpenAI's own login.
-    provider = codex_config.provider(_config())
+    provider = codex_config.provider(_config(profile))
     if provider and not provider.get("requires_openai_auth"):
         logged_in = "env_key" not in provider or os.environ.get(str(provider["env_key"]))
     else:
@@ -242,4 +301,6 @@ def _failure(said: str) -> Failure:
         return _NOT_LOGGED_IN
     if _LIMITED.search(said):
         return rate_limited("Codex")
+    if REFUSED_MODEL.search(said):
+        return no_model("Codex's provider", said[-250:])
     return command_failed("codex exec", said[max(0, said.rfind("Error: ")) :], "codex exec hello")

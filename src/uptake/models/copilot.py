@@ -30,11 +30,13 @@ from uptake.models.backend import (
     json_in,
     rate_limited,
 )
+from uptake.models.choice import Usual
 from uptake.models.client_process import Finished, run_cli
 from uptake.store.sessions import Session
 
 # Every plan has it, and it takes only models that the plan has. The person's own may be the dearest.
 AUTO = "auto"
+USUAL = Usual("its Auto model, or your own provider's")
 
 _AGENT = "uptake"
 _ISOLATION = (

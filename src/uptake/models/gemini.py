@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from uptake.core.process import temporary_folder
 from uptake.core.provider import is_reached_from_here
 from uptake.models.backend import (
     REFUSED,
+    REFUSED_MODEL,
     WRONG_FORM,
     Backend,
     Failure,
@@ -28,13 +30,19 @@ from uptake.models.backend import (
     Usage,
     command_failed,
     json_in,
+    no_model,
     rate_limited,
 )
+from uptake.models.choice import OWN, Usual, is_quick
 from uptake.models.client_home import linked
 from uptake.models.client_process import Finished, run_cli
 from uptake.project import user_data_folder
 from uptake.store.sessions import Session
 
+USUAL = Usual("Flash for questions, Flash-Lite for grading", prices=(0.75, 3.75))
+
+_CAPABLE, _QUICK = "flash", "flash-lite"
+_KEYS = ("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_APPLICATION_CREDENTIALS")  # that redaction takes
 _CLIENT = CLIENTS["gemini"]
 _SETTINGS_FILE = "settings.json"
 # Of the person's own settings. Lists add up over files, so theirs cannot be emptied by ours.
@@ -56,6 +64,7 @@ _SETTINGS = {
         "memoryBoundaryMarkers": [],  # or instructions are sought up to the root of a repository of dotfiles
     },
     "general": {"maxAttempts": 1, "checkpointing": {"enabled": False}},
+    "billing": {"overageStrategy": "never"},  # or it may spend credits once the plan's quota is gone
     "ide": {"enabled": False},
     "mcp": {"serverCommand": ""},
 }
@@ -82,7 +91,13 @@ _LIMITED = re.compile(r"RESOURCE_EXHAUSTED|quota|rate.limit|overloaded|high dema
 _NOT_LOGGED_IN = (
     "logged_out",
     "Gemini CLI is not logged in.",
-    "Run `gemini` and sign in, or put GEMINI_API_KEY in ~/.gemini/.env, where hooks cannot lose it.",
+    "Put GEMINI_API_KEY in ~/.gemini/.env, where hooks cannot lose it, and choose it with /auth in `gemini`.",
+)
+_INELIGIBLE = re.compile(r"IneligibleTierError|UNSUPPORTED_CLIENT|client is no longer supported")
+_SIGN_IN_ENDED = (
+    "logged_out",
+    "Google no longer lets this account sign in to Gemini CLI.",
+    "With /auth in `gemini`, choose an API key, Vertex AI, or a Code Assist Standard or Enterprise account.",
 )
 
 
@@ -122,11 +137,16 @@ def like(session: Session, launch: dict[str, str] | None) -> Backend | None:
     return sys.modules[__name__] if here in (None, usual) and is_reached_from_here(session.provider) else None
 
 
+def models_for(quick: bool) -> list[str]:
+    return [_QUICK, _CAPABLE, OWN] if quick else [_CAPABLE, _QUICK, OWN]
+
+
 def call(request: Request, model: str, timeout: float) -> Response:
     role = f"{request.role}\n\n{_FORM}\n{json.dumps(request.schema)}"
     # The client sends any file named as `@path`, and runs a leading `/name` as a command.
     prompt = "# Request\n\n" + request.prompt.replace("@", "\\@")
-    done = _run(role, prompt, [f"--model={model}"] if model else [], timeout)
+    level = "MEDIUM" if model == _CAPABLE and not is_quick(request) else "LOW"  # not all have the former
+    done = _run(role, prompt, [f"--model={model}"] if model else [], timeout, level)
     result = _result(done)
     usage = _usage(result.stats)
     if done.code or result.error or result.response is None:
@@ -139,25 +159,45 @@ def call(request: Request, model: str, timeout: float) -> Response:
 
 
 def check_login() -> None:
-    """The client has no command for this, but it logs in before it finds that there is no prompt."""
-    done = _run("", "", [], 60)
+    """As a hook would find it. The client has no command for this, but logs in before it misses a prompt."""
+    security = _settings_in(Path(_CLIENT.user_folder())).get("security", {})
+    redaction = security.get("environmentVariableRedaction", {})
+    hidden = [key for key in _KEYS if redaction.get("enabled") and key not in redaction.get("allowed", ())]
+    done = _run("", "", [], 60, hidden=hidden)
     if done.code != _NO_INPUT:
         raise ModelError(*_failure(done, _result(done).error))
 
 
-def _run(role: str, prompt: str, arguments: list[str], timeout: float) -> Finished:
+def _thinking_at(level: str, theirs: dict[str, Any]) -> dict[str, Any]:
+    """The person's `modelConfigs`. Left alone, each model that has levels thinks at the highest."""
+    config = {"generateContentConfig": {"thinkingConfig": {"thinkingLevel": level}}}
+    ours = [{"match": {"model": "chat-base-3"}, "modelConfig": config}]
+    return {**theirs.get("modelConfigs", {}), "customOverrides": ours}
+
+
+def _run(
+    role: str,
+    prompt: str,
+    arguments: list[str],
+    timeout: float,
+    level: str = "LOW",
+    hidden: Sequence[str] = (),
+) -> Finished:
     # Not under /tmp: the client would load a `.env` that anyone left in a folder above.
     folder = Path(user_data_folder(), "gemini")
     write_whole(folder / ".gemini" / "settings.json", json.dumps(_SETTINGS).encode())
     with temporary_folder() as scratch, linked(_login_files(Path(scratch))):
         Path(scratch, "role.md").write_text(role, "utf-8")
         theirs = _settings_in(Path(_CLIENT.user_folder()))
+        theirs["modelConfigs"] = _thinking_at(level, theirs)
         kept = json.dumps({key: value for key, value in theirs.items() if key not in _LEFT_OUT})
         write_whole(Path(scratch, _CLIENT.folder, _SETTINGS_FILE), kept.encode(), private=True)
         # The client saves each conversation in its home, and each failed request in the temporary folder.
         places = {_CLIENT.home_variable: scratch, "TMPDIR": scratch}
         env = _ENVIRONMENT | places | {"GEMINI_SYSTEM_MD": str(Path(scratch, "role.md"))}
-        return run_cli(["gemini", *_ISOLATION, *arguments], prompt, timeout, env, str(folder))
+        return run_cli(
+            ["gemini", *_ISOLATION, *arguments], prompt, timeout, dict.fromkeys(hidden) | env, str(folder)
+        )
 
 
 def _settings_in(folder: Path) -> dict[str, Any]:
@@ -201,12 +241,16 @@ def _usage(stats: _Stats) -> Usage:
 
 def _failure(done: Finished, error: _Error | None) -> Failure:
     error = error or _Error(message=done.stderr.strip()[-250:])
+    if _INELIGIBLE.search(f"{error.message}\n{done.stderr}"):
+        return _SIGN_IN_ENDED
     # For a refused request the exit code is the status's lowest byte.
     status = next((status for status in (401, 429, 503) if done.code == status % 256), error.code)
     if done.code == _NO_LOGIN or status == 401 or _LOGGED_OUT.search(error.message):
         return _NOT_LOGGED_IN
     if status in (429, 503) or _LIMITED.search(error.message):
         return rate_limited("Gemini")
+    if done.code == 404 % 256 or error.code == 404 or REFUSED_MODEL.search(error.message):
+        return no_model("Gemini", error.message)
     if error.type == "INVALID_STREAM":
         return REFUSED if re.search("blocked|safety", error.message, re.IGNORECASE) else WRONG_FORM
     return command_failed("gemini", error.message, "gemini -p hello")

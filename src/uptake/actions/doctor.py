@@ -17,7 +17,7 @@ from uptake.agents import adapter
 from uptake.agents.event import PROMPT
 from uptake.checks.check import check_of
 from uptake.conversation import inbox
-from uptake.core import consent, git, spawn_worker
+from uptake.core import consent, git, git_status, spawn_worker
 from uptake.core.clients import BY_BACKEND, CLIENTS
 from uptake.core.errors import UptakeError
 from uptake.core.files import file_error
@@ -81,7 +81,7 @@ def _guarded(name: str, checks: Iterator[Check]) -> Iterator[Check]:
 
 
 def _git(project: Project) -> Iterator[Check]:
-    git.status(project.root)
+    git_status.status(project.root)
     yield Check("git", OK, git.version(project.root))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -31,7 +32,7 @@ def run_cli(
     argv: Sequence[str], stdin: str, timeout: float, env: Mapping[str, str | None], cwd: str | None = None
 ) -> Finished:
     """Runs in an empty folder unless given one, so no project's settings apply. None unsets a variable."""
-    executable = find_program(CLIENTS[argv[0]])
+    executable = find_program(CLIENTS[argv[0]]) if argv[0] in CLIENTS else shutil.which(argv[0])
     if executable is None:
         hint = "Install it, or run `uptake config set model.backend builtin`."
         raise ModelError(

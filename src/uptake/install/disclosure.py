@@ -22,7 +22,7 @@ def what_would_be_sent(project: Project, backend: str) -> str:
     if backend == BUILTIN:
         return "Nothing is sent to any model: built-in rules write the questions, and you grade yourself."
     if backend != SERVER:
-        usual: Usual = import_module(f"uptake.models.{backend}").USUAL
+        usual = getattr(import_module(f"uptake.models.{backend}"), "USUAL", Usual("your usual model"))
         return _sent_to(project, BY_BACKEND[backend].sends_to, usual.models, _cost(project, usual))
     check = "`uptake doctor` checks the server, and lists its models if you need to choose one."
     try:

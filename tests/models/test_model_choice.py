@@ -42,7 +42,8 @@ def refuse(client, name):
 
 
 def test_claude_inherits_no_model_effort_or_speed(claude, home, ask, monkeypatch):
-    set_claude(home, model="opus", fastMode=True, env={"CLAUDE_CODE_EFFORT_LEVEL": "max"})
+    variables = {"CLAUDE_CODE_EFFORT_LEVEL": "max", "ANTHROPIC_CUSTOM_HEADERS": "X-Gateway: mine"}
+    set_claude(home, model="opus", fastMode=True, env=variables)
     monkeypatch.setenv("ANTHROPIC_MODEL", "opus")
     for purpose, named, family, effort in (
         ("selection", "", "sonnet", "medium"),
@@ -52,6 +53,7 @@ def test_claude_inherits_no_model_effort_or_speed(claude, home, ask, monkeypatch
         [sent] = ask(claude, claude_backend, purpose, named)
         assert family in sent.body["model"] and "speed" not in sent.body
         assert sent.body["output_config"]["effort"] == effort
+        assert sent.headers["x-gateway"] == "mine"  # the rest of their variables still apply
 
 
 def test_a_refused_model_gives_way_and_rests_unless_the_person_named_it(claude, ask):

@@ -171,8 +171,8 @@ def check_login() -> None:
 def _thinking_at(level: str, theirs: dict[str, Any]) -> dict[str, Any]:
     """The person's `modelConfigs`. Left alone, each model that has levels thinks at the highest."""
     config = {"generateContentConfig": {"thinkingConfig": {"thinkingLevel": level}}}
-    ours = [{"match": {"model": "chat-base-3"}, "modelConfig": config}]
-    return {**theirs.get("modelConfigs", {}), "customOverrides": ours}
+    ours, configs = {"match": {"model": "chat-base-3"}, "modelConfig": config}, theirs.get("modelConfigs", {})
+    return {**configs, "customOverrides": [*configs.get("customOverrides", ()), ours]}
 
 
 def _run(

@@ -98,7 +98,7 @@ def test_the_model_that_is_suggested_is_the_persons_own_clients(repo):
 def test_at_a_terminal_the_person_answers_and_grades(changed):
     with terminal(changed, "quiz", columns=40) as screen:
         screen.reply("later.", f"{sample.ANSWER}\r")
-        screen.reply("Key:", "7\r2\r")
+        screen.reply("Expected answer:", "7\r2\r")
         screen.wait_for("Recorded: 2/3")
         screen.wait_for("It comes back in 1 day")
     record = shown(changed)

@@ -52,7 +52,7 @@ def count_waiting(project: Project, now: float, most_cards: int | None, watched:
         signals=sum(session["count"] for session in signals.waiting(store)),
         is_set_up=project.is_set_up,
         is_paused="" in pauses,
-        trouble=trouble_in(project) or _lost_hooks(project, watched),
+        trouble=_lost_hooks(project, watched) or _with_next_step(trouble_in(project)),
     )
     watched.is_whole &= due.is_whole
     watched.end_at(pauses.get(""))
@@ -65,6 +65,11 @@ def count_waiting(project: Project, now: float, most_cards: int | None, watched:
     if due.rests_on_any_file or is_sparse(project.root) or state.get(store, WATCHED):
         _watch_branches(project, watched)
     return counts
+
+
+def _with_next_step(trouble: str | None) -> str | None:
+    is_bare = trouble and "`" not in trouble  # it names no command
+    return f"{trouble} Run `uptake doctor` in the project." if is_bare else trouble
 
 
 def _lost_hooks(project: Project, watched: Watched) -> str | None:

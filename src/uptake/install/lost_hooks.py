@@ -15,8 +15,7 @@ from uptake.install.hook_commands import MARK
 from uptake.install.installer import installer
 from uptake.install.plan import InstallPlan, mentions
 
-_PYTHON = re.compile(rf"""((?:'[^']*'|"'"|[^\s'"])+) -I {re.escape(MARK)} """)
-_SO = "so uptake does nothing in its sessions"
+_PYTHON = re.compile(rf"""((?:'[^']*'|"'"|[^\s'"])+) -I (?:-c '[^']*' )?{re.escape(MARK)} """)
 
 
 def lost_hooks(plan: InstallPlan, agents: list[str], rests_on: set[str]) -> str | None:
@@ -33,22 +32,26 @@ def _lost(plan: InstallPlan, agent: str, rests_on: set[str]) -> str | None:
     event = next(event for event, moment in adapter(agent).MOMENTS.items() if moment == PROMPT)
     if event not in installed:
         rests_on.update(map(str, files))
-        fix = "`uptake init --global`" if consent.is_installed(agent) else "`uptake init` in the project"
-        return f"uptake's hooks for {title} are gone, {_SO}. Run {fix}."
+        return _told(title, "are gone", for_user=consent.is_installed(agent))
     # The user's settings change often, and matter only if they have hooks of ours.
     ours = [file for file in files if mentions(file, "uptake") or file.is_relative_to(plan.repo.root)]
     rests_on.update(map(str, ours))
     command = installed[event][0]
-    if user_hook.is_its_command(command):
+    if for_user := user_hook.is_its_command(command):
         rests_on.add(consent.script_of(agent))
-        python, fix = user_hook.python_of(agent), "`uptake init --global`"
+        python = user_hook.python_of(agent)
     elif found := _PYTHON.search(command):
-        python, fix = client.hook_shell().unquote(found[1]), "`uptake init` in the project"
+        python = client.hook_shell().unquote(found[1])
     else:  # the person has rewritten it
         return None
     if python is None:
-        return f"uptake's hooks for {title} are gone, {_SO}. Run {fix}."
+        return _told(title, "are gone", for_user)
     rests_on.add(python)
     if Path(python).is_absolute() and not os.path.exists(python):
-        return f"uptake's hooks for {title} start a Python that is gone, {_SO}. Run {fix}."
+        return _told(title, "start a Python that is gone", for_user)
     return None
+
+
+def _told(title: str, fault: str, for_user: bool) -> str:
+    fix = "`uptake init --global`" if for_user else "`uptake init` in the project"
+    return f"uptake's hooks for {title} {fault}, so uptake does nothing in its sessions. Run {fix}."

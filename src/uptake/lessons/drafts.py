@@ -161,9 +161,9 @@ def checked_anchors(anchors: Sequence[Mapping[str, Any]]) -> list[Anchor]:
     """For those that were made elsewhere. Raises ValueError."""
     for anchor in anchors:
         if not _is_inside(anchor.get("path", "")) or not anchor.get("commit", "0").isalnum():
-            raise ValueError("One of its anchors is not a place in the repository.")
+            raise ValueError("One of its links to code is not a place in the repository.")
         if "symbol" in anchor and not {"digest", "body_digest"} <= anchor.keys():
-            raise ValueError("An anchor has a symbol but no digest. Write it as PATH::SYMBOL.")
+            raise ValueError("One of its links to code is incomplete. Write it as PATH::SYMBOL.")
     kept = [{storable(name): storable(value) for name, value in anchor.items()} for anchor in anchors]
     return cast("list[Anchor]", kept)
 

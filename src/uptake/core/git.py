@@ -117,22 +117,6 @@ def work_tree_files(root: str, *pathspecs: str, meanwhile: Callable[[], object] 
     return split_z(git_quickly(root, args, meanwhile))
 
 
-def status(root: str, meanwhile: Callable[[], object] = lambda: None) -> tuple[str | None, list[str]]:
-    """The current commit (None before the first) and every path that differs from it.
-
-    `meanwhile` is for work that only saves time later: it is called while git runs, where that can be done.
-    """
-    form = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames")
-    args = ("status", *form, "--untracked-files=all", "--ignore-submodules=all")
-    head, paths = None, []
-    for entry in split_z(git_quickly(root, args, meanwhile)):
-        if entry.startswith("# branch.oid ") and not entry.endswith(")"):
-            head = entry.rpartition(" ")[2]
-        elif fields := {"1": 8, "u": 10, "?": 1}.get(entry[0]):
-            paths.append(entry.split(" ", fields)[-1])
-    return head, paths
-
-
 def uncommitted(root: str, paths: Sequence[str]) -> list[str]:
     """Those of `paths` that differ from the last commit, from the top of the work tree. Quick for a few."""
     args = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *paths)

@@ -18,15 +18,29 @@ def commit_only(root: str, paths: Sequence[str], message: str) -> None:
     new = [path for path in paths if path not in tracked]
     if new:
         git.git(root, git.LITERAL, "add", "--intent-to-add", "--", *new)
+    try:
+        _commit(root, paths, message)
+    except BaseException:
+        # An interrupt may come after the commit was made, as in a post-commit hook.
+        if left := git.uncommitted(root, new) if new else []:
+            git.git(root, git.LITERAL, "rm", "--cached", "--quiet", "--force", "--", *left)
+        raise
+
+
+def _commit(root: str, paths: Sequence[str], message: str) -> None:
     named = (f":(literal){path}" for path in paths)
-    done = subprocess.run(
+    with subprocess.Popen(
         ["git", "-C", root, "commit", "--quiet", "--only", "--message", message, "--", *named],
         env={name: value for name, value in os.environ.items() if name not in _ELSEWHERE},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-    )
-    if done.returncode:
-        if new:
-            git.git(root, git.LITERAL, "rm", "--cached", "--quiet", "--force", "--", *new)
-        said = done.stdout.decode(errors="replace").strip()[-1000:]
+    ) as child:
+        try:
+            output = child.communicate()[0]
+        except KeyboardInterrupt:
+            child.terminate()  # `subprocess.run` would kill it, and leave the index locked
+            child.wait()
+            raise
+    if child.returncode:
+        said = output.decode(errors="replace").strip()[-1000:]
         raise UptakeError("git_failed", f"Nothing was committed: {said}", "The files are still written.")

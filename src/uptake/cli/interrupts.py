@@ -13,12 +13,12 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from uptake.cli.status_line import status_line
 from uptake.core.errors import CtrlC
 
-EXIT_CODE = 130
+_EXIT_CODE = 130
 _BEAT = 0.4  # seconds
 _MOST_BEATS = 12  # for cleaning up
 
@@ -77,8 +77,9 @@ def _insist(main: int) -> None:
             break
         seen = _Main.reactions
         signal.pthread_kill(main, signal.SIGINT)
-    status_line.erase()
-    os._exit(EXIT_CODE)
+    with status_line.paused(), suppress(OSError):
+        os.write(2, b"\n")  # as click does, after the terminal's ^C
+    os._exit(_EXIT_CODE)
 
 
 def _leave_to_parent() -> None:

@@ -64,6 +64,7 @@ class References:
         self._unread: set[tuple[Dependency, str]] = set()  # with the role of the files
         self.to = cache(self._to)
         self._of_family = cache(self._paths_of_family)
+        self._endings = cache(self._endings_in_family)
         self._closed = cache(self._closed_in_family)
 
     def text(self, path: str) -> str:
@@ -168,7 +169,7 @@ class References:
         """Nearest first."""
         # Git is given only what may be read, by leaving out the rest: the shorter list.
         related, closed = self._of_family(family_of(near)), self._closed(family_of(near))
-        wanted = [f"*{ending}" for ending in {os.path.splitext(path)[1] for path in (near, *related)}]
+        wanted = self._globs_like(near)
         wanted += [f":(exclude,literal){path}" for path in closed]
         if len(closed) > 500:
             folder = os.path.dirname(near)
@@ -190,8 +191,7 @@ class References:
         """Git searches one repository at a time. Of the submodules, only the one that has `near` counts."""
         if self.commit or not (folder := holder_of(near, self.view.submodules)):
             return []
-        related, closed = self._of_family(family_of(near)), self._closed(family_of(near))
-        wanted = [f"*{ending}" for ending in {os.path.splitext(path)[1] for path in (near, *related)}]
+        wanted, closed = self._globs_like(near), self._closed(family_of(near))
         inside = [path.removeprefix(folder) for path in closed if path.startswith(folder)]
         wanted += [f":(exclude,literal){path}" for path in inside]
         if len(inside) > 500:
@@ -203,6 +203,12 @@ class References:
 
     def _paths_of_family(self, family: str) -> list[str]:
         return [path for path in self.view.paths_with_submodules(self.commit) if family_of(path) == family]
+
+    def _globs_like(self, path: str) -> list[str]:
+        return [f"*{ending}" for ending in {os.path.splitext(path)[1], *self._endings(family_of(path))}]
+
+    def _endings_in_family(self, family: str) -> set[str]:
+        return {os.path.splitext(path)[1] for path in self._of_family(family)}
 
     def _closed_in_family(self, family: str) -> list[str]:
         return [path for path in self._of_family(family) if not may_read(path, self.ignore, FOLLOWED)]

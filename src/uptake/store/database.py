@@ -159,7 +159,7 @@ def version_of(store: Store) -> int:
     if version == 0:  # a store is created whole, so this one has been emptied
         raise sqlite3.DatabaseError("it is empty")
     if version > VERSION:
-        raise UptakeError("store_too_new", "The store was written by a newer uptake.", "Upgrade uptake.")
+        raise UptakeError("store_too_new", "This record was written by a newer uptake.", "Upgrade uptake.")
     return version
 
 

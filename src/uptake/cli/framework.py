@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import json
 import os
+import stat
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -15,7 +16,7 @@ import click
 
 from uptake.actions.operation import Operation
 from uptake.cli.interrupts import ends_on_ctrl_c
-from uptake.cli.status_line import status_line
+from uptake.cli.status_line import Task, status_line
 from uptake.cli.wrapping import wrapped
 from uptake.core.errors import UptakeError
 from uptake.core.files import decoded
@@ -123,10 +124,13 @@ class Run(Operation):
 
     @contextmanager
     def _watched(self) -> Iterator[None]:
-        """Whatever turns out to be long can be stopped."""
+        """Whatever turns out to be long shows that it goes on, and can be stopped."""
         with ExitStack() as stack:
             if self.name != "mcp":  # which waits by nature, and whose library sees to signals
                 stack.enter_context(ends_on_ctrl_c())
+                # What reads a pipe may be a pager, which has the screen.
+                if self.shows_progress and not stat.S_ISFIFO(os.fstat(1).st_mode):
+                    stack.enter_context(status_line.showing(Task("Working")))
             yield
 
     def report(self, data: Data | None, failure: UptakeError | None) -> None:

@@ -185,9 +185,9 @@ class Conversation:
 
     def _arguments(self, command):
         """Uptake's own hook needs no shell, and can then be forked."""
-        own = f"{shlex.quote(sys.executable)} -I -m uptake.hooks claude || true"
-        if self.repo.warm_server and command == own:
-            return shlex.split(command)[:-2]
+        own = [sys.executable, "-I", "-c", "import uptake.hooks.__main__", "-m", "uptake.hooks", "claude"]
+        if self.repo.warm_server and command == f"{shlex.join(own)} || true":
+            return own[:2] + own[4:]
         return ["sh", "-c", command]
 
     def _change(self, tool, path, before, after, given, response):

@@ -12,7 +12,8 @@ try:
     sys.meta_path.insert(0, OwnModules())
     from uptake.hooks.run import run
 
-    run(sys.argv[1:])
+    # An installed command imports this module, and has `-m uptake.hooks` only among its arguments.
+    run(sys.argv[3:] if sys.argv[1:2] == ["-m"] else sys.argv[1:])
 finally:
     # Whatever happened, the agent carries on. This also spares the interpreter's clean-up.
     os._exit(0)

@@ -13,7 +13,9 @@ from uptake.install.shells import POSIX, SHELLS, Shell
 from uptake.project import user_data_folder
 from uptake.store import checks, database
 
-MARK = "-m uptake.hooks"
+MARK = "-m uptake.hooks"  # by which every version knows a hook for ours
+# Obeying the mark would load `runpy`, which takes a twentieth of a hook's time. After this, Python does not.
+_START = ("-c", "import uptake.hooks.__main__")
 
 
 def this_python() -> str:
@@ -29,8 +31,12 @@ def uptake_command() -> str:
     return f"{python()} -m uptake"
 
 
+def hook_words(agent: str, *options: str, interpreter: str = "") -> list[str]:
+    return [interpreter or this_python(), "-I", *_START, *MARK.split(), agent, *options]
+
+
 def hook_command(agent: str, shell: Shell = POSIX, *options: str, interpreter: str = "") -> str:
-    return shell.command([interpreter or this_python(), "-I", *MARK.split(), agent, *options])
+    return shell.command(hook_words(agent, *options, interpreter=interpreter))
 
 
 def own_commands(

@@ -17,7 +17,7 @@ def unreached(repo: Repo) -> str | None:
         folder = os.path.join(repo.main_root, client.project_folder or client.folder)
         if client.shares_hooks or not os.path.isdir(folder):
             continue
-        from uptake.install.hook_commands import hook_command
+        from uptake.install.hook_commands import is_only_for
         from uptake.install.installer import installer
         from uptake.install.plan import InstallPlan
 
@@ -25,9 +25,8 @@ def unreached(repo: Repo) -> str | None:
         with suppress(UptakeError, OSError):  # `doctor` names a file that cannot be read
             own = installer(client.name)
             installed = own.installed_hooks(plan) if plan.has_worktrees and not own.user_hooks() else {}
-            if any(
-                hook_command(client.name, own.hook_shell()) in commands for commands in installed.values()
-            ):
+            commands = (command for each in installed.values() for command in each)
+            if not all(is_only_for(command, client.name, repo) for command in commands):
                 titles.append(client.title)
     if not titles:
         return None

@@ -9,6 +9,7 @@ from typing import Any
 
 from uptake.agents import typed_ahead
 from uptake.agents.claude import EDIT_TOOLS, NOTEBOOK_TOOL, SHELL_TOOLS
+from uptake.agents.relaying import without_relayed
 from uptake.agents.steps import COMMAND, EDIT, HELD, PROMPT, REPLY, RESULT, SLASH, Step, both_ends, dated
 
 KEPT_IN = ("projects/*/*.jsonl",)
@@ -36,7 +37,6 @@ _INJECTED = re.compile(
     r"<(system-reminder|uptake-notes|uptake-output|user-prompt-submit-hook|ide_\w+)>.*?(?:</\1>|\Z)",
     re.DOTALL,
 )
-_RELAYED = re.compile(r"^(`{3,20})text\nuptake[ :].*?(?:^\1$|\Z)", re.DOTALL | re.MULTILINE)  # our words
 _REFUSALS = ("The user doesn't want to proceed with this tool use", "Permission for this tool use was denied")
 _REASON = re.compile(r"the user said:|The user provided the following reason for the rejection:")
 _NEVER_RAN = (
@@ -152,7 +152,7 @@ def _from_user(row: dict[str, Any], block: dict[str, Any], memory: dict[str, Any
 def _from_agent(row: dict[str, Any], block: dict[str, Any]) -> list[Step]:
     if block["type"] == "text":
         text = _text(block["text"])
-        return [Step(REPLY, _RELAYED.sub("", text) if "```" in text else text)]
+        return [Step(REPLY, without_relayed(text))]
     if block["type"] == "tool_use" and block["name"] in SHELL_TOOLS:
         return [Step(COMMAND, str(block["input"]["command"]), str(block["id"]))]
     if block["type"] == "tool_use" and block["name"] in (*EDIT_TOOLS, NOTEBOOK_TOOL):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from uptake.agents import opencode
+from uptake.agents.relaying import without_relayed
 from uptake.agents.steps import COMMAND, EDIT, PROMPT, REPLY, RESULT, SLASH, Step, both_ends, dated
 
 KEPT_IN: tuple[str, ...] = ()
@@ -50,7 +51,7 @@ def _from_person(parts: list[dict[str, Any]]) -> list[Step]:
 
 def _from_agent(part: dict[str, Any]) -> list[Step]:
     if part["type"] == "text":
-        return [Step(REPLY, str(part["text"]))] if part["text"] else []
+        return [Step(REPLY, without_relayed(str(part["text"])))] if part["text"] else []
     if part["status"] != "completed":
         error = str(part["error"])
         is_objection = error.startswith(_OBJECTION)

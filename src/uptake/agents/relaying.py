@@ -28,9 +28,25 @@ def request_to_say(message: str, at_once: bool) -> str:
 
 
 def was_said(message: str, reply: str) -> bool:
-    """Every line of it, however the agent has wrapped, quoted or escaped them."""
+    """Every line of it, however the agent has wrapped, quoted, escaped or stressed them."""
+    lines = [_bare(line) for line in message.split("\n")]
     said = _bare(re.sub(r"(?m)^(?: *>)+", "", reply)), _bare(reply)
-    return any(all(_bare(line) in each for line in message.split("\n")) for each in said)
+    return any(all(line in each or line in _unstressed(each, line) for line in lines) for each in said)
+
+
+def without_relayed(reply: str) -> str:
+    """The agent's own words. It may have left the language off our block."""
+    if "```" not in reply:
+        return reply
+    return re.sub(r"(?ms)^(`{3,20})(?:text\nuptake[ :]|\w*\nuptake q-).*?(?:^\1$|\Z)", "", reply)
+
+
+def _unstressed(reply: str, line: str) -> str:
+    """Without Markdown's marks of emphasis, unless the line has such a mark: there it is code."""
+    for mark in ("**", "*", "_"):
+        if mark not in line:
+            reply = reply.replace(mark, "")
+    return reply
 
 
 def _wrapped(line: str) -> str:

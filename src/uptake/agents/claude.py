@@ -16,6 +16,7 @@ from uptake.agents.event import (
     Reply,
     event_of,
     hook_output,
+    read_slash,
 )
 from uptake.core.plain_text import storable
 
@@ -110,10 +111,9 @@ def _attended() -> bool:
 
 
 def _read_prompt(event: Event, prompt: str) -> None:
-    first = prompt.split(maxsplit=1)[0] if prompt else ""
-    if first.startswith(SLASH):
-        event.slash, event.text = first.removeprefix(SLASH), prompt[len(first) :].strip()
+    if read_slash(event, prompt, SLASH):
         return
+    first = prompt.split(maxsplit=1)[0] if prompt else ""
     # "/compact" is a command, while "/api/users returns 404" is something the person said.
     is_command = first.startswith("/") and first.count("/") == 1
     event.text = prompt

@@ -24,6 +24,8 @@ from uptake.agents.event import (
     Event,
     Reply,
     event_of,
+    fields,
+    read_slash,
     fenced,
 )
 from uptake.core.clients import CLIENTS
@@ -84,7 +86,7 @@ def parse(payload: dict[str, Any]) -> Event | None:
     elif event.moment == BEFORE_TOOL:
         _read_plan(event, tool, given)
     elif event.moment == TOOL:
-        _read_tool(event, tool, given, str(_fields(payload.get("tool_result")).get("text_result_for_llm")))
+        _read_tool(event, tool, given, str(fields(payload.get("tool_result")).get("text_result_for_llm")))
     elif event.moment == TURN_END:
         event.said = None
     return event
@@ -122,19 +124,15 @@ def edits_by(folder: str, given: object) -> list[Edit]:
     """Its tools for files differ by model, and are known by their input."""
     from uptake.agents.edits import Edit, edits_in_patch
 
-    fields = _fields(given)
-    if patch := given if isinstance(given, str) else fields.get("input") or fields.get("patch"):
+    named = fields(given)
+    if patch := given if isinstance(given, str) else named.get("input") or named.get("patch"):
         return edits_in_patch(folder, str(patch))
-    if not fields.get("path") or fields.get("command") == "view":
+    if not named.get("path") or named.get("command") == "view":
         return []
-    path = os.path.join(folder, os.path.expanduser(str(fields["path"])))
-    if "file_text" in fields:
-        return [Edit(path=path, whole=str(fields["file_text"]))]
-    return [Edit(path=path, swaps=[(str(fields.get("old_str") or ""), str(fields.get("new_str") or ""))])]
-
-
-def _fields(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
+    path = os.path.join(folder, os.path.expanduser(str(named["path"])))
+    if "file_text" in named:
+        return [Edit(path=path, whole=str(named["file_text"]))]
+    return [Edit(path=path, swaps=[(str(named.get("old_str") or ""), str(named.get("new_str") or ""))])]
 
 
 def _attended(transcript: str) -> bool:
@@ -154,31 +152,28 @@ def _read_prompt(event: Event, prompt: str) -> None:
             event.with_output = OUTPUT in skill
         else:
             event.text = f"{name} {words}".strip()
-    elif prompt.startswith(SLASH):  # a headless run expands none
-        name = prompt.split(maxsplit=1)[0]
-        event.slash, event.text = name.removeprefix(SLASH), prompt[len(name) :].strip()
-    else:
+    elif not read_slash(event, prompt, SLASH):  # a headless run expands none
         event.text, event.typed = prompt, bool(prompt) and not prompt.startswith(_CLIENT_TEXT)
 
 
 def _read_plan(event: Event, tool: str, given: object) -> None:
     if tool in SHELL_TOOLS:
-        event.command = str(_fields(given).get("command") or "")
+        event.command = str(fields(given).get("command") or "")
     elif tool in EDIT_TOOLS:
         event.planned = edits_by(event.cwd, given)
 
 
 def _read_tool(event: Event, tool: str, given: object, said: str) -> None:
-    fields = _fields(given)
+    named = fields(given)
     # A tool of an MCP server is named SERVER-TOOL.
     if tool in (*SHELL_TOOLS, *WAITING_TOOLS) or "-" in tool:
-        event.command = str(fields.get("command") or "") if tool in SHELL_TOOLS else ""
+        event.command = str(named.get("command") or "") if tool in SHELL_TOOLS else ""
         event.seconds = seconds_running(event.transcript or "", given)
         if ended := outcome(said):
             output, _, failed = ended
             event.error, event.passed = output if failed else "", bool(event.command) and not failed
-    elif fields.get("path") and (tool == READ_TOOL or fields.get("command") == "view"):
-        event.reads = (os.path.join(event.cwd, str(fields["path"])),)
+    elif named.get("path") and (tool == READ_TOOL or named.get("command") == "view"):
+        event.reads = (os.path.join(event.cwd, str(named["path"])),)
     elif tool in EDIT_TOOLS:
         event.edits = {edit.path: _changed_lines(edit) for edit in edits_by(event.cwd, given)}
 

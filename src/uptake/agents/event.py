@@ -91,6 +91,26 @@ def event_of(payload: dict[str, Any], agent: str, moments: dict[str, str]) -> Ev
     return event
 
 
+def fields(value: object) -> dict[str, Any]:
+    """Empty for whatever is not a JSON object."""
+    return value if isinstance(value, dict) else {}
+
+
+def read_slash(event: Event, prompt: str, prefix: str) -> bool:
+    """Whether the prompt is one of our commands, as it was typed. The event then has it."""
+    if not prompt.startswith(prefix):
+        return False
+    first = prompt.split(maxsplit=1)[0]
+    event.slash, event.text = first.removeprefix(prefix), prompt[len(first) :].strip()
+    return True
+
+
+def lines_in_diff(diff: object) -> list[str] | None:
+    """Those that one file's unified diff adds or removes."""
+    hunks = str(diff or "").partition("\n@@")[2]
+    return [line[1:] for line in hunks.split("\n") if line.startswith(("+", "-"))] or None
+
+
 def vouches(message: object) -> bool:
     return VOUCHING.rstrip(".") in str(message).lower()
 

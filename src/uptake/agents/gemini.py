@@ -19,6 +19,8 @@ from uptake.agents.event import (
     Event,
     Reply,
     event_of,
+    fields,
+    lines_in_diff,
     hook_output,
     vouches,
 )
@@ -64,7 +66,7 @@ def parse(payload: dict[str, Any]) -> Event | None:
     elif event.moment == TOOL:
         _read_tool(event, payload)
     elif event.moment == BEFORE_TOOL:
-        _read_plan(event, str(payload.get("tool_name")), _fields(payload.get("tool_input")))
+        _read_plan(event, str(payload.get("tool_name")), fields(payload.get("tool_input")))
     elif event.moment == TURN_END:
         event.vouched = vouches(payload.get("prompt_response"))
     return event
@@ -149,8 +151,8 @@ def _folder(event: Event, given: dict[str, Any]) -> str:
 
 
 def _read_tool(event: Event, payload: dict[str, Any]) -> None:
-    tool, given = str(payload.get("tool_name")), _fields(payload.get("tool_input"))
-    response = _fields(payload.get("tool_response"))
+    tool, given = str(payload.get("tool_name")), fields(payload.get("tool_input"))
+    response = fields(payload.get("tool_response"))
     if tool == SHELL_TOOL or tool.startswith("mcp_"):
         event.command = str(given.get("command") or "") if tool == SHELL_TOOL else ""
         output, failed = (ended := outcome(str(response.get("llmContent")))) or ("", False)
@@ -158,19 +160,13 @@ def _read_tool(event: Event, payload: dict[str, Any]) -> None:
         event.folder = _folder(event, given)
         event.error, event.seconds = output if failed else "", _since_written(event.transcript)
     elif given.get("file_path") and not response.get("error"):
-        shown = _fields(response.get("returnDisplay"))
+        shown = fields(response.get("returnDisplay"))
         # The client may correct a path that the model got wrong.
         path = os.path.join(event.cwd, str(shown.get("filePath") or given["file_path"]))
         if tool == READ_TOOL:
             event.reads = (path,)
         elif tool in EDIT_TOOLS:
-            hunks = "" if shown.get("isNewFile") else str(shown.get("fileDiff")).partition("\n@@")[2]
-            lines = [line[1:] for line in hunks.split("\n") if line.startswith(("+", "-"))]
-            event.edits = {path: lines or None}
-
-
-def _fields(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
+            event.edits = {path: None if shown.get("isNewFile") else lines_in_diff(shown.get("fileDiff"))}
 
 
 def _since_written(transcript: str | None) -> float:

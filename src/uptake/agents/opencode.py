@@ -16,6 +16,9 @@ from uptake.agents.event import (
     Event,
     Reply,
     event_of,
+    fields,
+    lines_in_diff,
+    read_slash,
     fenced,
     hook_output,
 )
@@ -55,12 +58,12 @@ _NO_QUESTIONS = {"permission": "question", "pattern": "*", "action": "deny"}
 def parse(payload: dict[str, Any]) -> Event | None:
     if not (event := event_of(payload, NAME, MOMENTS)):
         return None
-    client = _fields(payload.get("client"))
-    event.attended, event.relayed = _attended(client), _EDITOR in (client.get("arguments") or ())
+    client = fields(payload.get("client"))
+    event.attended, event.relayed = _attended(client), _unseen_command(client) == _EDITOR
     event.transcript = os.path.join(database_file(), event.session)
-    tool, given = str(payload.get("tool")), _fields(payload.get("args"))
+    tool, given = str(payload.get("tool")), fields(payload.get("args"))
     if event.moment == START:
-        named = _fields(payload.get("endpoints"))
+        named = fields(payload.get("endpoints"))
         event.launch = {provider: mark for provider in named if (mark := endpoint_mark(named[provider]))}
     elif event.moment == PROMPT:
         _read_prompt(event, payload)
@@ -70,7 +73,7 @@ def parse(payload: dict[str, Any]) -> Event | None:
         _read_plan(event, tool, given)
     elif event.moment == TOOL:
         event.seconds = float(payload.get("seconds") or 0)
-        _read_tool(event, tool, given, _fields(payload.get("result")))
+        _read_tool(event, tool, given, fields(payload.get("result")))
     return event
 
 
@@ -108,15 +111,24 @@ def endpoint_mark(choices: Sequence[object]) -> str:
     return f"{zlib.crc32(storable(text).encode()):08x}" if any(choices) else ""
 
 
-def _fields(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
+def _unseen_command(client: dict[str, Any]) -> str | None:
+    """The first, since the words of a prompt are arguments too."""
+    if client.get("in_terminal"):
+        return None
+    for argument in client.get("arguments") or ():
+        if argument == "--mini":
+            return None
+        if argument in _UNSEEN_COMMANDS:
+            return str(argument)
+    return None
 
 
 def _attended(client: dict[str, Any]) -> bool:
-    arguments = client.get("arguments") or ()
-    if client.get("in_terminal") or "--mini" in arguments:
+    if _unseen_command(client):
+        return False
+    if client.get("in_terminal") or "--mini" in (client.get("arguments") or ()):
         return True
-    if not _UNSEEN_COMMANDS.isdisjoint(arguments) or os.environ.get("CI") == "true":
+    if os.environ.get("CI") == "true":
         return False
     # A server: `run --attach` forbids the model's own questions in the sessions that it makes.
     return _NO_QUESTIONS not in (client.get("permission") or ())
@@ -125,9 +137,7 @@ def _attended(client: dict[str, Any]) -> bool:
 def _read_prompt(event: Event, payload: dict[str, Any]) -> None:
     prompt = str(payload.get("prompt") or "").strip()
     event.turn = storable(str(payload.get("turn") or "")) or None
-    if prompt.startswith(SLASH):
-        first = prompt.split(maxsplit=1)[0]
-        event.slash, event.text = first.removeprefix(SLASH), prompt[len(first) :].strip()
+    if read_slash(event, prompt, SLASH):
         event.with_output = bool(payload.get("with_output"))
     else:
         event.text, event.typed = prompt, bool(prompt) and not payload.get("is_command")
@@ -160,16 +170,11 @@ def _read_tool(event: Event, tool: str, given: dict[str, Any], result: dict[str,
     elif tool == READ_TOOL:
         event.reads = (path,)
     elif tool in EDIT_TOOLS:
-        event.edits = {path: _changed_lines(result.get("diff"))}
+        event.edits = {path: lines_in_diff(result.get("diff"))}
     elif tool == PATCH_TOOL:
         event.edits = {}
         for file in result.get("files") or ():
-            lines = _changed_lines(file.get("patch")) if file.get("type") == "update" else None
+            lines = lines_in_diff(file.get("patch")) if file.get("type") == "update" else None
             event.edits |= dict.fromkeys(filter(None, (file.get("filePath"), file.get("movePath"))), lines)
     elif tool not in HARMLESS_TOOLS:
         event.command = ""
-
-
-def _changed_lines(diff: object) -> list[str] | None:
-    hunks = str(diff or "").partition("\n@@")[2]
-    return [line[1:] for line in hunks.split("\n") if line.startswith(("+", "-"))] or None

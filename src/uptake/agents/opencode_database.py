@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from uptake.agents import opencode
+from uptake.agents.event import fields
 from uptake.core.parsing import parse_json
 
 
@@ -89,7 +90,7 @@ def _object(value: object) -> dict[str, Any]:
     if isinstance(value, str):
         with suppress(ValueError):
             value = parse_json(value)
-    return value if isinstance(value, dict) else {}
+    return fields(value)
 
 
 def _lasting(part: dict[str, Any]) -> dict[str, Any] | None:

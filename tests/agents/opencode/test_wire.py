@@ -57,6 +57,13 @@ def test_only_someone_who_would_see_a_question_is_there(client, attended):
     assert event("session.idle", client=client).attended is attended
 
 
+def test_a_word_of_a_prompt_does_not_name_the_front_end():
+    headless = event("session.idle", client={"arguments": ["run", "--", "document", "acp", "and", "--mini"]})
+    assert (headless.attended, headless.relayed) == (False, False)
+    terminal = event("session.idle", client={"in_terminal": True, "arguments": ["--prompt", "acp"]})
+    assert (terminal.attended, terminal.relayed) == (True, False)
+
+
 def test_a_command_of_the_persons_own_is_no_answer_and_an_unknown_event_is_nothing():
     assert event("chat.message", prompt="/api/users returns 404").typed
     assert not event("chat.message", prompt="/review main", is_command=True).typed

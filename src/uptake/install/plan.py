@@ -6,12 +6,16 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from uptake.agents.instructions import read
 from uptake.core import git
 from uptake.core.files import read_whole, write_whole
 from uptake.core.repo import Repo
 from uptake.project import Project, guidance
+
+if TYPE_CHECKING:
+    from uptake.store.state import SetUp
 
 
 @dataclass(kw_only=True)
@@ -80,6 +84,7 @@ class InstallPlan(FilePlan):
     repo: Repo  # seen from the main checkout
     hidden: list[str] = field(default_factory=list)  # from git
     by_plugin: bool | None = None  # whether a client's plugin brings the hooks; None keeps it as it is
+    moved_from: Repo | None = None  # what the user's folder has for that place is this repository's too
 
     @property
     def has_worktrees(self) -> bool:
@@ -115,6 +120,14 @@ class InstallPlan(FilePlan):
 def new_plan(project: Project) -> InstallPlan:
     """Clients load the main checkout's hooks in every worktree."""
     return InstallPlan(Repo(root=project.repo.main_root, common=project.repo.common))
+
+
+def former_place(set_up: SetUp | None) -> Repo | None:
+    """Where the repository was at the last `init`, if it has left. One that is still there was copied."""
+    common = set_up.get("git_folder") if set_up else None
+    return (
+        Repo(root=os.path.dirname(common), common=common) if common and not os.path.exists(common) else None
+    )
 
 
 def mentions(path: Path, text: str) -> bool:

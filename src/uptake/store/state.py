@@ -9,7 +9,7 @@ from uptake.core.times import DAY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, TypedDict
+    from typing import Any, NotRequired, TypedDict
 
     from uptake.store.database import Store
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         shared: bool
         user_folder: str
         data_folder: str
+        git_folder: NotRequired[str]  # 0.1.0 did not note it
 
 
 SET_UP = "set_up"

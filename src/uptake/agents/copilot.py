@@ -24,9 +24,9 @@ from uptake.agents.event import (
     Event,
     Reply,
     event_of,
+    fenced,
     fields,
     read_slash,
-    fenced,
 )
 from uptake.core.clients import CLIENTS
 from uptake.core.plain_text import storable

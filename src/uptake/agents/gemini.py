@@ -20,8 +20,8 @@ from uptake.agents.event import (
     Reply,
     event_of,
     fields,
-    lines_in_diff,
     hook_output,
+    lines_in_diff,
     vouches,
 )
 

@@ -16,11 +16,11 @@ from uptake.agents.event import (
     Event,
     Reply,
     event_of,
+    fenced,
     fields,
+    hook_output,
     lines_in_diff,
     read_slash,
-    fenced,
-    hook_output,
 )
 from uptake.core.plain_text import storable
 

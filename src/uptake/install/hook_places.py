@@ -117,7 +117,7 @@ class HookPlaces:
 
     def has_user_hooks(self) -> bool:
         """Asked of a plan of its own, in which nothing else has been changed."""
-        trial = replace(self, plan=InstallPlan(self.plan.repo))
+        trial = replace(self, plan=InstallPlan(self.plan.repo, moved_from=self.plan.moved_from))
         trial.uninstall()
         return self.user_file in trial.plan.changes()
 
@@ -128,7 +128,10 @@ class HookPlaces:
         return own or self._user_settings().commands() or UserHooks(self.agent, self.user_file).commands()
 
     def _user_settings(self) -> HookSettings:
-        return HookSettings(self.user_file, lambda command: is_only_for(command, self.agent, self.plan.repo))
+        places = list(filter(None, (self.plan.repo, self.plan.moved_from)))
+        return HookSettings(
+            self.user_file, lambda command: any(is_only_for(command, self.agent, repo) for repo in places)
+        )
 
     def _remove_project_hooks(self) -> None:
         if mentions(self.project_file, MARK):

@@ -19,7 +19,7 @@ from uptake.core.clients import CLIENTS
 from uptake.core.ids import fingerprint
 from uptake.core.repo import Repo
 from uptake.install import command_files, user_hook
-from uptake.install.hook_commands import MARK, personal_marker, this_python, unless_idle, uptake_command
+from uptake.install.hook_commands import hook_words, personal_marker, unless_idle, uptake_command
 from uptake.install.plan import FilePlan, InstallPlan, mentions
 from uptake.install.shells import POSIX, Shell, system_shell
 from uptake.store import checks
@@ -31,8 +31,9 @@ _SETTINGS = re.compile(r"^const SETTINGS = (\{(?:\}|.*?^\}))", re.MULTILINE | re
 
 
 def install(plan: InstallPlan) -> None:
-    hooks = dict.fromkeys(opencode.MOMENTS, _hook())
-    _put(plan, _file(plan), plan.repo.common, hooks)
+    hooks = dict.fromkeys(opencode.MOMENTS, hook_words(opencode.NAME))
+    _put(plan, _file(plan.repo), plan.repo.common, hooks)
+    _remove_former(plan)
     _warn_if_npm_fails(plan)
     try:
         opencode_database.transcripts()
@@ -44,18 +45,19 @@ def install(plan: InstallPlan) -> None:
 
 
 def uninstall(plan: InstallPlan) -> None:
-    plan.contents[_file(plan)] = None
+    plan.contents[_file(plan.repo)] = None
+    _remove_former(plan)
 
 
 def installed_hooks(plan: InstallPlan) -> dict[str, list[str]]:
     """What the plugin does, as a shell would spell it. `doctor` runs it, so it never comes from git."""
-    file, guard = _file(plan), unless_idle(plan.repo, hook_shell())
+    file, guard = _file(plan.repo), unless_idle(plan.repo, hook_shell())
     own = {} if plan.is_tracked(file) else _commands_in(file, guard)
     return own or user_hooks()
 
 
 def hook_files(plan: InstallPlan) -> list[Path]:
-    return [_file(plan), _user_file()]
+    return [_file(plan.repo), _user_file()]
 
 
 def install_for_user(plan: FilePlan) -> None:
@@ -105,19 +107,20 @@ def _user_file() -> Path:
     return Path(CLIENTS[opencode.NAME].user_folder(), "plugins", "uptake.js")
 
 
-def _file(plan: InstallPlan) -> Path:
+def _file(repo: Repo) -> Path:
     """Each repository has its own, since each may have its own installation of uptake."""
-    return _user_file().with_stem(f"uptake-{fingerprint(os.fsencode(plan.repo.common))}")
+    return _user_file().with_stem(f"uptake-{fingerprint(os.fsencode(repo.common))}")
 
 
-def _hook(*options: str) -> list[str]:
-    return [this_python(), "-I", *MARK.split(), opencode.NAME, *options]
+def _remove_former(plan: InstallPlan) -> None:
+    if plan.moved_from:
+        plan.contents[_file(plan.moved_from)] = None
 
 
 def _user_hook(moment: str) -> list[str]:
     if hook_shell() is POSIX:
         return ["sh", consent.script_of(opencode.NAME), moment]
-    return _hook(consent.USER_WIDE, consent.OFFERS) if moment == TURN_END else _hook(consent.USER_WIDE)
+    return hook_words(opencode.NAME, consent.USER_WIDE, *([consent.OFFERS] if moment == TURN_END else []))
 
 
 def _markers() -> list[str]:

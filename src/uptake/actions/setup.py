@@ -23,7 +23,7 @@ from uptake.install import plugin_note, take_over
 from uptake.install.disclosure import what_is_sent
 from uptake.install.exclusions import exclude
 from uptake.install.installer import installer
-from uptake.install.plan import InstallPlan, new_plan
+from uptake.install.plan import InstallPlan, former_place, new_plan
 from uptake.models.client_program import find_program
 from uptake.project import Project, guidance, user_config_folder, user_data_folder
 from uptake.project.edit_settings import write_setting
@@ -120,6 +120,7 @@ def set_up(
     agents = list(dict.fromkeys([*named, *served])) or _installed_agents()
     shared = bool(earlier and earlier["shared"]) if shared is None else shared
     plan = new_plan(project)
+    plan.moved_from = former_place(earlier)
     plan.by_plugin = plugin_note.read(plan).by_plugin if by_plugin is None else by_plugin
     taken = take_over.clients_to_take(plan)
     had_own = [agent for agent in taken if take_over.remove_own(plan, agent)]
@@ -143,6 +144,7 @@ def set_up(
         "shared": shared,
         "user_folder": user_config_folder(),
         "data_folder": user_data_folder(),
+        "git_folder": project.repo.common,
     }
     if current != earlier:
         state.put(project.store, state.SET_UP, current)
@@ -177,6 +179,7 @@ def set_up(
 def take_down(project: Project) -> Uninstalled:
     plan = new_plan(project)
     earlier = state.set_up(project.store) if project.has_store else None
+    plan.moved_from = former_place(earlier)
     for agent in CLIENTS:
         installer(agent).uninstall(plan)
     folder = Path(plan.repo.root, SHARED_FOLDER)

@@ -281,7 +281,7 @@ def _outdated(project: Project, client: Installer) -> Iterator[Check]:
 
 def _would_change(plan: FilePlan, fix: str) -> Iterator[Check]:
     if paths := [plan.shown(path) for path in plan.changes()]:
-        detail = f"Missing, or written by another installation of uptake: {', '.join(paths)}."
+        detail = f"Missing, or written by another installation of uptake: {first_few(paths, 5)}."
         yield Check("hooks", WARNING, detail, fix)
     for warning in plan.warnings:
         yield Check("hooks", WARNING, warning)

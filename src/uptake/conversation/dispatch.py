@@ -204,8 +204,7 @@ def _start(turn: Turn) -> None:
     else:
         state.drop(turn.store, f"launch:{turn.session}")
     if turn.event.borrowed:
-        advice = f"uptake works here, but has no commands until `uptake init --agent {turn.event.agent}`."
-        state.tell_once(turn.store, f"borrowed:{turn.event.agent}", advice, turn.now)
+        state.tell_once(turn.store, f"borrowed:{turn.event.agent}", _about_borrowing(turn), turn.now)
     jobs.enqueue(turn.store, JobKind.START_UPKEEP, turn.repo.root, turn.now)
     if turn.may_ask:
         jobs.enqueue(turn.store, JobKind.OFFER_CARD, turn.session, turn.now, "start")
@@ -222,6 +221,18 @@ def _start(turn: Turn) -> None:
     # A client whose prompts are watched is briefed at the first of them, as it is after a compaction.
     if not turn.event.compaction_mark:
         _brief(turn)
+
+
+def _about_borrowing(turn: Turn) -> str:
+    """`init` was not run for this client, so it did not say whose plan these sessions would spend."""
+    from uptake.core.clients import BY_BACKEND, CLIENTS
+
+    agent = turn.event.agent
+    text = f"uptake works here, but has no commands until `uptake init --agent {agent}`."
+    if chosen := BY_BACKEND.get(turn.settings["model.backend"]):
+        client = chosen if turn.settings.values.get("model.any_client") else CLIENTS[agent]
+        text += f" Its model calls about this session go to {client.sends_to}."
+    return text
 
 
 def _brief(turn: Turn) -> None:

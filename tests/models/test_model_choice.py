@@ -9,6 +9,7 @@ from support.mock_model import Reply
 from uptake.models import claude as claude_backend
 from uptake.models import codex as codex_backend
 from uptake.models import gemini as gemini_backend
+from uptake.models import opencode as opencode_backend
 from uptake.models.backend import ModelError, Request
 from uptake.models.choice import call_chosen
 from uptake.store import lifecycle
@@ -97,6 +98,15 @@ def test_gemini_inherits_no_model_or_level(gemini, ask, purpose, level):
     [sent] = ask(gemini, gemini_backend, purpose)
     assert "flash" in sent.path and ("lite" in sent.path) == (purpose == "grading")
     assert sent.body["generationConfig"]["thinkingConfig"]["thinkingLevel"] == level
+
+
+def test_opencode_inherits_no_model(opencode, ask):
+    opencode.change_settings(model="anthropic/claude-opus-4-5")
+    [sent] = ask(opencode, opencode_backend, "selection")
+    assert "sonnet" in sent.body["model"]
+    refuse(opencode, "haiku")
+    families = [sent.body["model"].split("-")[1] for sent in ask(opencode, opencode_backend, "grading")]
+    assert families == ["haiku", "sonnet"]
 
 
 def test_init_says_which_models_and_what_a_day_costs(repo, model):

@@ -23,6 +23,7 @@ from uptake.core.process import temporary_folder
 from uptake.core.provider import is_reached_from_here
 from uptake.models.backend import (
     REFUSED,
+    REFUSED_MODEL,
     WRONG_FORM,
     Backend,
     Failure,
@@ -32,11 +33,23 @@ from uptake.models.backend import (
     Usage,
     command_failed,
     json_in,
+    no_model,
     rate_limited,
 )
+from uptake.models.choice import OWN, Usual
 from uptake.models.client_process import Finished, run_cli
 from uptake.store.sessions import Session
 
+USUAL = Usual("a mid-priced model of your provider's for questions, a quick one for grading")
+PLACES = (".opencode/bin",)
+
+# By the maker's mark in a model's name: its capable family and its quick one. The client has no aliases.
+_FAMILIES = {
+    "claude-": ("sonnet-{}", "haiku-{}"),
+    "gpt-": ("{}-sol", "{}-luna"),
+    "gemini-": ("{}-flash", "{}-flash-lite"),
+}
+_VERSION = r"(\d{1,2}(?:[.-]\d{1,2})?)"
 _AGENT = "uptake"
 _MAKERS = "opencode"  # their provider, which serves its free models with no login
 # Those whose sign-in the client has built in. Any other needs a plugin, and without that the client would
@@ -125,6 +138,18 @@ class _Provider:
         except ValueError:
             raise ModelError(*WRONG_FORM, usage=usage) from None
 
+    def models_for(self, quick: bool) -> list[str]:
+        """The newest of each family, from the same maker and by the same route as the person's own."""
+        if (
+            not (mark := next((mark for mark in _FAMILIES if mark in self.model), None))
+            or "gpt-oss" in self.model
+        ):
+            return [OWN]
+        route, listed = f"{self.id}/{self.model.partition(mark)[0]}", self._run(["models"], "", "", 60).stdout
+        families = _FAMILIES[mark][::-1] if quick else _FAMILIES[mark]
+        newest = (_newest(listed, re.escape(route + mark) + family.format(_VERSION)) for family in families)
+        return [*filter(None, newest), OWN]
+
     def check_login(self) -> str | None:
         if failure := self._absence(f"{self.id}/{self.model}"):
             raise ModelError(*failure)
@@ -208,6 +233,16 @@ def check_login() -> str | None:
     return _usual_provider().check_login()
 
 
+def models_for(quick: bool) -> list[str]:
+    return _usual_provider().models_for(quick)
+
+
+def _newest(listed: str, pattern: str) -> str | None:
+    found = re.finditer(f"^{pattern}$", listed, re.MULTILINE)
+    newest = max(found, key=lambda each: [int(part) for part in re.split("[.-]", each[1])], default=None)
+    return newest[0] if newest else None
+
+
 def _named(model: str) -> _Provider:
     provider, _, name = model.partition("/")
     return _Provider(provider, name)
@@ -265,6 +300,8 @@ def _failure(done: Finished, error: _Error | None, provider: str) -> Failure:
         return rate_limited(provider)
     if status == 401 or error.name == "ProviderAuthError" or _LOGGED_OUT.search(message):
         return "logged_out", f"OpenCode is not logged in to {provider}.", _SIGN_IN
+    if status in (400, 403, 404) and (status == 404 or REFUSED_MODEL.search(message)):
+        return no_model(provider, message)
     if error.name == "ContentFilterError":
         return REFUSED
     return command_failed("opencode", message, "opencode run hello")

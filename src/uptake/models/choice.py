@@ -16,7 +16,7 @@ OWN = ""  # leaves the model to the client's settings
 
 _QUICK = ("grading", "preparing")  # each has a key or a lesson to go by
 _REFUSED = "refused_models"
-# Of one call that chooses a question. docs/logins.md has the method.
+# Of one call that chooses a question. docs/models.md has the method.
 _REQUEST_CHARS, _CHARS_PER_TOKEN, _REPLY_TOKENS = 20_000, 3, 1_000
 
 

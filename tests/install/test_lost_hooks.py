@@ -35,7 +35,7 @@ def test_hooks_that_are_gone_or_start_a_python_that_is(make_repo, tmp_path):
     assert "start a Python that is gone" in troubles(shop)["shop"]
     shop.init()
     assert troubles(shop) == {"shop": None}
-    shop.configure({"questions.per_hour": "many"})
+    (shop.private / "config.toml").write_text('model.backend = "builtin"\nquestions.per_hour = "many"\n')
     assert troubles(shop)["shop"].endswith("Run `uptake doctor` in the project.")
     shop.write(SETTINGS, json.dumps({"permissions": {}}))
     shown = shop.uptake().stdout

@@ -1,4 +1,4 @@
-"""JSON with comments, changed in place so that they stay."""
+"""JSON, changed in place so that its comments and its layout stay."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class _Member(NamedTuple):
 def changed(text: str, document: dict[str, Any], indent: str) -> str:
     """`text` made to hold `document`, by removing members and by adding others after those that stay."""
     if not blanked(text).strip():
-        text = f"{text.rstrip()}\n{{}}\n"
+        text = f"{text.rstrip()}\n{{}}\n".lstrip("\n")
     while (edited := _edit(text, blanked(text), blanked(text).index("{"), document, indent, 1)) is not None:
         text = edited
     return text
@@ -68,9 +68,11 @@ def _edit(text: str, plain: str, opening: int, wanted: Any, indent: str, depth: 
     if not missing:
         return None
     (key, value), margin = missing[0], "\n" + indent * depth
-    new = ("" if key is None else f"{json.dumps(key)}: ") + json.dumps(
-        value, indent=indent, ensure_ascii=False
-    )
+    label = "" if key is None else f"{json.dumps(key)}: "
+    if members and "\n" not in text[opening:closing]:  # it stays on one line
+        last = members[-1].end
+        return f"{text[:last]},{label}{json.dumps(value, ensure_ascii=False)}{text[last:]}"
+    new = label + json.dumps(value, indent=indent, ensure_ascii=False)
     last, end = members[-1].end if members else opening + 1, len(text[:closing].rstrip())
     tail = text[end:] if "\n" in text[end:closing] else "\n" + indent * (depth - 1) + text[closing:]
     comma = "," if members else ""

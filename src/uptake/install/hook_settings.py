@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -80,12 +79,10 @@ class HookSettings:
     def _saved(self, document: dict[str, Any]) -> bytes:
         """In the file's own layout."""
         indent = re.search(r'\n([ \t]+)"', self._text)
-        if self._has_comments:
-            text = self._text.replace("\r\n", "\n")
-            text = commented_json.changed(text, document, indent[1] if indent else "  ")
-            return saved_like(self.original or b"", text)
-        text = json.dumps(document, indent=indent[1] if indent else 2, ensure_ascii=False)
-        text += "\n" if self._text.endswith("\n") or not self._text else ""
+        text = self._text.replace("\r\n", "\n")
+        text = commented_json.changed(text, document, indent[1] if indent else "  ")
+        if not document:
+            text = re.sub(r"\A\{\s*\}", "{}", text)
         return saved_like(self.original or b"", text)
 
 

@@ -206,7 +206,7 @@ class _Planner:
         if header := generated.header_of(text or ""):
             raise _Generated(
                 f"{shown(self.project, path)} is written by a tool (“{header}”), which would overwrite this. "
-                "So uptake gives it to the agent itself. To have it in that file, add it to the tool's source."
+                "So uptake gives it to the agent itself. To have it there, add it to the tool's source."
             )
         return Document.parse(path, text)
 

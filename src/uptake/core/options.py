@@ -105,11 +105,16 @@ OPTIONS = {
         local_only=True,
         about="Send every client's sessions to that model. Naming a client as model.backend sets it.",
     ),
-    "model.name": Option(default="", about="The model to ask for. Empty means the client's own choice."),
+    "model.name": Option(default="", about="The model to ask for. Empty means one for each purpose."),
     **{
         f"model.names.{purpose}": Option(default="", about=f"The model for {task}, in place of `model.name`.")
         for purpose, task in PURPOSES.items()
     },
+    "model.effort": Option(
+        default="",
+        form=("low|medium|high", "low, medium or high"),
+        about="How hard Claude Code, Codex or Gemini CLI thinks. Empty means low or medium, by the purpose.",
+    ),
     "model.base_url": Option(
         default="",
         form=(

@@ -10,14 +10,14 @@ from uptake.core.git import Unreadable, git, git_quickly
 from uptake.core.git_refs import cut_off
 
 # The mark tells a message, whatever it says, from the letter that stands before a path.
-_SHOW = ("diff-tree", "--stdin", "-r", "-z", "--name-status", "--relative", "--always", "--format=>%B")
+_SHOW = ("diff-tree", "--stdin", "-r", "-z", "--name-status", "--always", "--format=>%B")
 _RENAMES = ("-M", "-l200")  # comparing every added file with every deleted one has no bound
 _EXACT_RENAMES = ("-M100%",)  # which git sees without the files' contents
 
 
 class Described(NamedTuple):
     message: str  # not redacted
-    edited: list[str]  # from the folder that git was asked in, and only those below it
+    edited: list[str]  # from the repository's root
     renamed: list[tuple[str, str]]  # before and after; also `edited`, unless it only moved
 
 

@@ -138,6 +138,19 @@ def test_a_folder_has_its_own_past(shop):
     assert (data["chunks"][0]["path"], data["scan"]["commits"]) == ("van.py", 2)
 
 
+def test_a_folder_keeps_no_word_of_a_commit_that_touched_a_private_file_elsewhere(shop):
+    shop.commit({"lib/van.py": source("van")}, "Add a van")
+    shop.commit({".env": "A=1\n", "lib/van.py": source("van", 1)}, "Set the passphrase to heron")
+    edit(shop, "sea", "Feed the otter")
+    assert shop.data("select", "--workspace", "lib", "--focus", FOCUS)["scan"]["commits"] == 2
+    assert [word for word in ("van", "heron", ".env", "otter", "sea") if word in kept()] == ["van"]
+
+
+def test_a_commit_that_sweeps_the_repository_says_nothing_in_a_folder(shop):
+    shop.commit({f"many/m{n}.py": "M = 1\n" for n in range(100)} | {"lib/van.py": source("van")}, SAID)
+    assert shop.data("select", "--workspace", "lib", "--focus", FOCUS)["scan"]["commits"] == 0
+
+
 @pytest.mark.parametrize("message", ["", "R100", ">M", "M\n\nsea.py\n", "caf\xe9 " * 9000])
 def test_any_message_is_told_from_the_paths_after_it(shop, message):
     shop.git("commit", "-q", "--allow-empty", "-m", "Nothing")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -57,23 +58,29 @@ def _add(
     store: Store, workspace: Workspace, policy: Policy, names: list[str], progress: Progress | None
 ) -> bool:
     """Whether all could be read. Each batch is kept at once, so that an interrupted run is not lost."""
-    place, done = place_of(workspace.root), 0
+    assert workspace.project
+    top, place, done = workspace.project.root, place_of(workspace.root), 0
 
     @cache
     def may_keep(path: str) -> bool:
-        return storable(path) == path and workspace.allows(path) and not policy.withholds(place + path)
+        """From the repository's root: a message may tell of a private file outside the workspace."""
+        is_allowed = workspace.allows(os.path.join(top, path))
+        return storable(path) == path and is_allowed and not policy.withholds(path)
+
+    def own(paths: Iterable[str]) -> list[str]:
+        return [path.removeprefix(place) for path in paths if path.startswith(place) and may_keep(path)]
 
     for batch in batched(names, _BATCH):
         try:
-            commits = git_messages.describe(workspace.root, batch)
+            commits = git_messages.describe(top, batch)
         except Unreadable:
             _warn_if_damaged(workspace.root)
             return False
-        said = terms_of_each(_message(commit, may_keep) for commit in commits)
+        said = terms_of_each(_message(commit, place, may_keep) for commit in commits)
         with store.writing():
             for name, commit, terms in zip(batch, commits, said, strict=True):
-                edited = list(filter(may_keep, commit.edited)) if len(commit.edited) <= _SWEEPING else []
-                renamed = [pair for pair in commit.renamed if all(map(may_keep, pair))]
+                edited = own(commit.edited) if len(commit.edited) <= _SWEEPING else []
+                renamed = [pair for pair in map(own, commit.renamed) if len(pair) == 2]
                 history_index.add(store, name, Edits(len(commit.edited), edited, renamed), terms)
         if progress:
             progress(done := done + len(batch), len(names))
@@ -86,10 +93,11 @@ def _warn_if_damaged(root: str) -> None:
         git_fetch.warn("Part of the history is missing or damaged, so it is not used. Run `git fsck`.")
 
 
-def _message(commit: Described, may_keep: Callable[[str], bool]) -> str:
+def _message(commit: Described, place: str, may_keep: Callable[[str], bool]) -> str:
     """Nothing if the commit touched a private file, since it may say what is in it."""
     paths = [*commit.edited, *(path for pair in commit.renamed for path in pair)]
-    if not 0 < len(commit.edited) <= _SWEEPING or not all(map(may_keep, paths)):
+    is_ours = any(path.startswith(place) for path in commit.edited)
+    if not is_ours or len(commit.edited) > _SWEEPING or not all(map(may_keep, paths)):
         return ""
     return _ASIDE.sub(" ", redact(commit.message[:_REDACTED_CHARS], typed=True)[:_MESSAGE_CHARS])
 

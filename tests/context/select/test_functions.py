@@ -1,10 +1,12 @@
 """Which parts of a file are shown, and where a selection stops."""
 
+from textwrap import indent
+
 from support.notebooks import LEAK, notebook
 
 
-def command(group, verb, flag="quiet"):
-    steps = "".join(f"    show({group}, {verb}, {flag}, step{n})\n" for n in range(6))
+def command(group, verb, flag="quiet", length=6):
+    steps = "".join(f"    show({group}, {verb}, {flag}, step{n})\n" for n in range(length))
     return f"def {group}_{verb}({flag}):\n{steps}\n\n"
 
 
@@ -14,6 +16,28 @@ def test_the_function_that_is_meant_leads_and_its_faint_neighbours_are_left(repo
     selection = choose("add a --json flag to tools list")
     assert [chunk.symbol for chunk in selection.chunks] == ["tools_list"]
     assert selection.dropped == [("the rest of cli.py", "low_rank")]
+
+
+def test_beside_a_clear_winner_a_long_function_must_be_named(repo, choose):
+    lengths = {"tools": 45, "models": 60}
+    repo.commit(
+        {"cli.py": "".join(command(group, "list", f"{group}_flag, tools", n) for group, n in lengths.items())}
+    )
+
+    def shown(focus):
+        return {chunk.symbol for chunk in choose(focus).chunks}
+
+    assert shown("add a flag to tools list") == {"tools_list"}
+    assert shown("add a flag to tools list and models list") == {"tools_list", "models_list"}
+    assert shown("add a flag to the list of tools") == {"tools_list", "models_list"}
+
+
+def test_a_class_that_is_named_keeps_its_long_methods(repo, choose):
+    about = "    Runs a command to capture its stderr and stdout separately.\n" * 45
+    method = indent(command("invoke", "it", "CliRunner", 50), "    ")
+    repo.commit({"run.py": f'class CliRunner:\n    """\n{about}    """\n\n{method}'})
+    shown = [chunk.symbol for chunk in choose("CliRunner should capture stderr").chunks]
+    assert shown == ["CliRunner", "CliRunner.invoke_it"]
 
 
 def test_functions_that_match_alike_all_come_before_a_test(repo, choose):

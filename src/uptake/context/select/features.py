@@ -124,7 +124,7 @@ def by_mentions(task: Task, files: Iterable[FileRow]) -> tuple[Values, Values]:
         stem = name.partition(".")[0]
         is_plain = stem.strip("_") in PLAIN_NAMES
         if stem in said or (is_plain and folders and folders[-1] in said):
-            for parts in ([*folders, *name.split(".")], [*folders, stem], folders * is_plain):
+            for parts in ([*folders, *name.split(".")], [*folders, stem], folders if is_plain else []):
                 for length in range(2, len(parts) + 1):
                     endings[tuple(parts[-length:])].add(file.n)
 

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
+from heapq import nlargest
 
 from uptake.context.chunks import CODE
 from uptake.context.select.features import PieceMatch
-from uptake.context.select.ranking import Ranked
+from uptake.context.select.ranking import FULL, Ranked
 from uptake.context.select.task import Task
+from uptake.store.workspace_index import PieceRow
 
 # Feature -> its weight, on the scale of a file's evidence. `benchmarks/select_history.py` fits them.
 PIECE_WEIGHTS = {"words": 2.8, "name": 1.0, "defines": 1.0, "spelled": 0.8, "symbol": 2.2, "size": 3.5}
 _LARGE_PIECE = 400  # terms
+_CLEAR_LEAD = 2.0  # points, over the next file of code
+_BRIEF = 12  # telling words; a longer task tends to be about more than the function that it names
 
 
 def piece_features(each: Ranked, task: Task) -> list[tuple[PieceMatch, dict[str, float]]]:
@@ -26,7 +31,7 @@ def piece_features(each: Ranked, task: Task) -> list[tuple[PieceMatch, dict[str,
             "words": match.score / best,
             "name": match.name_score / best_name,
             "defines": float(piece.start in each.names),
-            "spelled": float(piece.name.rpartition(".")[2].replace("_", "").lower() in task.spelled),
+            "spelled": float(_is_spelled(piece, task)),
         }
         if each.file.kind == CODE:  # more work is done in a long function than BM25 allows for
             features["symbol"] = float(bool(piece.name))
@@ -41,3 +46,27 @@ def piece_evidence(each: Ranked, task: Task) -> dict[int, float]:
         match.piece.start: sum(PIECE_WEIGHTS[name] * value for name, value in features.items())
         for match, features in piece_features(each, task)
     }
+
+
+def is_named(each: Ranked, piece: PieceRow, task: Task) -> bool:
+    """A method is named by its class too, and each part of a long function by the function."""
+    is_within = any(task.names.get(part, 0) >= 1 for part in piece.name.split("."))
+    return is_within or piece.start in each.names or _is_spelled(piece, task)
+
+
+def has_clear_winner(ranked: Sequence[Ranked], task: Task) -> bool:
+    """Whether a brief task names the best function of a file that is well ahead of all other code."""
+    code = nlargest(2, (each for each in ranked if each.file.kind == CODE), key=lambda each: each.score)
+    if not code or len(task.words) > _BRIEF:
+        return False
+    best, *others = code
+    if others and best.score - others[0].score < _CLEAR_LEAD / FULL:
+        return False
+    evidence = piece_evidence(best, task)
+    pieces = (match.piece for match in best.matches if not match.piece.boilerplate)
+    winner = max(pieces, key=lambda piece: evidence[piece.start], default=None)
+    return winner is not None and (winner.start in best.names or _is_spelled(winner, task))
+
+
+def _is_spelled(piece: PieceRow, task: Task) -> bool:
+    return piece.name.rpartition(".")[2].replace("_", "").lower() in task.spelled

@@ -12,7 +12,7 @@ from uptake.context.select.features import PieceMatch
 from uptake.context.select.indexing import Index
 from uptake.context.select.noise import faint_among, is_withdrawn, why_unwanted
 from uptake.context.select.packing import is_among, pack
-from uptake.context.select.pieces import piece_evidence
+from uptake.context.select.pieces import has_clear_winner, is_named, piece_evidence
 from uptake.context.select.ranking import FULL, Ranked, rank
 from uptake.context.select.task import Task, read_task
 from uptake.core.notebooks import is_marker
@@ -28,6 +28,7 @@ _FAR_BEHIND = 0.42  # of the best code or test: its tokens are better spent on m
 # How far a chunk may fall behind the best of its kind, in points of evidence. Each point is a factor of e.
 _FILE_GAP = {CODE: 5.0, TEST: 4.0, CONFIG: 0.5, DOC: 0.5}  # for a file's first chunk
 _PIECE_GAP = {CODE: 2.0, TEST: 0.7, CONFIG: 0.7, DOC: 0.7}  # for its others
+_LONG_LINES = 40  # beside a clear winner, a longer chunk is seldom worth reading
 _UNCOMMITTED = 1.35
 _EDITED_PIECE = 1.0  # points
 _NEXT_PIECE = 0.5  # points off each further piece of a file, which leaves the budget room for other files
@@ -62,6 +63,7 @@ class _Chooser:
     given: dict[int, list[PieceRow]] = field(default_factory=dict)  # a changed file -> what changed in it
     tests: dict[int, tuple[str, list[str]]] = field(default_factory=dict)  # -> that file, and terms of those
     best: dict[str, float] = field(default_factory=dict)  # the score of each kind's best file
+    has_winner: bool = False
     _lines: dict[str, list[str]] = field(default_factory=dict)
 
     def lines(self, file: FileRow) -> list[str]:
@@ -93,6 +95,7 @@ class _Chooser:
             if each.file.path in dirty:
                 each.prior *= _UNCOMMITTED
                 each.features["recent"] = 1
+        self.has_winner = has_clear_winner(ranked, self.task)
         places = dict(_FILES)
         faint = faint_among(ranked)
         shown: list[set[str]] = []
@@ -120,6 +123,14 @@ class _Chooser:
             return each.score < _FAR_BEHIND * self.best[kind]
         # Docs and configuration are judged on their evidence, before the discount for their kind.
         return each.score / each.prior < _FAR_BEHIND * max(self.best.values())
+
+    def _is_too_long(self, each: Ranked, piece: PieceRow, order: int) -> bool:
+        """The best of each kind, and whatever the task names, is shown at any length."""
+        if not self.has_winner or is_named(each, piece, self.task):
+            return False
+        if not order and (each.score >= self.best[each.file.kind] or "mentioned" in each.features):
+            return False
+        return piece.end - piece.start >= _LONG_LINES
 
     def _wanted(self, ranked: list[Ranked], first: set[int]) -> Iterator[Ranked]:
         for each in ranked:
@@ -164,6 +175,12 @@ class _Chooser:
             if order and not is_changed and (order >= _PIECES or (share < least and not leads)):
                 self.dropped.append((f"the rest of {file.path}", "low_rank"))
                 return
+            if not (is_given or tested or piece.start in starts) and self._is_too_long(each, piece, order):
+                self.dropped.append((f"{file.path}:{piece.start}-{piece.end}", "low_rank"))
+                if not order:
+                    return
+                order += 1
+                continue
             if (is_given or tested) and not order:
                 share = _CHANGED if is_given else _ITS_TEST
             elif is_changed:

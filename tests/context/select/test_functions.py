@@ -32,6 +32,14 @@ def test_beside_a_clear_winner_a_long_function_must_be_named(repo, choose):
     assert shown("add a flag to the list of tools") == {"tools_list", "models_list"}
 
 
+def test_a_function_named_in_plain_words_is_a_match_whatever_else_is_said(repo, choose):
+    repo.commit({"cli.py": command("aliases", "remove") + command("keys", "list")})
+    assert [chunk.symbol for chunk in choose("aliases remove should fail nicely").chunks] == [
+        "aliases_remove"
+    ]
+    assert choose("shell aliases should fail nicely").chunks == []
+
+
 def test_a_class_that_is_named_keeps_its_long_methods(repo, choose):
     about = "    Runs a command to capture its stderr and stdout separately.\n" * 45
     method = indent(command("invoke", "it", "CliRunner", 50), "    ")

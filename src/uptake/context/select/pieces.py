@@ -31,7 +31,7 @@ def piece_features(each: Ranked, task: Task) -> list[tuple[PieceMatch, dict[str,
             "words": match.score / best,
             "name": match.name_score / best_name,
             "defines": float(piece.start in each.names),
-            "spelled": float(_is_spelled(piece, task)),
+            "spelled": float(task.spells(piece.name)),
         }
         if each.file.kind == CODE:  # more work is done in a long function than BM25 allows for
             features["symbol"] = float(bool(piece.name))
@@ -51,7 +51,7 @@ def piece_evidence(each: Ranked, task: Task) -> dict[int, float]:
 def is_named(each: Ranked, piece: PieceRow, task: Task) -> bool:
     """A method is named by its class too, and each part of a long function by the function."""
     is_within = any(task.names.get(part, 0) >= 1 for part in piece.name.split("."))
-    return is_within or piece.start in each.names or _is_spelled(piece, task)
+    return is_within or piece.start in each.names or task.spells(piece.name)
 
 
 def has_clear_winner(ranked: Sequence[Ranked], task: Task) -> bool:
@@ -65,8 +65,4 @@ def has_clear_winner(ranked: Sequence[Ranked], task: Task) -> bool:
     evidence = piece_evidence(best, task)
     pieces = (match.piece for match in best.matches if not match.piece.boilerplate)
     winner = max(pieces, key=lambda piece: evidence[piece.start], default=None)
-    return winner is not None and (winner.start in best.names or _is_spelled(winner, task))
-
-
-def _is_spelled(piece: PieceRow, task: Task) -> bool:
-    return piece.name.rpartition(".")[2].replace("_", "").lower() in task.spelled
+    return winner is not None and (winner.start in best.names or task.spells(winner.name))

@@ -216,6 +216,8 @@ def _is_matched(task: Task, rarity: dict[str, float], weighed: Collection[Ranked
         if is_named or max(together, default=len(in_path)) > min(3, len(words) / 2):
             return True
         if each.file.kind == CODE:
+            if any(task.spells(match.piece.name) for match in each.matches if words & match.terms):
+                return True
             names = (words.intersection(match.piece.name_terms.split()) for match in each.matches)
             if len(in_path.union(*names)) * 2 >= len(words) > 0:
                 return True

@@ -49,6 +49,9 @@ class Task:
     mentions: list[list[str]]  # the parts of each path or dotted name, in order
     frames: list[list[str]]  # the same for a traceback's files, deepest first
 
+    def spells(self, symbol: str) -> bool:
+        return symbol.rpartition(".")[2].replace("_", "").lower() in self.spelled
+
 
 def read_task(focus: str) -> Task:
     if len(focus) > MAX_FOCUS_CHARS:

@@ -14,7 +14,7 @@ from uptake.project import user_data_folder
 from uptake.store import checks, database
 
 MARK = "-m uptake.hooks"  # by which every version knows a hook for ours
-# Obeying the mark would load `runpy`, which takes a twentieth of a hook's time. After this, Python does not.
+# Obeying the mark would load `runpy`, which slows every hook. After these words it is only an argument.
 _START = ("-c", "import uptake.hooks.__main__")
 
 

@@ -61,6 +61,18 @@ def test_each_clients_own_hooks_and_the_users(repo, agent):
     assert "a Python that is gone" in trouble and "`uptake init --global`" in trouble
 
 
+def test_a_change_to_the_clients_settings_leaves_the_counts_as_they_were_kept(make_repo, home):
+    shop, settings = project(make_repo, "shop", cards=1), home / ".claude" / "settings.json"
+    shop.init("--global", "--agent", "claude")
+    assert troubles(shop) == {"shop": None}
+    kept = (shop.private / "index" / "waiting-all.json").read_bytes()
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | {"theme": "dark"}))
+    assert troubles(shop) == {"shop": None}
+    settings.write_text("{}")
+    assert "are gone" in troubles(shop)["shop"]
+    assert (shop.private / "index" / "waiting-all.json").read_bytes() == kept
+
+
 def test_what_the_person_turned_down_or_removed_is_no_fault(make_repo):
     shop, blog = make_repo("shop"), make_repo("blog")
     shop.init("--global", "--agent", "claude", "--backend", "builtin")

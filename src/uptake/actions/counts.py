@@ -13,6 +13,10 @@ class Counts(NamedTuple):
     proposals: int
     concerns: list[str]  # each one's id and place
     signals: int
-    is_set_up: bool
+    agents: list[str] | None  # that it is set up for, if it is
     is_paused: bool
-    trouble: str | None  # with its settings, its model or its hooks
+    trouble: str | None  # with its settings or its model
+
+    @property
+    def is_set_up(self) -> bool:
+        return self.agents is not None

@@ -41,6 +41,7 @@ class Entry(NamedTuple):
     label: str = ""  # its name, with enough of its path to tell it from another of that name
     counts: Counts | None = None  # None if it cannot be read
     trouble: str | None = None
+    is_unfinished: bool = False  # its counts, or the verdict on its hooks, have yet to be worked out
 
 
 def every_project(
@@ -65,11 +66,13 @@ def every_project(
     if here and here.home not in by_home and database.was_created(here.home):
         look.unlisted = here.home
         name = os.path.basename(here.main_root)
-        by_home[here.home] = Entry(name, here.main_root, here.home, here.root, is_here=True)
-    uncounted = [entry for entry in by_home.values() if not entry.counts and not entry.trouble]
-    counted = each_unless_stalled(look.count, uncounted, _GIT_PATIENCE, progress)
-    for number, entry in enumerate(uncounted):
-        by_home[entry.home] = counted.get(number) or entry._replace(trouble=_SILENT)
+        by_home[here.home] = Entry(
+            name, here.main_root, here.home, here.root, is_here=True, is_unfinished=True
+        )
+    unfinished = [entry for entry in by_home.values() if entry.is_unfinished]
+    finished = each_unless_stalled(look.finish, unfinished, _GIT_PATIENCE, progress)
+    for number, entry in enumerate(unfinished):
+        by_home[entry.home] = finished.get(number) or entry._replace(trouble=_SILENT)
     return _labelled(sorted(by_home.values(), key=lambda entry: (entry.name.casefold(), entry.path)))
 
 
@@ -92,6 +95,10 @@ class _Look:
         """The file that keeps its counts, and what they must have been counted for."""
         return f"{entry.home}/index/waiting-{self.most_cards or 'all'}.json", f"{self._terms} {entry.root}"
 
+    def _kept_verdict(self, entry: Entry, agents: list[str]) -> tuple[str, str]:
+        """The same for its hooks. A client rewrites its settings often, which must not undo every count."""
+        return f"{entry.home}/index/hooks.json", f"{self._terms} {entry.root} {agents}"
+
     def glance(self, here: Repo | None, clone: Clone) -> Entry | None:
         """None if it is gone. It has counts if those that were kept still hold."""
         entry = _entry_of(clone)
@@ -107,8 +114,13 @@ class _Look:
             version_in(entry.home)
         except (OSError, sqlite3.Error, UptakeError) as error:
             return entry._replace(trouble=explained(error, entry.home))
-        kept = still_good(*self._kept(entry), self.now)
-        return _with(entry, Counts(*kept)) if kept else entry
+        if kept := still_good(*self._kept(entry), self.now):
+            entry = _with(entry, Counts(*kept))
+            if not (agents := _agents_of(entry)):
+                return entry
+            if verdict := still_good(*self._kept_verdict(entry, agents), self.now):
+                return entry._replace(trouble=verdict[0] or entry.trouble)
+        return entry._replace(is_unfinished=True)
 
     def _if_away(self, clone: Clone) -> Entry | None:
         """Raises OSError if its folder is there and cannot be read."""
@@ -120,10 +132,33 @@ class _Look:
             return _entry_of(clone)._replace(trouble=f"Its disk is not mounted at {clone.mount}.")
         return None
 
-    def count(self, entry: Entry) -> Entry:
+    def finish(self, entry: Entry) -> Entry:
+        entry = (entry if entry.counts else self._count(entry))._replace(is_unfinished=False)
+        agents = _agents_of(entry)
+        return entry._replace(trouble=self._lost_hooks(entry, agents) or entry.trouble) if agents else entry
+
+    def _lost_hooks(self, entry: Entry, agents: list[str]) -> str | None:
+        if verdict := still_good(*self._kept_verdict(entry, agents), self.now):
+            return str(verdict[0]) or None
+        from uptake.install.lost_hooks import lost_hooks
+        from uptake.install.plan import InstallPlan
+
+        repo, watched = _repo_of(entry), Watched()
+        watched.paths.add(__file__)  # an upgrade may judge otherwise
+        try:
+            lost = lost_hooks(
+                InstallPlan(Repo(root=repo.main_root, common=repo.common)), agents, watched.paths
+            )
+        except (OSError, UptakeError) as error:  # settings that cannot be read do not hide the counts
+            return explained(error, entry.home)
+        if os.path.isdir(entry.home):
+            watched.keep(*self._kept_verdict(entry, agents), [lost or ""], self.now)
+        return lost
+
+    def _count(self, entry: Entry) -> Entry:
         from uptake.actions.waiting import count_waiting
 
-        repo, watched = Repo(root=entry.root, common=os.path.dirname(entry.home)), Watched()
+        repo, watched = _repo_of(entry), Watched()
         try:
             with Onlooker(repo) as project:
                 if entry.home == self.unlisted:
@@ -146,6 +181,14 @@ class _Look:
 
 def _entry_of(clone: Clone) -> Entry:
     return Entry(clone.name, clone.path, clone.home, clone.path)
+
+
+def _repo_of(entry: Entry) -> Repo:
+    return Repo(root=entry.root, common=os.path.dirname(entry.home))
+
+
+def _agents_of(entry: Entry) -> list[str] | None:
+    return entry.counts.agents if entry.counts else None
 
 
 def _with(entry: Entry, counts: Counts) -> Entry:

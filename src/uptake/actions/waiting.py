@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from uptake.actions import concerns
 from uptake.actions.counts import Counts
-from uptake.core.errors import UptakeError
 from uptake.core.options import BUILTIN
 from uptake.core.repo import LESSONS_FOLDER, SHARED_FOLDER, git_folder, is_sparse
 from uptake.exchange.importers.following import follow
@@ -43,6 +42,7 @@ def count_waiting(project: Project, now: float, most_cards: int | None, watched:
     follow(project, now)
     due, pauses = tally(project, now, most_cards), state.pauses(store, now)
     first = cards.find(store, due.first) if due.first else None
+    set_up = state.set_up(store)
     counts = Counts(
         due=due.count,
         first_card=cards.worth(first) if first else None,
@@ -50,9 +50,9 @@ def count_waiting(project: Project, now: float, most_cards: int | None, watched:
         proposals=len(undecided(project)),
         concerns=_concerns(project, now, watched),
         signals=sum(session["count"] for session in signals.waiting(store)),
-        is_set_up=project.is_set_up,
+        agents=set_up["agents"] if set_up else None,
         is_paused="" in pauses,
-        trouble=_lost_hooks(project, watched) or _with_next_step(trouble_in(project)),
+        trouble=_with_next_step(trouble_in(project)),
     )
     watched.is_whole &= due.is_whole
     watched.end_at(pauses.get(""))
@@ -70,19 +70,6 @@ def count_waiting(project: Project, now: float, most_cards: int | None, watched:
 def _with_next_step(trouble: str | None) -> str | None:
     is_bare = trouble and "`" not in trouble  # it names no command
     return f"{trouble} Run `uptake doctor` in the project." if is_bare else trouble
-
-
-def _lost_hooks(project: Project, watched: Watched) -> str | None:
-    from uptake.install.lost_hooks import lost_hooks
-    from uptake.install.plan import new_plan
-
-    if not (set_up := state.set_up(project.store)):
-        return None
-    try:
-        return lost_hooks(new_plan(project), set_up["agents"], watched.paths)
-    except UptakeError as error:  # a client's settings that cannot be read are no reason to hide the counts
-        watched.is_whole = False
-        return str(error)
 
 
 def _concerns(project: Project, now: float, watched: Watched) -> list[str]:

@@ -7,6 +7,7 @@ from support.model_servers import StandIn, every_schema, tokens_in
 from support.replies import asks
 from uptake.models import server_facts
 from uptake.models.backend import ModelError, Request
+from uptake.models.call import call_model
 from uptake.models.openai import OpenAI
 from uptake.project import Project
 
@@ -116,6 +117,34 @@ def test_a_count_that_leaves_out_the_cache_is_not_a_cut(project, server):
     assert call(project, 4000) == call(project, 4000) == asks()
     assert forms(server) == ["json_schema", None, "json_schema"]
     assert facts(project, server).context is None
+
+
+@pytest.mark.parametrize(
+    ("counts", "recounts"),
+    [(lambda _: 1, 0), (lambda _: 500, 2), (lambda _: 1000, 2), (lambda true: true // 3, 1)],
+    ids=["one", "fixed", "round", "words"],
+)
+def test_a_count_that_is_not_of_tokens_is_no_cut_and_is_doubted_once(project, server, counts, recounts):
+    server.counts = counts
+    assert call(project, 4000) == call(project, 4000) == asks()
+    assert forms(server) == ["json_schema", *[None] * recounts, "json_schema"]
+    assert facts(project, server).context is None
+
+
+def test_a_recount_is_in_the_account(project, server):
+    server.counts = lambda true: true // 3
+    project.settings.values["model.name"] = "small"
+    call_model(project, request_of(4000), dict)
+    first, second = (tokens_in(request) // 3 for request in server.requests)
+    assert project.store.column("SELECT input_tokens FROM model_call") == [first + second]
+
+
+def test_a_reply_is_kept_if_only_its_round_count_is_in_doubt_and_a_recount_is_refused(project, server):
+    call(project, 3000)
+    server.uncounted = tokens_in(server.requests[0]) - 4096
+    usual, refusal = server.answer, (400, {"error": {"message": "Unsupported parameter: 'max_tokens'."}})
+    server.answer = lambda request: refusal if "max_tokens" in request.body else usual(request)
+    assert call(project, 3000) == asks() and forms(server)[-1] is None
 
 
 def test_a_whole_prompt_may_happen_to_have_a_round_count(project, server):

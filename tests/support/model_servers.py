@@ -74,6 +74,7 @@ class StandIn(MockModel):
         self.too_long = None  # a status and a message. Without one, a long prompt is cut in silence
         self.keeps = None  # tokens, of a prompt that is cut
         self.uncounted = 0  # tokens of an opening that it has seen before
+        self.counts = lambda tokens: tokens  # what it says of a prompt that it has read whole
         self.reports = False  # its context, as Ollama does once the model is loaded
         self.writes = 50  # tokens
 
@@ -89,11 +90,13 @@ class StandIn(MockModel):
         if count > self.context:
             return 200, _completion(json.dumps(self.script(None)), self.keeps or self.context, 50)
         if not form:
-            return 200, _completion("{", count, 1, "length")
+            return 200, _completion("{", self.counts(count), 1, "length")
         if count + self.writes > self.context:
             return 200, _completion("{", count, self.context - count, "length")
         self.answered.append(request)
-        return 200, _completion(json.dumps(self.script(request)), count - self.uncounted, self.writes)
+        return 200, _completion(
+            json.dumps(self.script(request)), self.counts(count) - self.uncounted, self.writes
+        )
 
 
 def _completion(content, read, written, finish_reason="stop"):

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from openai import APIStatusError, AsyncOpenAI
 
 _ABOUT_SCHEMA = re.compile(r"response[_ ]?format|schema|grammar|structured|guided", re.IGNORECASE)
+_SHORTEST = "Say OK."
 _MARK_TOKENS = 100  # more than the line that is added to recount a prompt
 
 
@@ -42,6 +43,10 @@ class _Tokens(msgspec.Struct):
     completion_tokens: int | None = None
     prompt_tokens_details: _Cached | None = None
 
+    @property
+    def cached(self) -> int | None:
+        return (self.prompt_tokens_details or _Cached()).cached_tokens
+
 
 class _Completion(msgspec.Struct):
     choices: list[_Choice]
@@ -57,6 +62,7 @@ class Chat:
     request: Request
     facts: ServerFacts  # brought up to date by whatever the server shows
     _reported: int | None = None
+    _recounted: int = 0  # tokens, which belong in the account too
 
     async def reply(self) -> Response:
         from openai import APIStatusError
@@ -69,13 +75,15 @@ class Chat:
         try:
             completion = await self._in_a_form_that_is_taken()
             tokens = completion.usage or _Tokens()
-            usage = _usage(completion.model, tokens)
-            await self._require_whole_prompt(tokens, usage)
+            is_cut = await self._was_cut(tokens)
         except APIStatusError as error:
             if not _is_about_length(error):
                 raise
             self._learn_from_refusal(error.response.text)
             raise self._too_long(TOO_LONG) from None
+        usage = _usage(completion.model, tokens, self._recounted)
+        if is_cut:
+            raise self._too_long(CUT, usage)
         choice = next(iter(completion.choices), _Choice(_Message()))
         if choice.message.refusal or choice.finish_reason == "content_filter":
             raise ModelError(*REFUSED, usage=usage)
@@ -89,18 +97,18 @@ class Chat:
     async def _in_a_form_that_is_taken(self) -> _Completion:
         from openai import APIStatusError
 
-        system = system_prompt(self.request)
+        system, prompt = system_prompt(self.request), self.request.prompt
         if not self.facts.wants_plain_json:
             schema = {"name": self.request.purpose, "strict": True, "schema": strict(self.request.schema)}
             try:
                 return await self._send(
-                    system, response_format={"type": "json_schema", "json_schema": schema}
+                    system, prompt, response_format={"type": "json_schema", "json_schema": schema}
                 )
             except APIStatusError as error:
                 if not _may_be_about_schema(error):
                     raise
         try:
-            completion = await self._send(system, response_format={"type": "json_object"})
+            completion = await self._send(system, prompt, response_format={"type": "json_object"})
         except APIStatusError as error:
             if _may_be_about_schema(error):  # so the next call tries the schema again
                 self.facts.wants_plain_json = False
@@ -108,12 +116,12 @@ class Chat:
         self.facts.wants_plain_json = True
         return completion
 
-    async def _send(self, system: str, **options: Any) -> _Completion:
+    async def _send(self, system: str, prompt: str, **options: Any) -> _Completion:
         async with self.client.chat.completions.with_streaming_response.create(
             model=self.model,
             messages=[
                 {"role": "system", "content": system},
-                {"role": "user", "content": self.request.prompt.encode(errors="replace").decode()},
+                {"role": "user", "content": prompt.encode(errors="replace").decode()},
             ],
             **options,
         ) as reply:
@@ -123,21 +131,26 @@ class Chat:
         self._reported = await signs.reported_context(self.client, self.server, self.model)
         self.facts.context = self._reported or self.facts.context
 
-    async def _require_whole_prompt(self, tokens: _Tokens, usage: Usage) -> None:
+    async def _was_cut(self, tokens: _Tokens) -> bool:
         facts, count, pieces = self.facts, tokens.prompt_tokens or 0, pieces_in(self.request)
-        if count < signs.LEAST_CONTEXT:
-            return
+        if count < signs.LEAST_CONTEXT or count == facts.fixed_count:
+            return False
         if not self._reported:  # the model is loaded now
             await self._ask_for_context()
-        if kept := await self._cut_to(count, usage.cache_read_tokens or 0, pieces):
+        if kept := await self._cut_to(count, tokens.cached or 0, pieces):
+            # Some servers make their count up. Those that report a context do not.
+            if not self._reported and await self._count(_SHORTEST, _SHORTEST) == count:
+                facts.fixed_count = count
+                return False
             facts.context = self._reported or kept
-            raise self._too_long(CUT, usage)
-        if not facts.omits_cached and not signs.is_too_few(count, pieces):
+            return True
+        if not facts.counts_low and not signs.is_too_few(count, pieces):
             facts.rate = count / pieces
         if facts.context and count + (tokens.completion_tokens or 0) > facts.context:
             if self._reported:  # it made room for the reply by forgetting part of the prompt
-                raise self._too_long(CUT, usage)
+                return True
             facts.context *= 2  # it holds more than it seemed to
+        return False
 
     async def _cut_to(self, count: int, cached: int, pieces: int) -> int | None:
         """How many tokens the server kept, if not all."""
@@ -145,18 +158,33 @@ class Chat:
         is_low = signs.is_too_few(count + cached, pieces)
         if self._reported and is_at_limit and is_low:
             return count
-        if not is_at_limit and (not is_low or self.facts.omits_cached):
+        if not is_at_limit and (not is_low or self.facts.counts_low):
             return None
         # A cache or chance can give such a count too. A new first line defeats the cache, and raises the
         # count of a prompt that is read whole.
         marked = f"Request {secrets.token_hex(12)}\n{system_prompt(self.request)}"
-        again = ((await self._send(marked, max_tokens=1)).usage or _Tokens()).prompt_tokens or 0
+        again = await self._count(marked, self.request.prompt)
+        if again is None:
+            return count if is_low else None
         was_cached = again > count + _MARK_TOKENS
         is_held_back = signs.is_too_few(again, pieces) or signs.is_at_a_limit(again, self._reported)
         if again <= count or (was_cached and is_held_back):
             return max(again, count)
-        self.facts.omits_cached |= was_cached
+        self.facts.counts_low |= was_cached or is_low
         return None
+
+    async def _count(self, system: str, prompt: str) -> int | None:
+        """None if the server will not say. Some models refuse a limit on the reply."""
+        from openai import APIStatusError
+
+        try:
+            tokens = (await self._send(system, prompt, max_tokens=1)).usage or _Tokens()
+        except APIStatusError as error:
+            if error.status_code in (400, 422) and not _is_about_length(error):
+                return None
+            raise
+        self._recounted += tokens.prompt_tokens or 0
+        return tokens.prompt_tokens
 
     def _learn_from_refusal(self, said: str) -> None:
         facts = self.facts
@@ -177,11 +205,10 @@ class Chat:
         return ModelError(code, "The request does not fit the model's context.", MORE_CONTEXT, usage)
 
 
-def _usage(model: str | None, tokens: _Tokens) -> Usage:
-    cached = (tokens.prompt_tokens_details or _Cached()).cached_tokens
+def _usage(model: str | None, tokens: _Tokens, recounted: int) -> Usage:
     # This API counts cached tokens among the prompt's, while our account keeps them apart.
-    fresh = tokens.prompt_tokens and max(0, tokens.prompt_tokens - (cached or 0))
-    return Usage(model or None, fresh, tokens.completion_tokens, cached)
+    fresh = tokens.prompt_tokens and max(0, tokens.prompt_tokens - (tokens.cached or 0)) + recounted
+    return Usage(model or None, fresh, tokens.completion_tokens, tokens.cached)
 
 
 def _is_about_length(error: APIStatusError) -> bool:

@@ -32,7 +32,8 @@ class ServerFacts:
     context: int | None = None  # in tokens, for the request and its reply together
     rate: float = _USUAL_RATE  # tokens for each piece of text, as the server last counted them
     wants_plain_json: bool = False
-    omits_cached: bool = False  # from its count of the prompt's tokens
+    counts_low: bool = False  # it leaves cached tokens out of a prompt's count, or counts words
+    fixed_count: int | None = None  # what it says of any prompt
     since: float = field(default_factory=time.time)
 
     def tokens_in(self, request: Request) -> int:

@@ -5,7 +5,9 @@ from contextlib import closing
 
 import pytest
 
+from support import sample
 from support.mock_model import Reply
+from support.replies import declines
 from uptake.models import claude as claude_backend
 from uptake.models import codex as codex_backend
 from uptake.models import gemini as gemini_backend
@@ -21,10 +23,10 @@ SCHEMA = {"type": "object", "properties": {"quote": {}}}
 def ask(tmp_path):
     """Makes a call, and returns the requests that it led to."""
 
-    def ask(client, backend, purpose, named=""):
+    def ask(client, backend, purpose, named="", effort=""):
         client.script("quote", {"quote": "it"})
         before = len(client.model.requests)
-        call_chosen(store, backend, Request(purpose, "You quote.", "Quote it.", SCHEMA), named, 100)
+        call_chosen(store, backend, Request(purpose, "You quote.", "Quote it.", SCHEMA, effort), named, 100)
         return client.model.requests[before:]
 
     with closing(lifecycle.open_store(tmp_path / "store")) as store:
@@ -55,6 +57,20 @@ def test_claude_inherits_no_model_effort_or_speed(claude, home, ask, monkeypatch
         assert family in sent.body["model"] and "speed" not in sent.body
         assert sent.body["output_config"]["effort"] == effort
         assert sent.headers["x-gateway"] == "mine"  # the rest of their variables still apply
+
+
+def test_uptakes_own_settings_win_over_the_choice_and_the_clients(repo, claude, home):
+    set_claude(home, model="fable", effortLevel="low")
+    repo.commit_sample()
+    repo.init()
+    repo.write(sample.PATH, sample.SOURCE.replace(sample.OLD, sample.NEW))
+    claude.script("selection", declines())
+    repo.uptake("quiz")
+    repo.configure({"model.name": "opus", "model.effort": "high"})
+    repo.uptake("quiz")
+    bodies = [request.body for request in claude.requests("selection")]
+    asked = [(body["model"].split("-")[1], body["output_config"]["effort"]) for body in bodies]
+    assert asked == [("sonnet", "medium"), ("opus", "high")]
 
 
 def test_a_refused_model_gives_way_and_rests_unless_the_person_named_it(claude, ask):
@@ -90,12 +106,16 @@ def test_codex_inherits_no_model_effort_or_tier(codex, ask):
     refuse(codex, "-luna")
     assert ask(codex, codex_backend, "grading")[-1].body["model"].endswith("-sol")
     codex.config.write_text(f'model = "qwen3"\n{usual}')
-    assert [sent.body["model"] for sent in ask(codex, codex_backend, "selection")] == ["qwen3"]
+    [sent] = ask(codex, codex_backend, "selection", effort="high")
+    assert (sent.body["model"], sent.body["reasoning"]["effort"]) == ("qwen3", "high")
 
 
-@pytest.mark.parametrize(("purpose", "level"), [("selection", "MEDIUM"), ("grading", "LOW")])
-def test_gemini_inherits_no_model_or_level(gemini, ask, purpose, level):
-    [sent] = ask(gemini, gemini_backend, purpose)
+@pytest.mark.parametrize(
+    ("purpose", "effort", "level"),
+    [("selection", "", "MEDIUM"), ("grading", "", "LOW"), ("selection", "high", "HIGH")],
+)
+def test_gemini_inherits_no_model_or_level(gemini, ask, purpose, effort, level):
+    [sent] = ask(gemini, gemini_backend, purpose, effort=effort)
     assert "flash" in sent.path and ("lite" in sent.path) == (purpose == "grading")
     assert sent.body["generationConfig"]["thinkingConfig"]["thinkingLevel"] == level
 

@@ -15,6 +15,7 @@ Failure = tuple[str, str, str]  # a ModelError's code, message and hint
 WRONG_FORM = "bad_reply", "The model did not reply in the form asked for.", ""
 REFUSED = "refused", "The model refused the request.", ""
 NO_MODEL = "no_model"
+OTHER_LOGIN = "other_login"  # the project has chosen one that a call cannot have
 NAME_A_MODEL = "Name a model that you have with `uptake config set model.name NAME`."
 TRIED_LATER = "uptake will try again later."
 # Each provider and gateway has its own words, and few have a code.
@@ -33,6 +34,7 @@ class Request:
     role: str  # the system prompt: fixed text, since it may show in a process list
     prompt: str
     schema: dict[str, Any]
+    effort: str = ""  # if the person has set one
 
 
 @dataclass(frozen=True)

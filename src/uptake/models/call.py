@@ -84,7 +84,8 @@ def call_model(
         backend = own[1] if own else backend_named(name, settings, store)
         model = model_for(settings, request.purpose) if name == project.backend else ""
         timeout = settings["model.timeout_seconds"] * patience
-        response = call_chosen(store, backend, outgoing(request), model, timeout)
+        sent = replace(outgoing(request), effort=settings["model.effort"].strip())
+        response = call_chosen(store, backend, sent, model, timeout)
         usage = response.usage
         try:
             parsed = parse(response.data)

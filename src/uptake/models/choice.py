@@ -46,7 +46,7 @@ def is_quick(request: Request) -> bool:
 
 
 def effort_for(request: Request) -> str:
-    return "low" if is_quick(request) else "medium"
+    return request.effort or ("low" if is_quick(request) else "medium")
 
 
 def call_chosen(store: Store, backend: Backend, request: Request, named: str, timeout: float) -> Response:

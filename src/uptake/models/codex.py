@@ -165,7 +165,8 @@ def _thrift(request: Request, model: str, config: dict[str, Any]) -> Iterator[st
     """Some models have the priority tier by default. Another maker's may refuse to be given an effort."""
     if config.get("service_tier") != "flex":
         yield 'service_tier="default"'
-    if model.endswith((_CAPABLE, _QUICK)) or config.get("model_reasoning_effort") not in _MODEST_EFFORTS:
+    is_modest = config.get("model_reasoning_effort") in _MODEST_EFFORTS
+    if request.effort or model.endswith((_CAPABLE, _QUICK)) or not is_modest:
         yield f'model_reasoning_effort="{effort_for(request)}"'
 
 

@@ -146,7 +146,7 @@ def call(request: Request, model: str, timeout: float) -> Response:
     # The client sends any file named as `@path`, and runs a leading `/name` as a command.
     prompt = "# Request\n\n" + request.prompt.replace("@", "\\@")
     level = "MEDIUM" if model == _CAPABLE and not is_quick(request) else "LOW"  # not all have the former
-    done = _run(role, prompt, [f"--model={model}"] if model else [], timeout, level)
+    done = _run(role, prompt, [f"--model={model}"] if model else [], timeout, request.effort.upper() or level)
     result = _result(done)
     usage = _usage(result.stats)
     if done.code or result.error or result.response is None:

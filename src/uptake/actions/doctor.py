@@ -31,7 +31,7 @@ from uptake.install.installer import Installer, installer
 from uptake.install.plan import FilePlan, new_plan
 from uptake.install.probe import probe
 from uptake.models.call import backend_named, end_backoff, hooks_trouble, last_trouble
-from uptake.models.routing import route_of
+from uptake.models.routing import logged_in_route
 from uptake.project import Project, copying, guidance, user_data_folder
 from uptake.store import database, durable_copy, jobs, lifecycle, mirror, salvage, sessions, signals, state
 from uptake.store.checks import enforced, is_accepted
@@ -302,7 +302,7 @@ def _model(project: Project) -> Iterator[Check]:
         return
     # The latest session may have had another client or profile than a command that is typed here.
     session = sessions.latest(project.store)
-    route = route_of(project, session.id) if session else None
+    route = logged_in_route(project, session) if project.backend in BY_BACKEND else None
     name, backend = route or (
         project.backend,
         backend_named(project.backend, project.settings, project.store),

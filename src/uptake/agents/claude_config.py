@@ -1,7 +1,8 @@
-"""Read Claude Code's settings: where its memory is, and which plugins it has."""
+"""Read Claude Code's settings: its variables, where its memory is, and which plugins it has."""
 
 from __future__ import annotations
 
+import os
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -24,17 +25,31 @@ def user_file(name: str = "settings.json") -> Path:
 
 
 def user_settings() -> dict[str, Any]:
-    return _json(user_file())
+    return settings_in(user_file())
 
 
 def user_variables() -> dict[str, str]:
     """What the user's settings put in the environment of every run."""
-    found = user_settings().get("env")
+    return variables_in(user_settings())
+
+
+def variables_in(settings: dict[str, Any]) -> dict[str, str]:
+    found = settings.get("env")
     return {name: str(value) for name, value in found.items()} if isinstance(found, dict) else {}
 
 
+def is_trusted(folder: str) -> bool:
+    """Whether the person has answered the client's question with yes, here or in a folder above."""
+    home = os.environ.get(CLIENTS[NAME].folder_variable) or Path.home()
+    projects = settings_in(Path(home, ".claude.json")).get("projects")
+    if not isinstance(projects, dict):
+        return False
+    known = (projects.get(each.as_posix()) for each in (Path(folder), *Path(folder).parents))
+    return any(isinstance(each, dict) and each.get("hasTrustDialogAccepted") is True for each in known)
+
+
 def memory_file(repo: Repo) -> Path | None:
-    settings = {key: value for path in _own_settings(repo) for key, value in _json(path).items()}
+    settings = {key: value for path in _own_settings(repo) for key, value in settings_in(path).items()}
     if settings.get("autoMemoryEnabled") is False:
         return None
     if isinstance(moved := settings.get("autoMemoryDirectory"), str) and moved:
@@ -46,9 +61,9 @@ def memory_file(repo: Repo) -> Path | None:
 
 def plugins(repo: Repo) -> list[str]:
     files = (*_own_settings(repo), Path(repo.root, SHARED_SETTINGS))
-    enabled = [_json(path).get("enabledPlugins") for path in files]
+    enabled = [settings_in(path).get("enabledPlugins") for path in files]
     names = [name for each in enabled if isinstance(each, dict) for name, on in each.items() if on]
-    installed = _json(user_file("plugins/installed_plugins.json")).get("plugins")
+    installed = settings_in(user_file("plugins/installed_plugins.json")).get("plugins")
     return [*names, *installed] if isinstance(installed, dict) else names
 
 
@@ -59,7 +74,7 @@ def _own_settings(repo: Repo) -> list[Path]:
     return [user_file(), Path(repo.main_root, LOCAL_SETTINGS)]
 
 
-def _json(path: Path) -> dict[str, Any]:
+def settings_in(path: Path) -> dict[str, Any]:
     with suppress(OSError, ValueError, UptakeError):
         if isinstance(found := parse_json(read_whole(path) or b""), dict):
             return found

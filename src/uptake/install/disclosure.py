@@ -10,6 +10,7 @@ from uptake.models.backend import ModelError, models_named
 from uptake.models.call import background_share
 from uptake.models.choice import Usual
 from uptake.models.endpoint import named_server, require_sdk
+from uptake.models.routing import with_projects_login
 from uptake.project import Project
 
 
@@ -22,6 +23,7 @@ def what_would_be_sent(project: Project, backend: str) -> str:
     if backend == BUILTIN:
         return "Nothing is sent to any model: built-in rules write the questions, and you grade yourself."
     if backend != SERVER:
+        _warn_of_login(project, backend)
         usual = getattr(import_module(f"uptake.models.{backend}"), "USUAL", Usual("your usual model"))
         return _sent_to(project, BY_BACKEND[backend].sends_to, usual.models, _cost(project, usual))
     check = "`uptake doctor` checks the server, and lists its models if you need to choose one."
@@ -36,6 +38,13 @@ def what_would_be_sent(project: Project, backend: str) -> str:
     except ModelError as error:
         project.warn(str(error))
     return sent
+
+
+def _warn_of_login(project: Project, backend: str) -> None:
+    try:
+        with_projects_login(project, import_module(f"uptake.models.{backend}"), None)
+    except ModelError as error:
+        project.warn(str(error))
 
 
 def _cost(project: Project, usual: Usual) -> str:

@@ -6,12 +6,21 @@ import json
 import os
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from uptake.agents.claude import NAME
 from uptake.agents.claude_config import user_settings, user_variables
+from uptake.core.process import temporary_folder
 from uptake.core.provider import is_reached_from_here
+from uptake.core.repo import Repo
+from uptake.models import claude_login
 from uptake.models.backend import (
     NAME_A_MODEL,
     NO_MODEL,
@@ -47,6 +56,7 @@ _ANTHROPICS = re.compile(r"claude|opus|sonnet|haiku|fable|mythos|^(?:default|bes
 _DEAR = re.compile(r"opus|fable|mythos", re.IGNORECASE)
 # Under `-p` these may bill a subscriber's usage credits without asking.
 _OUTSIDE_PLAN = re.compile(r"fable|mythos|^best$|\[1m\]", re.IGNORECASE)
+_FIRST_ROWS = 20  # of a transcript, among which one names the folder
 _TOKEN = "CLAUDE_CODE_OAUTH_TOKEN"  # which the client keeps from its hooks
 _ISOLATION = (
     "--safe-mode",
@@ -62,8 +72,12 @@ _LOGGED_OUT = re.compile(r"not logged in|/login|invalid api key|authenticat|oaut
 _NOT_LOGGED_IN = (
     "logged_out",
     "Claude Code is not logged in for uptake's calls.",
-    f"Run `claude auth login`. Hooks never get {_TOKEN}, and only your user settings' apiKeyHelper counts.",
+    f"Run `claude auth login`. Hooks never get {_TOKEN}, and an apiKeyHelper runs in an empty folder.",
 )
+
+
+class _Row(msgspec.Struct):
+    cwd: str
 
 
 class _Tokens(msgspec.Struct):
@@ -84,6 +98,38 @@ class _Result(msgspec.Struct):
     total_cost_usd: float | None = None
     usage: _Tokens = msgspec.field(default_factory=_Tokens)
     models: dict[str, Any] = msgspec.field(default_factory=dict, name="modelUsage")
+
+
+@dataclass(frozen=True)
+class _UnderLogin:
+    login: dict[str, Any] = field(repr=False)  # it may hold a key
+
+    def call(self, request: Request, model: str, timeout: float) -> Response:
+        return _call(request, model, timeout, self.login)
+
+    def check_login(self) -> None:
+        with _as_file(self.login) as file:
+            _check_login("--settings", file)
+
+    def models_for(self, quick: bool) -> list[str]:
+        return models_for(quick)
+
+
+def for_project(repo: Repo, session: Session | None) -> Backend:
+    """With the login that the project's settings choose. Raises ModelError."""
+    folders = [session.worktree if session and os.path.isdir(session.worktree) else repo.root]
+    if session and session.agent == NAME and (started := _first_folder(session.transcript or "")):
+        folders.append(started)
+    login = claude_login.settings_for(repo, folders)
+    return _UnderLogin(login) if login else sys.modules[__name__]
+
+
+def _first_folder(transcript: str) -> str | None:
+    with suppress(OSError), open(transcript, "rb") as file:
+        for line in islice(file, _FIRST_ROWS):
+            with suppress(ValueError, RecursionError):
+                return os.path.realpath(msgspec.json.decode(line, type=_Row).cwd)
+    return None
 
 
 def like(session: Session, launch: dict[str, str] | None) -> Backend | None:
@@ -111,16 +157,21 @@ def models_for(quick: bool) -> list[str]:
 
 
 def call(request: Request, model: str, timeout: float) -> Response:
+    return _call(request, model, timeout, {})
+
+
+def _call(request: Request, model: str, timeout: float, login: dict[str, Any]) -> Response:
     argv = ["claude", "-p", *_ISOLATION, "--system-prompt", request.role, "--output-format", "json"]
     argv += ["--json-schema", json.dumps(request.schema), *([f"--model={model}"] if model else [])]
     # The person's settings win over the environment, and both win over `--effort`.
     thrift = {"CLAUDE_CODE_EFFORT_LEVEL": effort_for(request), "CLAUDE_CODE_DISABLE_FAST_MODE": "1"}
     if "ANTHROPIC_BEDROCK_SERVICE_TIER" in {**os.environ, **user_variables()}:
         thrift["ANTHROPIC_BEDROCK_SERVICE_TIER"] = "default"
-    argv += ["--settings", json.dumps({"fastMode": False, "env": thrift})]
+    settings = login | {"fastMode": False, "env": login.get("env", {}) | thrift}
     # A leading `/clear` would be run as a command, even with commands disabled.
     heading = "# Request\n\n" if request.prompt.lstrip().startswith("/") else ""
-    done = run_cli(argv, heading + request.prompt, timeout, _ENVIRONMENT | thrift)
+    with _as_file(settings) as file:
+        done = run_cli([*argv, "--settings", file], heading + request.prompt, timeout, _ENVIRONMENT | thrift)
     try:
         # With `verbose` in the person's settings, the result is the last of a list of events.
         decoded = json.loads(done.stdout)
@@ -142,9 +193,22 @@ def call(request: Request, model: str, timeout: float) -> Response:
     return Response(result.structured_output, usage, was_replaced)
 
 
+@contextmanager
+def _as_file(settings: dict[str, Any]) -> Iterator[str]:
+    """An argument would show a key in the list of processes."""
+    with temporary_folder() as folder:
+        file = Path(folder, "settings.json")
+        file.write_text(json.dumps(settings), "utf-8")
+        yield str(file)
+
+
 def check_login() -> None:
+    _check_login()
+
+
+def _check_login(*options: str) -> None:
     """As a hook would find it."""
-    done = run_cli(["claude", "auth", "status"], "", 30, {**_ENVIRONMENT, _TOKEN: None})
+    done = run_cli(["claude", *options, "auth", "status"], "", 30, {**_ENVIRONMENT, _TOKEN: None})
     if done.code or re.search(r'"loggedIn"\s*:\s*false', done.stdout):
         raise ModelError(*_NOT_LOGGED_IN)
 

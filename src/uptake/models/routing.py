@@ -12,7 +12,7 @@ from uptake.agents import calling_sessions
 from uptake.core.clients import BY_BACKEND, CLIENTS
 from uptake.core.options import BUILTIN, SERVER
 from uptake.core.provider import is_reached_from_here
-from uptake.models.backend import Backend, ModelError
+from uptake.models.backend import OTHER_LOGIN, Backend, ModelError
 from uptake.project import Project
 from uptake.store import past_sessions, sessions, state
 from uptake.store.sessions import Session
@@ -29,23 +29,31 @@ Route = tuple[str, Backend]  # a back end, with its name
 
 
 def sessions_backend(project: Project, session: str | None, background: bool) -> Route | None:
-    """None where the setting alone decides. Raises ModelError."""
+    """None unless a client's back end is set. Raises ModelError."""
     if is_withheld(project, session):
         message = "You have not agreed to send this past session to the model that is set now."
         raise ModelError("not_agreed", message, "`uptake scan --history` asks.")
-    if project.backend not in BY_BACKEND or not (behind := _behind(project, session, background)):
+    if project.backend not in BY_BACKEND:
         return None
-    if route := _route(project, behind):
+    behind = _behind(project, session, background)
+    try:
+        route = logged_in_route(project, behind)
+    except ModelError as error:
+        if background and error.code == OTHER_LOGIN:
+            state.tell_once(project.store, OTHER_LOGIN, f"uptake: {error}", time.time())
+        raise
+    if route or not behind:
+        state.settle(project.store, OTHER_LOGIN)
         return route
     title = CLIENTS[behind.agent].title if behind.agent in CLIENTS else behind.agent
-    error = ModelError(
+    refusal = ModelError(
         OTHER_PROVIDER,
         f"Nothing is sent for this {title} session, since its provider may not be the one that is set here.",
         "Make that provider the client's default, or name its server with `uptake init --backend openai`.",
     )
     if background:
-        state.tell_once(project.store, OTHER_PROVIDER, f"uptake: {error}", time.time())
-    raise error
+        state.tell_once(project.store, OTHER_PROVIDER, f"uptake: {refusal}", time.time())
+    raise refusal
 
 
 def recipient_of(project: Project, session: Session) -> str | None:
@@ -87,7 +95,28 @@ def may_join(project: Project, session: str | None, background: bool = False) ->
     return joins
 
 
+def logged_in_route(project: Project, session: Session | None) -> Route | None:
+    """Raises ModelError if the project has chosen a login that a call cannot have."""
+    route = _to_provider(project, session)
+    return (route[0], with_projects_login(project, route[1], session)) if route else None
+
+
+def with_projects_login(project: Project, backend: Backend, session: Session | None) -> Backend:
+    """A back end whose calls can be given a project's login has `for_project`. Raises ModelError."""
+    for_project = getattr(backend, "for_project", None)
+    return for_project(project.repo, session) if for_project else backend
+
+
 def _route(project: Project, session: Session | None) -> Route | None:
+    try:
+        return logged_in_route(project, session)
+    except ModelError as error:
+        if error.code != OTHER_LOGIN:
+            raise
+        return None
+
+
+def _to_provider(project: Project, session: Session | None) -> Route | None:
     client = CLIENTS.get(session.agent) if session else None
     is_own = client is not None and client.backend == project.backend
     if session is None or (not is_own and project.settings.values.get("model.any_client")):

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from benchmarks.floors import Process, Result, conditions, measure, print_table
+from benchmarks.floors import Process, measure, print_floors
 from benchmarks.hooks import EDITED, SOURCES
 from benchmarks.sandbox import Project, sandbox
 from support.conversation import Conversation
@@ -74,13 +74,7 @@ def main() -> None:
         timings = measure(cases, options.rounds)
         if failed := [entry for entry in busy.repo.log("hook") if entry.get("detail")]:
             raise RuntimeError(f"The hook failed: {failed[0]}")
-    rows = [
-        [name, target, Result(timing.cpu_floors if options.cpu else timing.floors, target)]
-        for (name, target), timing in timings.items()
-    ]
-    met = print_table(["Before a tool", "Target", "Floors"], rows)
-    print(conditions(timings.values()))
-    sys.exit(not met)
+    sys.exit(not print_floors("Before a tool", timings, options.cpu))
 
 
 if __name__ == "__main__":

@@ -163,3 +163,14 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> bool
         print("|", " | ".join(map(str.ljust, line, widths)), "|")
     print()
     return all(cell.met for row in rows for cell in row if isinstance(cell, Result))
+
+
+def print_floors(title: str, timings: Mapping[tuple[str, float], Timing], cpu: bool) -> bool:
+    """Print cases that are known by a name and a target, and say whether all met theirs."""
+    rows = [
+        [name, target, Result(timing.cpu_floors if cpu else timing.floors, target)]
+        for (name, target), timing in timings.items()
+    ]
+    met = print_table([title, "Target", "Floors"], rows)
+    print(conditions(timings.values()))
+    return met

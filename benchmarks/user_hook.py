@@ -11,7 +11,7 @@ import os
 import sys
 from pathlib import Path
 
-from benchmarks.floors import Case, Process, Result, always, conditions, measure, print_table
+from benchmarks.floors import Case, Process, always, measure, print_floors
 from benchmarks.hooks import PROMPT, SOURCES, TOOL_FLOORS
 from benchmarks.sandbox import sandbox
 from support.conversation import SETTINGS, Conversation
@@ -61,13 +61,7 @@ def main() -> None:
         handled = [entry for entry in repo.log("hook") if entry["name"] == "PostToolUse"]
         if len(handled) != 2 * (options.rounds + 1) or new.private.exists():
             raise RuntimeError("The hooks did not do what was timed.")
-    rows = [
-        [name, target, Result(timing.cpu_floors if options.cpu else timing.floors, target)]
-        for (name, target), timing in timings.items()
-    ]
-    met = print_table(["The user's hook", "Target", "Floors"], rows)
-    print(conditions(timings.values()))
-    sys.exit(not met)
+    sys.exit(not print_floors("The user's hook", timings, options.cpu))
 
 
 if __name__ == "__main__":

@@ -104,7 +104,7 @@ EFFECTS = {
     "Try its question again": checks_its_symbol,
     "Answer its question again": checks_its_symbol,
     "Get a question on one of the N left": lambda t: t.moved_by_an_answer() in t.states(lambda d: d["goal"]),
-    "Answer N of the N cards due": lambda t: (
+    "Answer N of the N questions due": lambda t: (
         [int(n) for n in re.findall(r"\d+", t.does)] == [len(t.asked()), t.repo.data(*t.args)["due"]]
     ),
     "Answer it: type, then press Enter and Ctrl-D": lambda t: t.then()["attempts"][-1]["answer"] == TYPED,
@@ -136,7 +136,7 @@ FIRST_STEPS = {
 }
 GOAL_REACHED = {
     "Go on to other unchecked code": lambda t: t.moved_by_an_answer() == ("examples/a.py", "shown"),
-    "Answer the N card due": lambda t: len(t.asked()) == 1,
+    "Answer the N question due": lambda t: len(t.asked()) == 1,
     **{does: (EFFECTS | FIRST_STEPS)[does] for does in ("Get a question on it", *list(FIRST_STEPS)[2:])},
 }
 

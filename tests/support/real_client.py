@@ -3,16 +3,18 @@
 import json
 import os
 import queue
+import shutil
 import socket
 import threading
 from collections import deque
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 from support.isolation import IN_CI
 from support.mock_model import MockModel, Reply
-from support.processes import PATIENCE
+from support.processes import PATIENCE, wait_until
 from support.replies import PURPOSES, asks, grades, prepares
 
 KEY = "dummy-key-for-the-mock-model"
@@ -116,6 +118,34 @@ class RealClient:
     def properties(self, request):
         """What a nested call asks for. Empty for the agent's own request."""
         return request.properties
+
+    def tmux(self, *args):
+        """On a server of the test's own."""
+        if not shutil.which("tmux"):
+            unavailable("needs tmux")
+        done = self.repo.run("tmux", "-u", "-f", "/dev/null", "-S", self.home / "tmux", *args)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    @contextmanager
+    def in_terminal(self, args, size, cwd, ready, leave):
+        """From when the screen shows `ready` until `leave` is typed."""
+        window = ("-x", size[0], "-y", size[1], "-c", cwd or self.repo.root)
+        self.tmux("new-session", "-d", *window, "env", self.binary, *args)
+        try:
+            self.tmux("set-option", "-g", "remain-on-exit", "on")
+            self.wait_for(ready)
+            yield
+            self.type(leave)
+            wait_until(self.has_exited, "the exit")
+        except AssertionError as error:
+            error.add_note(self.screen())
+            raise
+        finally:
+            self.tmux("kill-server")
+
+    def has_exited(self):
+        return self.tmux("display-message", "-p", "#{pane_dead}") == "1\n"
 
     def _reply(self, request):
         if wanted := self.properties(request):

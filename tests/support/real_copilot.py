@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import time
@@ -13,7 +12,7 @@ from pathlib import Path
 from support.conversation import Told
 from support.mock_model import Reply
 from support.processes import wait_until
-from support.real_client import KEY, RealClient, unavailable
+from support.real_client import KEY, RealClient
 
 MODEL = "mock/sonnet"
 _READY, _DRAWN = "? help", "That was the turn."
@@ -78,37 +77,25 @@ class RealCopilot(RealClient):
     @contextmanager
     def session(self, *args, cwd=None):
         """Yields `send(prompt)`, which returns what the screen and the model got from hooks in that turn."""
-        if not shutil.which("tmux"):
-            unavailable("needs tmux")
-        argv = ["env", self.binary, "--allow-all", *args, "--plugin-dir", self._last_hook()]
-        self._tmux("new-session", "-d", "-x", "400", "-y", "300", "-c", cwd or self.repo.root, *argv)
-        try:
-            self._tmux("set-option", "-g", "remain-on-exit", "on")
-            self.wait_for(_READY)
+        args = ["--allow-all", *args, "--plugin-dir", self._last_hook()]
+        with self.in_terminal(args, (400, 300), cwd, _READY, leave="/exit"):
             yield self._send
-            self.type("/exit")
-            wait_until(self._has_exited, "the exit")
-        except AssertionError as error:
-            error.add_note(self.screen())
-            raise
-        finally:
-            self._tmux("kill-server")
 
     def screen(self):
-        return re.sub(r"\s+\n", "\n", self._tmux("capture-pane", "-p")).strip()
+        return re.sub(r"\s+\n", "\n", self.tmux("capture-pane", "-p")).strip()
 
     def wait_for(self, text):
         wait_until(lambda: text in self.screen(), repr(text))
 
     def type(self, text):
         """Paste a line and send it. The space closes the list of commands."""
-        self._tmux("set-buffer", "--", f"{text} ", ";", "paste-buffer", "-p")
+        self.tmux("set-buffer", "--", f"{text} ", ";", "paste-buffer", "-p")
         wait_until(lambda: text[:20] in self._box(), "the typing")
 
         def sent():
-            self._tmux("send-keys", "Enter")
+            self.tmux("send-keys", "Enter")
             time.sleep(0.3)
-            return text[:20] not in self._box() or self._has_exited()
+            return text[:20] not in self._box() or self.has_exited()
 
         wait_until(sent, "the line to be sent")
 
@@ -124,9 +111,6 @@ class RealCopilot(RealClient):
 
     def _box(self):
         return self.screen().rpartition(_PROMPT)[2]
-
-    def _has_exited(self):
-        return self._tmux("display-message", "-p", "#{pane_dead}") == "1\n"
 
     def _ended_hooks(self):
         files = sorted(self.folder.glob("session-state/*/events.jsonl"), key=os.path.getmtime)
@@ -153,8 +137,3 @@ class RealCopilot(RealClient):
             "agent": "\n".join(filter(None, contexts)),
         }
         return Told(**said, output={name: text for name, text in said.items() if text})
-
-    def _tmux(self, *args):
-        done = self.repo.run("tmux", "-u", "-f", "/dev/null", "-S", self.home / "tmux", *args)
-        assert done.returncode == 0, done.stderr
-        return done.stdout

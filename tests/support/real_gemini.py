@@ -4,14 +4,13 @@ import html
 import json
 import re
 import shlex
-import shutil
 import time
 from contextlib import contextmanager
 
 from support.conversation import Told
 from support.mock_model import Reply
 from support.processes import wait_until
-from support.real_client import KEY, RealClient, unavailable
+from support.real_client import KEY, RealClient
 
 _READY, _BUSY = "Type your message", "esc to cancel"
 _NOTICE = re.compile(r"^\N{INFORMATION SOURCE}\s+((?:.*\n)+?)(?=\S|\n)", re.MULTILINE)
@@ -63,24 +62,11 @@ class RealGemini(RealClient):
     @contextmanager
     def session(self, *args, cwd=None, approval="yolo"):
         """Yields `send(prompt)`, which returns what the screen and the model got from hooks in that turn."""
-        if not shutil.which("tmux"):
-            unavailable("needs tmux")
-        argv = ["env", self.binary, f"--approval-mode={approval}", *args]
-        self._tmux("new-session", "-d", "-x", "400", "-y", "400", "-c", cwd or self.repo.root, *argv)
-        try:
-            self._tmux("set-option", "-g", "remain-on-exit", "on")
-            self.wait_for(_READY)
+        with self.in_terminal([f"--approval-mode={approval}", *args], (400, 400), cwd, _READY, leave="/quit"):
             yield self._send
-            self.type("/quit")
-            wait_until(self._has_exited, "the exit")
-        except AssertionError as error:
-            error.add_note(self.screen())
-            raise
-        finally:
-            self._tmux("kill-server")
 
     def screen(self):
-        return re.sub(r" +\n", "\n", self._tmux("capture-pane", "-p", "-S", "-")).strip()
+        return re.sub(r" +\n", "\n", self.tmux("capture-pane", "-p", "-S", "-")).strip()
 
     def wait_for(self, text):
         wait_until(lambda: text in self.screen(), repr(text))
@@ -88,24 +74,21 @@ class RealGemini(RealClient):
     def type(self, text):
         """Paste a line and send it. An Enter that comes too soon is taken as part of it."""
         # Keys that come all at once can be lost. The space closes the list of commands.
-        self._tmux("set-buffer", "--", f"{text} ", ";", "paste-buffer", "-p")
+        self.tmux("set-buffer", "--", f"{text} ", ";", "paste-buffer", "-p")
         wait_until(lambda: _READY not in self.screen(), "the typing")
-        self._tmux("run-shell", "sleep 0.3", ";", "send-keys", "Enter")
+        self.tmux("run-shell", "sleep 0.3", ";", "send-keys", "Enter")
         pressed = time.monotonic()
 
         def sent():
             nonlocal pressed
             screen = self.screen()
             in_box = _READY not in screen and text[-20:] in "".join(screen.splitlines()[-8:])
-            if in_box and time.monotonic() > pressed + 3 and not self._has_exited():
-                self._tmux("send-keys", "Enter")
+            if in_box and time.monotonic() > pressed + 3 and not self.has_exited():
+                self.tmux("send-keys", "Enter")
                 pressed = time.monotonic()
-            return not in_box or self._has_exited()
+            return not in_box or self.has_exited()
 
         wait_until(sent, "the line to be sent")
-
-    def _has_exited(self):
-        return self._tmux("display-message", "-p", "#{pane_dead}") == "1\n"
 
     def _send(self, prompt):
         turns, shown, given = self._turns.stat().st_size, len(self._notices()), len(self._contexts())
@@ -124,8 +107,3 @@ class RealGemini(RealClient):
         added = (json.dumps(r.body["contents"][-1]) for r in self.requests() if r.tools)
         found = re.findall(r"<hook_context>(.*?)</hook_context>", "\n".join(added))
         return [html.unescape(json.loads(f'"{text}"')) for text in found]
-
-    def _tmux(self, *args):
-        done = self.repo.run("tmux", "-u", "-f", "/dev/null", "-S", self.home / "tmux", *args)
-        assert done.returncode == 0, done.stderr
-        return done.stdout

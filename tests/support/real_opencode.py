@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import subprocess
 import threading
 from contextlib import contextmanager
@@ -13,7 +12,7 @@ import psutil
 from support.conversation import Told
 from support.mock_model import Reply
 from support.processes import PATIENCE, wait_until
-from support.real_client import KEY, RealClient, unavailable
+from support.real_client import KEY, RealClient
 
 MODEL = "anthropic/claude-sonnet-4-5"
 _FENCES = re.compile(r"\A`{3,}text\n|\n`{3,}\Z")
@@ -121,26 +120,11 @@ class RealOpenCode(RealClient):
         }
         return Told(**said, output={name: text for name, text in said.items() if text})
 
-    @contextmanager
     def terminal(self, *options, columns=120):
-        if not shutil.which("tmux"):
-            unavailable("needs tmux")
-        size = ("-x", str(columns), "-y", "70")
-        self._tmux("new-session", "-d", *size, "-c", self.repo.root, "env", self.binary, *options)
-        try:
-            self._tmux("set-option", "-g", "remain-on-exit", "on")
-            self.wait_for("Ask anything")
-            yield
-            self.type("/exit")
-            wait_until(lambda: self._tmux("display-message", "-p", "#{pane_dead}") == "1\n", "the exit")
-        except AssertionError as error:
-            error.add_note(self.screen())
-            raise
-        finally:
-            self._tmux("kill-server")
+        return self.in_terminal(options, (columns, 70), None, "Ask anything", leave="/exit")
 
     def screen(self):
-        return re.sub(r" +\n", "\n", self._tmux("capture-pane", "-p")).strip()
+        return re.sub(r" +\n", "\n", self.tmux("capture-pane", "-p")).strip()
 
     def wait_for(self, text):
         """Wherever its lines are broken."""
@@ -148,11 +132,6 @@ class RealOpenCode(RealClient):
         wait_until(lambda: wanted in "".join(self.screen().split()), repr(text))
 
     def type(self, text):
-        self._tmux("send-keys", "-l", "--", text)
+        self.tmux("send-keys", "-l", "--", text)
         self.wait_for(text[-15:])
-        self._tmux("run-shell", "sleep 0.3", ";", "send-keys", "Enter")
-
-    def _tmux(self, *args):
-        done = self.repo.run("tmux", "-u", "-f", "/dev/null", "-S", self.home / "tmux", *args)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
+        self.tmux("run-shell", "sleep 0.3", ";", "send-keys", "Enter")

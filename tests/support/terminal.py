@@ -1,20 +1,17 @@
 """Claude Code's terminal interface in tmux, for seeing what a person sees."""
 
 import json
-import shutil
 import time
 
 from support.processes import wait_until
 from support.real_claude import PERMISSIONS
-from support.real_client import KEY, unavailable
+from support.real_client import KEY
 
 
 class Terminal:
     """Use it in a `with`. The client starts as for a person who has used it in this folder before."""
 
     def __init__(self, claude, permissions=PERMISSIONS):
-        if not shutil.which("tmux"):
-            unavailable("needs tmux")
         self.claude, self.permissions = claude, permissions
 
     def __enter__(self):
@@ -25,21 +22,18 @@ class Terminal:
             "projects": {str(claude.repo.root): {"hasTrustDialogAccepted": True}},
         }
         (claude.home / ".claude.json").write_text(json.dumps(earlier_use))
-        self._tmux("new-session", "-d", "-x", "110", "-y", "150", "env", claude.binary, *self.permissions)
-        self._tmux("set-option", "-g", "remain-on-exit", "on")
+        self.claude.tmux(
+            "new-session", "-d", "-x", "110", "-y", "150", "env", claude.binary, *self.permissions
+        )
+        claude.tmux("set-option", "-g", "remain-on-exit", "on")
         self.wait_for("\N{HEAVY RIGHT-POINTING ANGLE QUOTATION MARK ORNAMENT}")
         return self
 
     def __exit__(self, *_):
-        self._tmux("kill-server")
-
-    def _tmux(self, *args):
-        done = self.claude.repo.run("tmux", "-u", "-f", "/dev/null", "-S", self.claude.home / "tmux", *args)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
+        self.claude.tmux("kill-server")
 
     def screen(self):
-        return self._tmux("capture-pane", "-p", "-S", "-").strip()
+        return self.claude.tmux("capture-pane", "-p", "-S", "-").strip()
 
     def shows(self, text):
         """However the lines are wrapped."""
@@ -54,19 +48,21 @@ class Terminal:
 
     def type(self, text):
         """Type a prompt and send it."""
-        self._tmux("send-keys", "-l", text)
+        self.claude.tmux("send-keys", "-l", text)
         self.wait_for(text)  # an Enter that arrives with the text is taken as part of a paste
-        self._tmux("send-keys", "Enter")
+        self.claude.tmux("send-keys", "Enter")
 
     def exit(self):
         self.type("/exit")
-        wait_until(lambda: self._tmux("display-message", "-p", "#{pane_dead}").strip() == "1", "the exit")
+        wait_until(
+            lambda: self.claude.tmux("display-message", "-p", "#{pane_dead}").strip() == "1", "the exit"
+        )
 
     def choose(self, text):
         """Take the first option of the dialog that shows `text`. A new dialog ignores keys for a moment."""
 
         def closed():
-            self._tmux("send-keys", "Enter")
+            self.claude.tmux("send-keys", "Enter")
             time.sleep(1)
             return not self.shows(text)
 

@@ -50,7 +50,7 @@ RULE = "Never run `git commit --no-verify` here."
 class Camera(Terminal):
     def __enter__(self):
         super().__enter__()
-        self._tmux("resize-window", "-x", str(COLUMNS))
+        self.claude.tmux("resize-window", "-x", str(COLUMNS))
         return self
 
     def ask(self, prompt, until):
@@ -58,16 +58,16 @@ class Camera(Terminal):
         self.wait_for(until)
 
     def start(self, *argv, until):
-        self._tmux("new-window", "env", *argv)
-        self._tmux("resize-window", "-x", str(COLUMNS))
+        self.claude.tmux("new-window", "env", *argv)
+        self.claude.tmux("resize-window", "-x", str(COLUMNS))
         self.wait_for(until)
 
     def press(self, key):
-        self._tmux("send-keys", key)
+        self.claude.tmux("send-keys", key)
 
     def take(self, first, last):
         """The lines from the one that holds `first` to the one that holds `last`, with their colours."""
-        lines = Text.from_ansi(self._tmux("capture-pane", "-e", "-N", "-p", "-S", "-")).split()
+        lines = Text.from_ansi(self.claude.tmux("capture-pane", "-e", "-N", "-p", "-S", "-")).split()
         print(self.screen())
         start = min(number for number, line in enumerate(lines) if first in line.plain)
         end = max(number for number, line in enumerate(lines) if last in line.plain)

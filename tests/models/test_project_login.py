@@ -1,4 +1,4 @@
-"""A project's code goes only to the account that its Claude Code settings choose."""
+"""A project's code goes only to the account that its settings choose."""
 
 import json
 import time
@@ -99,6 +99,35 @@ def test_a_lesson_is_not_indexed_under_the_usual_login(repo, model):
     told = chat.start().person
     repo.settle()
     assert "apiKeyHelper" in told + chat.prompt("Hello.").person and not model.calls()
+
+
+@pytest.mark.parametrize(
+    ("backend", "file", "own", "settings"),
+    [
+        ("gemini", ".gemini/settings.json", "", {"security": {"auth": {"selectedType": "vertex-ai"}}}),
+        (
+            "opencode",
+            "opencode.json",
+            ".config/opencode",
+            {"provider": {"acme": {"options": {"apiKey": "k"}}}},
+        ),
+    ],
+)
+def test_a_typed_command_keeps_to_another_clients_project_login(repo, home, backend, file, own, settings):
+    repo.commit_sample()
+    repo.configure({"model.backend": backend})
+    add(home / ".config/opencode/opencode.json", {"model": "acme/large"})
+    add(repo.root / file, settings)
+    repo.write(sample.PATH, sample.SOURCE.replace(sample.OLD, sample.NEW))
+    assert "changes where" in str(repo.json("quiz")["warnings"])
+    assert "changes where" in " ".join(repo.uptake("doctor").stdout.split())
+    add(home / own / file, settings)
+    assert "is not on PATH" in " ".join(repo.uptake("doctor").stdout.split())
+
+
+def test_doctor_says_which_of_two_logins_hooks_use(repo, logged_in):
+    said = repo.uptake("doctor", env={"CLAUDE_CODE_OAUTH_TOKEN": "dummy"}).stdout
+    assert "Background calls use your other login" in " ".join(said.split())
 
 
 def settings_for(repo):

@@ -89,6 +89,11 @@ def no_model(provider: str, said: str) -> Failure:
     return NO_MODEL, f"{provider} refused the model: {said}", NAME_A_MODEL
 
 
+def other_login(client: str, setting: str, theirs: str) -> Failure:
+    message = f"Nothing is sent, since this project's {setting} changes where {client} logs in."
+    return OTHER_LOGIN, message, f"uptake's calls run outside the project. Put the same in {theirs}."
+
+
 def command_failed(command: str, said: str, trial: str) -> Failure:
     return "failed", f"`{command}` failed: {said or 'it printed nothing'}", f"Try `{trial}`, or update it."
 

@@ -202,8 +202,12 @@ def _as_file(settings: dict[str, Any]) -> Iterator[str]:
         yield str(file)
 
 
-def check_login() -> None:
+def check_login() -> str | None:
+    """Nothing tells a hook that its session has a token, so only a terminal can see two logins."""
     _check_login()
+    if os.environ.get(_TOKEN) and _TOKEN not in user_variables():
+        return f"Background calls use your other login, and not {_TOKEN}, which hooks never get."
+    return None
 
 
 def _check_login(*options: str) -> None:

@@ -18,7 +18,9 @@ from uptake.core.files import decoded, read_whole, write_whole
 from uptake.core.parsing import blanked, parse_json
 from uptake.core.process import temporary_folder
 from uptake.core.provider import is_reached_from_here
+from uptake.core.repo import Repo
 from uptake.models.backend import (
+    OTHER_LOGIN,
     REFUSED,
     REFUSED_MODEL,
     WRONG_FORM,
@@ -31,6 +33,7 @@ from uptake.models.backend import (
     command_failed,
     json_in,
     no_model,
+    other_login,
     rate_limited,
 )
 from uptake.models.choice import OWN, Usual, is_quick
@@ -129,12 +132,27 @@ class _Result(msgspec.Struct):
 
 
 def like(session: Session, launch: dict[str, str] | None) -> Backend | None:
-    """A project's settings may choose another way to log in, such as Vertex AI."""
-    folders = Path(session.worktree, _CLIENT.folder), Path(_CLIENT.user_folder())
+    is_reached = _logs_in_as_usual(session.worktree) and is_reached_from_here(session.provider)
+    return sys.modules[__name__] if is_reached else None
+
+
+def for_project(repo: Repo, session: Session | None) -> Backend:
+    """`like` has judged the client's own sessions. Raises ModelError."""
+    try:
+        if (session and session.agent == _CLIENT.name) or _logs_in_as_usual(repo.root):
+            return sys.modules[__name__]
+    except ModelError as error:  # so the login is not known
+        raise ModelError(OTHER_LOGIN, error.message, error.hint) from None
+    raise ModelError(*other_login(_CLIENT.title, "security.auth.selectedType", "~/.gemini/settings.json"))
+
+
+def _logs_in_as_usual(worktree: str) -> bool:
+    """A project's settings may choose another way, such as Vertex AI."""
+    folders = Path(worktree, _CLIENT.folder), Path(_CLIENT.user_folder())
     here, usual = (
         _settings_in(each).get("security", {}).get("auth", {}).get("selectedType") for each in folders
     )
-    return sys.modules[__name__] if here in (None, usual) and is_reached_from_here(session.provider) else None
+    return here in (None, usual)
 
 
 def models_for(quick: bool) -> list[str]:

@@ -21,7 +21,9 @@ from uptake.core.errors import UptakeError
 from uptake.core.files import write_whole
 from uptake.core.process import temporary_folder
 from uptake.core.provider import is_reached_from_here
+from uptake.core.repo import Repo
 from uptake.models.backend import (
+    OTHER_LOGIN,
     REFUSED,
     REFUSED_MODEL,
     WRONG_FORM,
@@ -34,6 +36,7 @@ from uptake.models.backend import (
     command_failed,
     json_in,
     no_model,
+    other_login,
     rate_limited,
 )
 from uptake.models.choice import OWN, Usual
@@ -219,10 +222,31 @@ def like(session: Session, launch: dict[str, str] | None) -> Backend | None:
         usual = _usual(settings)
     except (UptakeError, OSError):
         return None
-    here, theirs = (opencode_config.provider_in(each, provider.id) for each in (project, settings))
-    if any(key in here and here[key] != theirs.get(key) for key in _CHOOSE_ENDPOINT):
+    if _is_moved(provider.id, project, settings):
         return None
     return sys.modules[__name__] if used == usual else provider
+
+
+def for_project(repo: Repo, session: Session | None) -> Backend:
+    """`like` has judged the client's own sessions. Raises ModelError."""
+    if session and session.agent == opencode.NAME:
+        return sys.modules[__name__]
+    try:
+        project = opencode_config.project_settings(repo.root, repo.root)
+        if "provider" not in project:
+            return sys.modules[__name__]
+        settings = opencode_config.user_settings()
+        provider = _named(_usual(settings) or "").id
+    except (UptakeError, OSError) as error:
+        raise ModelError(OTHER_LOGIN, str(error), "Nothing is sent until it is fixed.") from None
+    if _is_moved(provider, project, settings):
+        raise ModelError(*other_login("OpenCode", f"provider.{provider}", "your own opencode.json"))
+    return sys.modules[__name__]
+
+
+def _is_moved(provider: str, project: dict[str, Any], settings: dict[str, Any]) -> bool:
+    here, theirs = (opencode_config.provider_in(each, provider) for each in (project, settings))
+    return any(key in here and here[key] != theirs.get(key) for key in _CHOOSE_ENDPOINT)
 
 
 def call(request: Request, model: str, timeout: float) -> Response:

@@ -102,7 +102,7 @@ def logged_in_route(project: Project, session: Session | None) -> Route | None:
 
 
 def with_projects_login(project: Project, backend: Backend, session: Session | None) -> Backend:
-    """A back end whose calls can be given a project's login has `for_project`. Raises ModelError."""
+    """A back end has `for_project` if its client lets a project choose a login. Raises ModelError."""
     for_project = getattr(backend, "for_project", None)
     return for_project(project.repo, session) if for_project else backend
 

@@ -8,7 +8,7 @@ from uptake.agents import claude_transcript, opencode_transcript
 from uptake.agents.relaying import request_to_say, was_said
 
 QUESTION = "What does `should_retry` return for 503 when attempt * 2 > limit?"
-FEEDBACK = "uptake q-1a2b: 3/3.\nKey: It gives up."
+FEEDBACK = "uptake q-1a2b: 3/3.\nExpected answer: It gives up."
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 """A front end that draws no hook's message: the agent says it, and only then does it count."""
 
 import json
+import re
+import time
 
 import pytest
 
@@ -10,6 +12,7 @@ from support.holding import locked
 from support.replies import asks
 from support.repository import EAGER
 from uptake.agents import claude_transcript
+from uptake.questions.outcome import KEY_LABEL
 
 
 @pytest.fixture
@@ -45,6 +48,21 @@ def test_a_question_counts_once_the_agent_has_said_it_and_feedback_follows(edito
     assert not editor.stop(block_in(feedback.agent), again=True)
     assert "<uptake-message>" not in editor.prompt().agent and not editor.finish()
     assert repo.rows("SELECT 1 FROM state WHERE key GLOB 'relay:*' UNION SELECT 1 FROM notice") == []
+
+
+@pytest.mark.parametrize("cause", ["still open", "private"])
+def test_feedback_that_the_agent_may_not_have_is_left_to_a_terminal(editor, repo, cause):
+    editor.stop(block := block_in(editor.turn().agent), again=True)
+    [id, *_] = re.findall(r"q-[0-9a-f]+", block)
+    feedback = f"uptake {id}: 0/3, missed.\n{KEY_LABEL}{sample.KEY}"  # on an earlier answer
+    if cause == "private":
+        repo.data("skip", id)
+        repo.configure({"privacy.ignore": [sample.PATH]})
+    repo.rows(
+        "INSERT INTO notice (session, at, text) VALUES (?, ?, ?)", editor.session, time.time(), feedback
+    )
+    told = editor.prompt("/uptake:status")
+    assert says("kept from the agent", told) and not says(sample.KEY, told)
 
 
 @pytest.mark.parametrize("marked", [True, False])

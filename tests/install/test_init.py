@@ -82,6 +82,14 @@ def test_unusable_settings_are_reported_and_left_alone(repo, saved):
     assert files(repo) == before and not (repo.private / "config.toml").exists()
 
 
+def test_a_damaged_record_does_not_keep_the_hooks_in_place(repo):
+    repo.init()
+    (repo.private / "record.db").write_bytes(damaged := b"not a database" * 100)
+    done = repo.json("uninstall")
+    assert done["status"] == "ok" and "is damaged" in done["warnings"][0]
+    assert not (repo.root / ".claude").exists() and (repo.private / "record.db").read_bytes() == damaged
+
+
 def test_init_from_a_subfolder_of_a_worktree_with_an_odd_path(make_repo):
     repo = make_repo('it\'s "mine" $HOME café')
     repo.commit({"src/a.py": "x = 1\n"})

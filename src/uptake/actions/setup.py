@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import sqlite3
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -27,7 +28,7 @@ from uptake.install.plan import InstallPlan, former_place, new_plan
 from uptake.models.client_program import find_program
 from uptake.project import Project, guidance, user_config_folder, user_data_folder
 from uptake.project.edit_settings import write_setting
-from uptake.store import jobs, mirror, proposals, state
+from uptake.store import jobs, lifecycle, mirror, proposals, state
 from uptake.store.full_text import require_full_text
 from uptake.store.jobs import JobKind
 from uptake.sync.git.folder import pick_up
@@ -177,8 +178,13 @@ def set_up(
 
 
 def take_down(project: Project) -> Uninstalled:
-    plan = new_plan(project)
-    earlier = state.set_up(project.store) if project.has_store else None
+    plan, earlier, is_readable = new_plan(project), None, project.has_store
+    try:
+        earlier = state.set_up(project.store) if project.has_store else None
+    except sqlite3.Error as error:  # someone whose uptake is broken must still be able to get rid of it
+        is_readable = False
+        cause = lifecycle.explain(error, project.home)
+        project.warn(f"{cause} After that, run `uptake uninstall` again to cancel any task that waits.")
     plan.moved_from = former_place(earlier)
     for agent in CLIENTS:
         installer(agent).uninstall(plan)
@@ -206,7 +212,7 @@ def take_down(project: Project) -> Uninstalled:
             state.drop(project.store, state.SET_UP)
             # No model is called from now on unless the person asks for it.
             jobs.cancel_all_but(project.store, JobKind.TRACK_CHANGES)
-    lessons_stay = bool(changed or earlier) and project.has_store and proposals.any_placed(project.store)
+    lessons_stay = bool(changed or earlier) and is_readable and proposals.any_placed(project.store)
     kept = [plan.shown(path) for path in plan.kept]
     return Uninstalled(changed, kept, lessons_stay, bool(consent.clients()))
 

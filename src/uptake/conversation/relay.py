@@ -115,9 +115,10 @@ def _for_agent(turn: Turn, text: str) -> str:
     about = re.match(r"uptake (q-[0-9a-f]+):", text)
     if about and (question := questions.find(turn.store, about[1])):
         from uptake.questions.answering import may_quote
+        from uptake.questions.outcome import KEY_LABEL
 
         offer = question_queue.open_in(turn.store, turn.session)
-        is_open = offer and offer.question == question.id and "\nKey: " in text
+        is_open = offer and offer.question == question.id and f"\n{KEY_LABEL}" in text
         if is_open or not may_quote(question, turn.settings):
             return f"{about[0]} this is kept from the agent. Run `uptake show {about[1]}` in a terminal."
     return clip(inert(text), _MESSAGE_CHARS)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from uptake.store.questions import Attempt, Question
 
 VERDICT, KEY, CONCERN, NEXT_STEP = "verdict", "key", "concern", "next_step"
+KEY_LABEL = "Expected answer: "
 
 
 class Part(Record):
@@ -46,7 +47,7 @@ def outcome(
         steps.append(f"To keep that answer as a lesson: uptake remember --question {handle}")
     return [
         Part(kind=VERDICT, text=verdict),
-        Part(kind=KEY, text=f"Expected answer: {question.key}"),
+        Part(kind=KEY, text=KEY_LABEL + question.key),
         *(Part(kind=NEXT_STEP, text=step) for step in steps),
         *suspected,
     ]

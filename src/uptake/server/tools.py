@@ -151,7 +151,7 @@ def remember(
     return results.Proposed.of(id=id, outcome=saved.outcome, next=_NEXT[saved.outcome].format(id))
 
 
-@_tool("Note a signal")
+@_tool("Leave a note for wrap-up")
 def note(
     text: Annotated[str, Field(description="What happened, in a sentence or two.")],
     kind: Annotated[Kind | None, Field(description="Default: judged from its words.")] = None,

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from uptake.agents import opencode
+from uptake.agents.event import fields
 from uptake.core.clients import CLIENTS
 from uptake.core.errors import bad_client_settings
 from uptake.core.files import decoded, read_whole
@@ -85,10 +86,6 @@ def login_kind(provider: str) -> str | None:
         )
         return str(parse_json(saved)[provider]["type"])
     return None
-
-
-def fields(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
 
 
 def _read(file: Path) -> dict[str, Any]:

@@ -85,5 +85,5 @@ def named_server(settings: Settings) -> Endpoint:
 
 def require_sdk() -> None:
     if find_spec("openai") is None:
-        error = missing_extra("openai", "The openai back end")
+        error = missing_extra("openai", "An OpenAI-compatible server")
         raise ModelError(error.code, error.message, error.hint)

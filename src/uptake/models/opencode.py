@@ -17,6 +17,7 @@ from typing import Any
 import msgspec
 
 from uptake.agents import opencode, opencode_config, opencode_database
+from uptake.agents.event import fields
 from uptake.core.errors import UptakeError
 from uptake.core.files import write_whole
 from uptake.core.process import temporary_folder
@@ -201,7 +202,7 @@ class _Provider:
         if kind == "oauth" and self.id not in _BUILT_IN_SIGN_INS:
             message = f"OpenCode signs in to {self.id} through a plugin, and uptake runs it with none."
             raise ModelError("logged_out", message, "Choose another model with `uptake init --backend`.")
-        key = opencode_config.resolved(opencode_config.fields(theirs.get("options")).get("apiKey"))
+        key = opencode_config.resolved(fields(theirs.get("options")).get("apiKey"))
         if self.id == _MAKERS and not (kind or key or os.environ.get("OPENCODE_API_KEY")):
             raise ModelError("logged_out", "uptake sends nothing to OpenCode's free models.", _SIGN_IN)
 

@@ -113,7 +113,7 @@ OPTIONS = {
     "model.effort": Option(
         default="",
         form=("low|medium|high", "low, medium or high"),
-        about="How hard a client's model thinks, where it can be told. Empty means low or medium, by purpose.",
+        about="How hard a client's model thinks, if it can be told. Empty means low or medium, by purpose.",
     ),
     "model.base_url": Option(
         default="",

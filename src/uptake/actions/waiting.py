@@ -52,7 +52,8 @@ def count_waiting(project: Project, now: float, most_cards: int | None, watched:
         signals=sum(session["count"] for session in signals.waiting(store)),
         agents=set_up["agents"] if set_up else None,
         is_paused="" in pauses,
-        trouble=_with_next_step(trouble_in(project)),
+        # Without hooks no call is tried again, so an old failure would be named for ever.
+        trouble=_with_next_step(trouble_in(project)) if set_up or project.settings.problems else None,
     )
     watched.is_whole &= due.is_whole
     watched.end_at(pauses.get(""))

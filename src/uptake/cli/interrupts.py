@@ -76,7 +76,8 @@ def _insist(main: int) -> None:
         if _Main.reactions == seen:
             break
         seen = _Main.reactions
-        signal.pthread_kill(main, signal.SIGINT)
+        if sys.platform != "win32":  # for the type checker: no thread watches there
+            signal.pthread_kill(main, signal.SIGINT)
     with status_line.paused(), suppress(OSError):
         os.write(2, b"\n")  # as click does, after the terminal's ^C
     os._exit(_EXIT_CODE)

@@ -233,9 +233,10 @@ def add_missing(store: Store) -> None:
     add = "INSERT OR IGNORE INTO card (question, due_at, stability, urgency)"
     with store.writing():
         store.run(f"{add} SELECT question, probe_at, 1, 0 FROM trial")
+        # The call that wrote the question may also have categorised the lesson, after the card was made.
         store.run(
-            f"""{add} SELECT id, ? + coalesce(
-                  (SELECT max(at) FROM revision WHERE lesson = q.lesson AND at <= q.at), q.at), ?, 0
+            f"""{add} SELECT id, ? + coalesce((SELECT max(at) FROM revision WHERE lesson = q.lesson
+                  AND at <= q.at AND NOT (at = q.at AND actor = q.source)), q.at), ?, 0
                 FROM question AS q WHERE lesson IS NOT NULL AND id NOT IN (SELECT question FROM card)""",
             LESSON_DELAY,
             LESSON_STABILITY,

@@ -64,6 +64,8 @@ def test_a_rich_record_is_the_same_on_another_machine(repo, model, clone, tmp_pa
     assert len(here["review"]["questions"]) > 3 and here["search"]
     for name in here:
         assert there[name] == here[name], name
+    due = "SELECT question, due_at FROM card ORDER BY question"  # the views round it to a second
+    assert other.rows(due) == repo.rows(due)
     assert "mock" in other.read("CLAUDE.md")
     other.data("undo")
     assert other.read("CLAUDE.md") == "# Notes\n"
